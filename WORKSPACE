@@ -1,0 +1,5 @@
+workspace(name = "reclaim")
+
+load("//tools:dependencies.bzl", "reclaim_dependencies")
+
+reclaim_dependencies()

@@ -1,0 +1,54 @@
+#include <string>
+
+#include "gtest/gtest.h"
+#include "reclaim/base/id.h"
+#include "reclaim/base/recursion.h"
+#include "reclaim/base/stable_vector.h"
+#include "reclaim/base/text.h"
+
+namespace reclaim {
+namespace {
+
+Recursive<int> Depth(int n) {
+  if (n == 0) co_return 0;
+  const int below = co_await Depth(n - 1);
+  co_return below + 1;
+}
+
+TEST(Recursive, GoesDeeperThanTheStack) { EXPECT_EQ(Depth(500000).Run(), 500000); }
+
+TEST(StableVector, ElementsOfACopyStayInPlaceToo) {
+  using Key = Id<struct KeyTag>;
+  StableVector<Key, int> original;
+  original.Add(0);
+  StableVector<Key, int> copy = original;
+  const int* first = &copy[Key(0)];
+  for (int i = 1; i < 1000; ++i) copy.Add(i);
+  EXPECT_EQ(first, &copy[Key(0)]);
+  for (int i = 0; i < 1000; ++i) EXPECT_EQ(copy[Key(i)], i);
+}
+
+TEST(Utf8, RoundTripsEachLength) {
+  for (char32_t code : {U'a', U'é', U'€', U'🐱'}) {
+    std::string text;
+    AppendUtf8(code, text);
+    std::string_view rest = text;
+    EXPECT_EQ(ConsumeUtf8(rest), code);
+    EXPECT_TRUE(rest.empty());
+  }
+}
+
+TEST(Utf8, RefusesMalformedBytes) {
+  for (std::string_view text : {"\x80", "\xC0\x80", "\xED\xA0\x80", "\xE2\x82", "\xC3x"}) {
+    EXPECT_FALSE(ConsumeUtf8(text));
+  }
+}
+
+TEST(Quote, EscapesOnlyWhatItMust) {
+  EXPECT_EQ(Quote("é\"\n\x01\xFF"), R"("é\"\n\x01\xff")");
+  EXPECT_EQ(QuoteJson("a\"\n\xFF"), "\"a\\\"\\u000a\xEF\xBF\xBD\"");
+}
+
+}  // namespace
+
+}  // namespace reclaim

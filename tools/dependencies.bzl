@@ -1,0 +1,120 @@
+"""Declares what Reclaim depends on, unless the workspace already has it."""
+
+_ABSEIL_TARGETS = {
+    "algorithm": ["container"],
+    "base": ["core_headers", "raw_logging_internal"],
+    "cleanup": ["cleanup"],
+    "container": ["flat_hash_map", "flat_hash_set", "inlined_vector"],
+    "functional": ["function_ref"],
+    "hash": ["hash"],
+    "status": ["status", "statusor"],
+    "strings": ["str_format", "strings"],
+    "types": ["span"],
+}
+
+def _native_rules(names):
+    return "".join([
+        "def {0}(**kwargs):\n    native.{0}(**kwargs)\n".format(name)
+        for name in names
+    ])
+
+def _files_impl(ctx):
+    for path, text in ctx.attr.files.items():
+        ctx.file(path, text)
+
+# Bazel's own files load three repositories that it would download. These
+# stand-ins forward to the built-in rules, so that a build needs no network.
+_files = repository_rule(
+    implementation = _files_impl,
+    attrs = {"files": attr.string_dict()},
+)
+
+def _prebuilt_impl(ctx):
+    prefix = ctx.os.environ.get("RECLAIM_PREFIX")
+    if not prefix:
+        fail("RECLAIM_PREFIX is not set: run Bazel through Reclaim's tools/bazel, " +
+             "or declare @%s yourself before reclaim_dependencies()." % ctx.name)
+    for folder in ctx.attr.headers:
+        ctx.symlink("%s/include/%s" % (prefix, folder), "include/" + folder)
+    libraries = list(ctx.attr.libraries)
+    if ctx.attr.library_prefix:
+        libraries += sorted([
+            file.basename[len("lib"):-len(".so")]
+            for file in ctx.path(prefix + "/lib").readdir()
+            if file.basename.startswith("lib" + ctx.attr.library_prefix) and file.basename.endswith(".so")
+        ])
+    linkopts = ["-L%s/lib" % prefix, "-Wl,-rpath,%s/lib" % prefix, "-Wl,--push-state,--as-needed"]
+    linkopts += ["-l" + library for library in libraries] + ["-Wl,--pop-state"]
+    public = 'package(default_visibility = ["//visibility:public"])\n'
+    ctx.file("BUILD.bazel", public + """
+cc_library(name = {name}, hdrs = glob(["include/**"]), includes = ["include"], linkopts = {linkopts}, deps = {deps})
+""".format(name = repr(ctx.attr.target), linkopts = linkopts, deps = ctx.attr.deps) + ctx.attr.extra_rules)
+    for package, targets in ctx.attr.aliases.items():
+        ctx.file(package + "/BUILD.bazel", public + "".join([
+            'alias(name = "%s", actual = "//:%s")\n' % (target, ctx.attr.target)
+            for target in targets
+        ]))
+
+# A library of the pinned conda-forge environment, under upstream's labels.
+_prebuilt = repository_rule(
+    implementation = _prebuilt_impl,
+    environ = ["RECLAIM_PREFIX"],
+    attrs = {
+        "aliases": attr.string_list_dict(),
+        "deps": attr.string_list(),
+        "extra_rules": attr.string(),
+        "headers": attr.string_list(),
+        "libraries": attr.string_list(),
+        "library_prefix": attr.string(),
+        "target": attr.string(),
+    },
+)
+
+def _main_rule(library):
+    return 'cc_library(name = "{0}_main", linkopts = ["-l{0}_main"], deps = [":{0}"])\n'.format(library)
+
+def _maybe(rule, name, **kwargs):
+    if not native.existing_rule(name):
+        rule(name = name, **kwargs)
+
+def reclaim_dependencies():
+    """Declares each repository that Reclaim needs and the workspace lacks."""
+    _maybe(_files, "rules_cc", files = {
+        "cc/BUILD": "",
+        "cc/defs.bzl": _native_rules(["cc_binary", "cc_library", "cc_test", "cc_toolchain", "cc_toolchain_suite"]),
+    })
+    _maybe(_files, "rules_python", files = {
+        "python/BUILD": "",
+        "python/defs.bzl": _native_rules(["py_binary", "py_library", "py_test"]),
+    })
+    _maybe(_files, "bazel_skylib", files = {
+        "BUILD": "",
+        "bzl_library.bzl": "def bzl_library(name, srcs = [], visibility = None, **kwargs):\n" +
+                           "    native.filegroup(name = name, srcs = srcs, visibility = visibility)\n",
+    })
+    _maybe(
+        _prebuilt,
+        "abseil-cpp",
+        target = "absl",
+        headers = ["absl"],
+        library_prefix = "absl_",
+        aliases = {"absl/" + package: targets for package, targets in _ABSEIL_TARGETS.items()},
+    )
+    _maybe(_prebuilt, "re2", target = "re2", headers = ["re2"], libraries = ["re2"], deps = ["@abseil-cpp//absl/strings"])
+    _maybe(_prebuilt, "nlohmann_json", target = "json", headers = ["nlohmann"])
+    _maybe(
+        _prebuilt,
+        "googletest",
+        target = "gtest",
+        headers = ["gmock", "gtest"],
+        libraries = ["gmock", "gtest"],
+        extra_rules = _main_rule("gtest"),
+    )
+    _maybe(
+        _prebuilt,
+        "google_benchmark",
+        target = "benchmark",
+        headers = ["benchmark"],
+        libraries = ["benchmark"],
+        extra_rules = _main_rule("benchmark"),
+    )
