@@ -1,0 +1,181 @@
+#include "reclaim/ir/edit.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+
+namespace reclaim {
+namespace {
+
+// Copies the reachable blocks of `source`. Its entry block becomes `entry`.
+void CopyBlocks(const Function& source, Function& destination, BlockId entry) {
+  std::vector<uint32_t> order = DepthFirstSearch(SuccessorGraph(source), 0).postorder;
+  std::reverse(order.begin(), order.end());
+  IdMap<BlockId, BlockId> blocks(source.num_blocks());
+  for (uint32_t node : order) {
+    blocks[BlockId(node)] = node == 0 ? entry : destination.AddBlock(source[BlockId(node)].name);
+  }
+  // In this order every definition is copied before its uses.
+  IdMap<ValueId, ValueId> values(source.num_values());
+  for (uint32_t node : order) {
+    const Block& from = source[BlockId(node)];
+    const BlockId to = blocks[BlockId(node)];
+    for (ValueId param : from.params) {
+      values[param] = destination.AddParam(to, source.TypeOf(param), source[param].name);
+      destination[values[param]].convention = source[param].convention;
+    }
+    for (ValueId param : from.params) {
+      if (source[param].owner.valid()) destination[values[param]].owner = values[source[param].owner];
+    }
+    destination[to].insts.reserve(from.insts.size());
+    for (InstId id : from.insts) {
+      Inst copy = source[id];
+      ForEachUse(copy, [&](ValueId& use) { use = values[use]; });
+      for (Edge& edge : copy.edges) edge.target = blocks[edge.target];
+      for (ValueId& result : copy.results) {
+        const ValueId original = result;
+        result = values[original] = destination.AddValue(source[original]);
+      }
+      destination.Append(to, std::move(copy));
+    }
+  }
+}
+
+}  // namespace
+
+Digraph SuccessorGraph(const Function& function) {
+  std::vector<Arc> arcs;
+  arcs.reserve(function.num_blocks() * 2);
+  for (BlockId block : function.blocks()) {
+    for (const Edge& edge : function.Edges(block)) arcs.push_back({block.index, edge.target.index});
+  }
+  return {function.num_blocks(), arcs};
+}
+
+size_t CountInstructions(const Function& function) {
+  size_t count = 0;
+  for (BlockId block : function.blocks()) count += function[block].insts.size();
+  return count;
+}
+
+size_t CountInstructions(const Module& module) {
+  size_t count = 0;
+  for (FuncId id : module.functions()) count += CountInstructions(module[id]);
+  return count;
+}
+
+ValueId Substitution::operator()(ValueId value) {
+  ValueId end = value;
+  while (replacement_.covers(end) && replacement_[end].valid()) end = replacement_[end];
+  while (value != end) value = std::exchange(replacement_[value], end);
+  return end;
+}
+
+void Substitution::Apply(Inst& inst) {
+  ForEachUse(inst, [&](ValueId& use) { use = (*this)(use); });
+}
+
+void Substitution::Apply(Function& function) {
+  if (replacement_.size() == 0) return;
+  function.ForEachInst([&](Inst& inst) { Apply(inst); });
+  for (BlockId block : function.blocks()) {
+    for (ValueId param : function[block].params) function[param].owner = (*this)(function[param].owner);
+  }
+}
+
+BlockId SplitEdge(Function& function, BlockId from, size_t slot) {
+  Inst& terminator = function.Terminator(from);
+  Edge& edge = terminator.edges[slot];
+  const BlockId middle = function.AddBlock();
+  function.Append(middle, {.op = Opcode::kJump,
+                           .edges = {{edge.target, std::exchange(edge.args, {})}},
+                           .location = terminator.location});
+  edge.target = middle;
+  return middle;
+}
+
+bool RemoveUnreachableBlocks(Function& function) {
+  const std::vector<bool> reachable = ReachableFrom(SuccessorGraph(function), {0});
+  bool removed = false;
+  for (BlockId block : function.blocks()) {
+    if (reachable[block.index]) continue;
+    removed |= !function[block].insts.empty();
+    function[block] = {};
+  }
+  return removed;
+}
+
+void RemoveUndefinedFunctions(Module& module) {
+  std::vector<bool> kept(module.num_functions());
+  for (FuncId id : module.functions()) {
+    if (!module[id].parent.valid()) kept[id.index] = true;
+    if (!kept[id.index]) continue;
+    module[id].ForEachInst([&](const Inst& inst) {
+      if (inst.op == Opcode::kDefine) kept[inst.symbol] = true;
+    });
+  }
+  module.KeepFunctions(kept);
+}
+
+size_t RemoveInstructions(Function& function, absl::FunctionRef<bool(const Inst&)> chosen) {
+  size_t removed = 0;
+  for (BlockId block : function.blocks()) {
+    removed += std::erase_if(function[block].insts, [&](InstId id) { return chosen(function[id]); });
+  }
+  return removed;
+}
+
+void RemoveBlockParams(Function& function, absl::FunctionRef<bool(ValueId)> chosen) {
+  const auto filter = [&](ValueList& list, const ValueList& params) {
+    size_t kept = 0;
+    for (size_t i = 0; i < list.size(); ++i) {
+      if (!chosen(params[i])) list[kept++] = list[i];
+    }
+    list.resize(kept);
+  };
+  for (BlockId block : function.blocks()) {
+    if (function[block].insts.empty()) continue;
+    for (Edge& edge : function.Terminator(block).edges) filter(edge.args, function[edge.target].params);
+  }
+  for (BlockId block : function.blocks()) {
+    if (block != Function::kEntry) filter(function[block].params, function[block].params);
+  }
+}
+
+void DemoteTailCall(Function& function, BlockId block) {
+  const InstId id = function[block].insts.back();
+  Inst& call = function[id];
+  call.op = call.op == Opcode::kTailCall ? Opcode::kCall : Opcode::kApply;
+  for (const Result& result : function.results) {
+    call.results.push_back(function.AddValue({.type = result.type, .inst = id}));
+  }
+  function.Append(block, {.op = Opcode::kReturn, .operands = call.results, .location = call.location});
+}
+
+BlockId CloneBlocks(const Function& source, Function& destination) {
+  const BlockId entry = destination.AddBlock();
+  CopyBlocks(source, destination, entry);
+  return entry;
+}
+
+void Compact(Function& function) {
+  Function compacted(static_cast<const FunctionHeader&>(function));
+  CopyBlocks(function, compacted, Function::kEntry);
+  function = std::move(compacted);
+}
+
+FuncId AddOwningWrapper(Module& module, FuncId callee) {
+  const Function& code = module[callee];
+  Function wrapper({.name = module.Intern(absl::StrCat(module[code.name], "_owning")),
+                    .location = code.location,
+                    .inlining = Inlining::kNever});
+  for (const Result& result : code.results) wrapper.results.push_back({result.type});
+  for (ValueId param : code.params()) {
+    wrapper.AddParam(Function::kEntry, code.TypeOf(param), code[param].name);
+  }
+  Builder(module, wrapper).TailCall(callee, wrapper.params());
+  return module.AddFunction(std::move(wrapper));
+}
+
+}  // namespace reclaim

@@ -1,0 +1,66 @@
+#ifndef RECLAIM_IR_EDIT_H_
+#define RECLAIM_IR_EDIT_H_
+
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "reclaim/base/digraph.h"
+#include "reclaim/ir/builder.h"
+#include "reclaim/ir/function.h"
+#include "reclaim/ir/module.h"
+
+namespace reclaim {
+
+// One node per block id, and one arc per edge, in the order of the terminator.
+Digraph SuccessorGraph(const Function& function);
+
+// How many instructions are in blocks.
+size_t CountInstructions(const Function& function);
+size_t CountInstructions(const Module& module);
+
+// Values that stand for others. A pass collects these as it goes, and applies them in one sweep.
+class Substitution {
+ public:
+  void Set(ValueId from, ValueId to) { replacement_.Grow(from) = to; }
+  // Follows chains to their end.
+  ValueId operator()(ValueId value);
+  void Apply(Inst& inst);
+  void Apply(Function& function);
+
+ private:
+  IdMap<ValueId, ValueId> replacement_;
+};
+
+// Puts a new block, which only jumps, on the `slot`th edge of `from`. The arguments move to its
+// jump.
+BlockId SplitEdge(Function& function, BlockId from, size_t slot);
+
+// Returns whether there were any.
+bool RemoveUnreachableBlocks(Function& function);
+
+// Drops the nested functions whose `define` was removed.
+void RemoveUndefinedFunctions(Module& module);
+
+// Unlinks the chosen instructions, and returns how many.
+size_t RemoveInstructions(Function& function, absl::FunctionRef<bool(const Inst&)> chosen);
+
+// Drops the chosen parameters of blocks other than the entry, with their arguments.
+void RemoveBlockParams(Function& function, absl::FunctionRef<bool(ValueId)> chosen);
+
+// Rewrites the `tail_call` or `tail_apply` that ends `block` as a call and a return.
+void DemoteTailCall(Function& function, BlockId block);
+
+// Copies the reachable blocks of `source` to the end of `destination`, and returns the copy of the
+// entry block.
+BlockId CloneBlocks(const Function& source, Function& destination);
+
+// Renumbers the function in reverse postorder, and forgets what was unlinked or is unreachable.
+// Not for a function that others are nested in, since they name its values.
+void Compact(Function& function);
+
+// Adds a function with the parameters and results of `callee`, all owned, that only calls it.
+FuncId AddOwningWrapper(Module& module, FuncId callee);
+
+}  // namespace reclaim
+
+#endif  // RECLAIM_IR_EDIT_H_

@@ -1,0 +1,29 @@
+#ifndef RECLAIM_IR_OWNERSHIP_H_
+#define RECLAIM_IR_OWNERSHIP_H_
+
+#include <cstddef>
+
+#include "reclaim/ir/function.h"
+#include "reclaim/ir/module.h"
+
+namespace reclaim {
+
+// What instructions do with references, as the opcode table and the signatures have it.
+
+// Whether `inst` takes over the reference in operand `position`, rather than borrowing it.
+bool ConsumesOperand(const Module& module, const Function& function, const Inst& inst, size_t position);
+
+// How an instruction's result is held.
+struct Provenance {
+  // Never kBySignature. kPartOfFirst means borrowed from `owner`.
+  Gives gives;
+  ValueId owner;
+};
+Provenance ProvenanceOf(const Module& module, const Inst& inst, size_t result_position);
+
+// Whether `value` is an object in its function's frame.
+bool IsStackObject(const Function& function, ValueId value);
+
+}  // namespace reclaim
+
+#endif  // RECLAIM_IR_OWNERSHIP_H_

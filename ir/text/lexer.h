@@ -1,0 +1,44 @@
+#ifndef RECLAIM_IR_TEXT_LEXER_H_
+#define RECLAIM_IR_TEXT_LEXER_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "reclaim/ir/diagnostic.h"
+
+namespace reclaim {
+
+enum class TokenKind : uint8_t {
+  kEnd,
+  kWord,        // A bare identifier, which may be a keyword.
+  kQuotedName,  // Between backticks, so never a keyword.
+  kInteger,
+  kFloat,
+  kString,
+  kChar,
+  kSymbol,
+};
+
+struct Token {
+  TokenKind kind;
+  bool starts_line;
+  Location location;
+  // As written, quotes and escapes included.
+  std::string_view spelling;
+
+  bool is_name() const { return kind == TokenKind::kWord || kind == TokenKind::kQuotedName; }
+  // Whether this is the keyword or symbol `text`.
+  bool Is(std::string_view text) const { return spelling == text; }
+  // The spelling without quotes or escapes.
+  std::string Text() const;
+};
+
+// The tokens of one of `sources`, ending with kEnd. Each `>` is a token of its own.
+absl::StatusOr<std::vector<Token>> Tokenize(const Sources& sources, uint32_t file);
+
+}  // namespace reclaim
+
+#endif  // RECLAIM_IR_TEXT_LEXER_H_

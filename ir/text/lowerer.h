@@ -1,0 +1,153 @@
+#ifndef RECLAIM_IR_TEXT_LOWERER_H_
+#define RECLAIM_IR_TEXT_LOWERER_H_
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "reclaim/base/recursion.h"
+#include "reclaim/ir/builder.h"
+#include "reclaim/ir/text/reader.h"
+#include "reclaim/ir/text/syntax.h"
+
+namespace reclaim {
+
+// The state of `LowerBody`. Its methods stand in three files: lowering.cc (scopes, statements and
+// functions), lower_expression.cc and lower_match.cc.
+//
+// After an error lowering goes on with stand-in values, and the reader keeps the first message.
+class Lowerer {
+ public:
+  Lowerer(Reader& reader, const SyntaxTree& tree) : in_(reader), module_(reader.module), tree_(tree) {}
+
+  Recursive<bool> LowerFunction(FuncId id, NodeId body);
+
+ private:
+  // What the context of an expression wants from it.
+  struct Want {
+    enum class Mode : uint8_t {
+      kInfer,    // Any values. `types` may hold a hint for literals.
+      kExactly,  // Values of `types`.
+      kNothing,  // Only its effects.
+      kReturn,   // That it return from the function.
+    };
+    Mode mode = Mode::kInfer;
+    TypeList types;
+
+    TypeId hint() const { return types.size() == 1 ? types[0] : TypeId(); }
+  };
+
+  struct Binding {
+    enum class Kind : uint8_t { kValue, kSlot, kFunction };
+    Kind kind;
+    FuncId function;  // Where the value or slot lives, or the function itself.
+    ValueId value;
+  };
+
+  struct Loop {
+    BlockId next;
+    BlockId exit;
+  };
+
+  // A function whose body is being lowered.
+  struct Frame {
+    FuncId id;
+    Builder builder;
+    std::vector<Loop> loops;
+    // Code after a `return` goes to blocks that nothing reaches.
+    IdMap<BlockId, bool> reached;
+    absl::flat_hash_map<std::pair<FuncId, ValueId>, ValueId> outer_values;
+    std::vector<InstId> outer_insts;
+  };
+
+  // Where the arms of an `if` or a `match` meet.
+  struct Join {
+    Want want;
+    BlockId block;
+    bool typed = false;
+  };
+
+  struct MatchRow;
+  struct MatchTask;
+  struct MatchArm;
+
+  Builder& build() { return frames_.back().builder; }
+  Function& fn() { return build().function(); }
+  TypeId TypeOf(ValueId value) { return fn().TypeOf(value); }
+  static Want Exactly(TypeId type) { return {Want::Mode::kExactly, {type}}; }
+  static Want Hint(TypeId type) { return {Want::Mode::kInfer, type.valid() ? TypeList{type} : TypeList{}}; }
+  static Want Nothing() { return {Want::Mode::kNothing}; }
+  static ValueList List(ValueId value) { return {value}; }
+  void At(const Node& node) { build().location = node.token->location; }
+  // Reports an error, and returns a stand-in value.
+  ValueId Fail(const Node& node, std::string_view message);
+  // Emits an instruction, and reports what the verifier would say about it.
+  ValueList Checked(const Node& node, Opcode op, ValueList operands, TypeId result = {});
+
+  // Scopes and control flow, in lowering.cc.
+  void Bind(const Token& name, Binding binding);
+  void BindValue(const Token& name, ValueId value);
+  void CloseScope(size_t mark);
+  const Binding* FindBinding(const Token& name) const;
+  ValueId Resolve(const Binding& binding);
+  BlockId NewBlock(std::string_view name);
+  bool IsReached();
+  void Terminate(Inst terminator);
+  void Jump(BlockId target, ValueList args = {});
+  void Branch(ValueId condition, BlockId if_true, BlockId if_false);
+  // Ends the block, and goes on in one that nothing reaches.
+  ValueList Diverge(Inst terminator);
+  ValueId Coerce(const Node& node, ValueId value, TypeId type);
+  ValueList Deliver(const Node& node, ValueList values, const Want& want);
+  void Arrive(Join& join, const Node& node, const ValueList& values);
+  ValueList Leave(Join& join);
+  FuncId DeclareNested(const Node& node, std::string_view name);
+  void FinishFunction();
+
+  Recursive<ValueList> Lower(NodeId id, const Want& want);
+  Recursive<ValueId> LowerOne(NodeId id, Want want);
+  Recursive<ValueList> LowerBlock(const Node& node, Want want);
+  Recursive<ValueList> LowerIf(const Node& node, Want want);
+  Recursive<ValueList> LowerStatement(const Node& node, Want want);
+  Recursive<bool> LowerBinding(const Node& node);
+  Recursive<bool> LowerAssignment(const Node& node);
+  Recursive<bool> LowerWhile(const Node& node);
+  Recursive<bool> LowerFor(const Node& node);
+
+  // In lower_expression.cc.
+  Recursive<ValueList> LowerExpression(const Node& node, Want want);
+  ValueId LowerLiteral(const Node& node, TypeId hint);
+  ValueId LowerName(const Node& node);
+  ValueId LowerMember(const Node& node, ValueId object);
+  ValueId LowerCast(const Node& node, ValueId value);
+  Recursive<ValueId> LowerAddress(const Node& node);
+  Recursive<ValueId> LowerUnary(const Node& node, TypeId hint);
+  Recursive<ValueId> LowerBinary(const Node& node, TypeId hint);
+  Recursive<ValueId> LowerShortCircuit(const Node& node);
+  Recursive<ValueList> LowerPair(NodeId left, NodeId right, TypeId hint);
+  Recursive<ValueList> LowerArguments(const Node& call, TypeList types, size_t first = 1);
+  Recursive<ValueList> LowerCall(const Node& node, Want want);
+  Recursive<ValueList> LowerBuiltin(const Node& node, TypeId hint);
+  FuncId FunctionNamed(const Node& node) const;
+
+  // In lower_match.cc.
+  Recursive<ValueList> LowerMatch(const Node& node, Want want);
+  void AddTest(MatchRow& row, ValueId value, NodeId pattern);
+  std::optional<uint64_t> KeyOf(ValueId value, const Node& pattern);
+  void RunMatchTask(MatchTask task, std::vector<MatchTask>& tasks, std::vector<MatchArm>& arms);
+  void Dispatch(ValueId value, std::vector<MatchRow> rows, BlockId otherwise, std::vector<MatchTask>& tasks);
+
+  Reader& in_;
+  Module& module_;
+  const SyntaxTree& tree_;
+  std::deque<Frame> frames_;
+  absl::flat_hash_map<std::string, std::vector<Binding>> bindings_;
+  std::vector<std::string> bound_names_;
+};
+
+}  // namespace reclaim
+
+#endif  // RECLAIM_IR_TEXT_LOWERER_H_

@@ -1,0 +1,376 @@
+#include "reclaim/ir/typing.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "reclaim/base/text.h"
+#include "reclaim/ir/scalar.h"
+
+namespace reclaim {
+namespace {
+
+class InstChecker {
+ public:
+  InstChecker(const Module& module, const Function& function, const Inst& inst)
+      : module_(module), fn_(function), inst_(inst), in_(function.TypesOf(inst.operands)),
+        out_(function.TypesOf(inst.results)) {}
+
+  std::string Check() && {
+    CheckStage();
+    if (inst_.op <= Opcode::kPrintDecimals) {
+      CheckScalarOrString();
+    } else if (inst_.op <= Opcode::kCheckFree) {
+      CheckMemory();
+    } else if (IsTerminator(inst_.op)) {
+      CheckTerminator();
+    } else {
+      CheckObject();
+    }
+    return error_.empty() ? "" : absl::StrCat("`", Info(inst_.op).name, "` ", error_);
+  }
+
+ private:
+  bool Need(bool holds, std::string_view complaint) {
+    if (!holds && error_.empty()) error_ = complaint;
+    return holds;
+  }
+  std::string List(absl::Span<const TypeId> types) const {
+    return absl::StrCat("(", absl::StrJoin(types, ", ", [&](std::string* out, TypeId type) {
+      *out += module_.TypeName(type);
+    }), ")");
+  }
+  void Same(absl::Span<const TypeId> actual, absl::Span<const TypeId> expected, std::string_view verb) {
+    if (actual != expected) Need(false, absl::StrCat(verb, " ", List(expected), ", not ", List(actual)));
+  }
+  void Signature(absl::Span<const TypeId> operands, absl::Span<const TypeId> results) {
+    Same(in_, operands, "takes");
+    Same(out_, results, "gives");
+  }
+  bool Accepts(bool holds, TypeId type) {
+    return holds || Need(false, absl::StrCat("does not work on ", module_.TypeName(type)));
+  }
+  bool HoldsCtor(TypeId type, CtorId ctor) {
+    return Accepts(type == kAnyType || type == module_[ctor].type, type);
+  }
+  TypeList FieldTypes() const {
+    TypeList types;
+    for (const Field& field : module_[inst_.ctor()].fields) types.push_back(field.type);
+    return types;
+  }
+
+  void CheckStage() {
+    const Stage stage = module_.stage;
+    const Opcode op = inst_.op;
+    const bool counts = op == Opcode::kRetain || op == Opcode::kRelease || op == Opcode::kTake ||
+                        inst_.has(kReusing);
+    Need(!counts || stage == Stage::kExplicit, "belongs to the explicit stage");
+    Need((op != Opcode::kDefine && op != Opcode::kOuter) || stage == Stage::kOpen,
+         "belongs to the open stage");
+    Need(op != Opcode::kSlot || stage < Stage::kBuffered, "cannot stand in the buffered or explicit stage");
+    Need(op != Opcode::kHole || stage != Stage::kOpen, "cannot stand in the open stage");
+    Need(!inst_.has(kOnStack) || (stage >= Stage::kBuffered && !module_.target.heap_only),
+         "can use the stack only from the buffered stage on, if the target allows it");
+    Need(op < Opcode::kCheckLoad || op > Opcode::kCheckFree || module_.target.checked,
+         "needs `target checked`");
+    Need((inst_.flags & ~Info(op).allowed_flags) == 0, "does not have this flag");
+    Need(std::popcount<InstFlags>(inst_.flags) <= 1, "can have only one flag");
+  }
+
+  void CheckScalarOrString() {
+    using enum Opcode;
+    const TypeId t = in_.empty() ? out_[0] : in_[0];
+    switch (inst_.op) {
+      case kConst:
+        if (!Accepts(IsScalar(t), t)) return;
+        Need(t == kCharType ? IsUnicodeScalar(inst_.bits) : Normalize(t, inst_.bits) == inst_.bits,
+             "is out of range");
+        return;
+      case kUndef:
+        Accepts(!module_.Is(t, TypeKind::kHole), t);
+        return;
+      case kAdd: case kSub: case kMul: case kDiv: case kRem: case kMin: case kMax:
+        Accepts(IsNumber(t), t);
+        return Signature({t, t}, {t});
+      case kAnd: case kOr: case kXor: case kShl: case kShr:
+        Accepts(IsInteger(t) || (t == kBoolType && inst_.op < kShl), t);
+        return Signature({t, t}, {t});
+      case kNeg: case kNot: case kSqrt:
+        Accepts(inst_.op == kNeg ? IsNumber(t) : inst_.op == kSqrt ? IsFloat(t) : IsInteger(t) || t == kBoolType, t);
+        return Signature({t}, {t});
+      case kSelect:
+        Accepts(!module_.IsReference(in_[1]), in_[1]);
+        return Signature({kBoolType, in_[1], in_[1]}, {in_[1]});
+      case kConvert:
+        Accepts(IsScalar(t), t);
+        Need(IsInteger(out_[0]) || (IsFloat(out_[0]) && IsNumber(t)) || (out_[0] == kCharType && IsInteger(t)),
+             absl::StrCat("cannot make ", module_.TypeName(out_[0]), " from ", module_.TypeName(t)));
+        return;
+      case kBitcast:
+        Need(IsNumber(t) && IsNumber(out_[0]) && BitWidth(t) == BitWidth(out_[0]),
+             "needs two number types of one width");
+        return;
+      case kRequire: return Signature({kBoolType}, {});
+      case kString: return Signature({}, {kStrType});
+      case kConcat: return Signature({kStrType, kStrType}, {kStrType});
+      case kLength: return Signature({kStrType}, {kI64Type});
+      case kByteAt: return Signature({kStrType, kI64Type}, {kU8Type});
+      case kSubstring: return Signature({kStrType, kI64Type, kI64Type}, {kStrType});
+      case kToString:
+        Accepts(IsScalar(t), t);
+        return Signature({t}, {kStrType});
+      case kPrint:
+        Accepts(IsScalar(t) || t == kStrType, t);
+        return;
+      case kPrintDecimals: return Signature({kF64Type}, {});
+      default:
+        Accepts(IsScalar(t) || t == kStrType || (module_.IsEnum(t) && inst_.op <= kNe), t);
+        return Signature({t, t}, {kBoolType});
+    }
+  }
+
+  void CheckMemory() {
+    const bool allocates = inst_.op == Opcode::kSlot || inst_.op == Opcode::kAlloc;
+    const TypeId t = allocates ? out_[0] : in_[0];
+    if (inst_.op == Opcode::kFree && module_.stage == Stage::kExplicit) {
+      const InstId maker = fn_[inst_.operands[0]].inst;
+      Need(module_[t].is_static || module_.Is(t, TypeKind::kToken) || (maker.valid() && fn_[maker].has(kOnStack)),
+           "needs a static pointer, a token or a stack object; counted values are released");
+      return;
+    }
+    if (!Accepts(module_.Is(t, TypeKind::kPointer), t)) return;
+    switch (inst_.op) {
+      case Opcode::kAlloc:
+        if (inst_.has(kOnStack)) {
+          const Inst* length = fn_.DefinedBy(inst_.operands[0], Opcode::kConst);
+          Need(module_[t].is_static && length != nullptr && length->bits - 1 < 4096,
+               "on the stack needs a static pointer and a constant length from 1 to 4096");
+        }
+        return Signature({kI64Type}, {t});
+      case Opcode::kPtrAdd: return Signature({t, kI64Type}, {t});
+      case Opcode::kLoad: return Signature({t}, {module_[t].element});
+      case Opcode::kStore: return Signature({t, module_[t].element}, {});
+      default: return;
+    }
+  }
+
+  void CheckConstruct() {
+    TypeList expected = FieldTypes();
+    Need(!expected.empty() || inst_.flags == 0, "without fields takes no flag");
+    if (inst_.has(kReusing) && Need(!in_.empty() && module_.Is(in_.back(), TypeKind::kToken), "needs a token last")) {
+      expected.push_back(in_.back());
+    }
+    HoldsCtor(out_[0], inst_.ctor());
+    Same(in_, expected, "takes");
+    if (!inst_.has(kConstant)) return;
+    for (ValueId operand : inst_.operands) {
+      const Inst* part = fn_.DefinedBy(operand, Opcode::kConstruct);
+      Need(fn_.DefinedBy(operand, Opcode::kConst) != nullptr || fn_.DefinedBy(operand, Opcode::kString) != nullptr ||
+               (part != nullptr && (part->operands.empty() || part->has(kConstant))),
+           "can be constant only if its fields are");
+    }
+  }
+
+  void CheckClosure() {
+    const Function& code = module_[inst_.function()];
+    const TypeList params = code.TypesOf(code.params());
+    if (!Need(in_.size() <= params.size(), "binds more values than the function has parameters")) return;
+    const auto all = absl::MakeConstSpan(params);
+    Same(in_, all.first(in_.size()), "binds");
+    Need(!in_.empty() || inst_.flags == 0, "without captures takes no flag");
+    for (TypeId type : params) Accepts(IsStorable(module_, type), type);
+    if (out_[0] == kAnyType) {
+      Need(std::count(params.begin(), params.end(), kAnyType) == std::ssize(params) &&
+               code.ResultTypes() == TypeList{kAnyType} && in_.size() < params.size() && inst_.flags == 0,
+           "of type `any` needs a function from `any`s to `any`, with a parameter left");
+    } else if (Accepts(module_.Is(out_[0], TypeKind::kFunction), out_[0])) {
+      Same(module_[out_[0]].params, all.subspan(in_.size()), "leaves the parameters");
+      Same(module_[out_[0]].results, code.ResultTypes(), "has the results");
+    }
+  }
+
+  void CheckCall(absl::Span<const TypeId> results) {
+    if (IsCall(inst_.op)) {
+      const Function& callee = module_[inst_.function()];
+      Same(in_, callee.TypesOf(callee.params()), "takes");
+      return Same(results, callee.ResultTypes(), "gives");
+    }
+    if (!Need(!in_.empty(), "needs a closure")) return;
+    const auto args = absl::MakeConstSpan(in_).subspan(1);
+    if (in_[0] == kAnyType) {
+      Same(args, TypeList(std::max<size_t>(args.size(), 1), kAnyType), "takes");
+      Same(results, {kAnyType}, "gives");
+    } else if (Accepts(module_.Is(in_[0], TypeKind::kFunction), in_[0])) {
+      Same(args, module_[in_[0]].params, "takes");
+      Same(results, module_[in_[0]].results, "gives");
+    }
+  }
+
+  void CheckTake() {
+    const TypeList fields = FieldTypes();
+    HoldsCtor(in_[0], inst_.ctor());
+    Accepts(module_.IsReference(in_[0]), in_[0]);
+    if (!Need(std::bit_width(inst_.bits) <= fields.size(), "names a field that does not exist")) return;
+    TypeList expected;
+    if (!out_.empty() && module_.Is(out_[0], TypeKind::kToken)) {
+      Need(module_[out_[0]].ctor() == inst_.ctor() && !fields.empty(), "gives a token of another constructor");
+      expected.push_back(out_[0]);
+    }
+    Need(!inst_.has(kCopying) || !expected.empty(), "can copy only into a token");
+    for (uint64_t mask = inst_.bits; mask != 0; mask &= mask - 1) {
+      expected.push_back(fields[std::countr_zero(mask)]);
+      Accepts(module_.IsReference(expected.back()), expected.back());
+    }
+    Same(out_, expected, "gives");
+  }
+
+  void CheckField() {
+    const TypeList fields = FieldTypes();
+    if (!Need(inst_.bits < fields.size(), "names a field that does not exist")) return;
+    if (inst_.op == Opcode::kField) {
+      HoldsCtor(in_[0], inst_.ctor());
+      return Same(out_, {fields[inst_.bits]}, "gives");
+    }
+    if (!Accepts(module_.Is(in_[0], TypeKind::kHole), in_[0])) return;
+    const TypeId whole = module_[in_[0]].element;
+    Signature({in_[0], whole}, {in_[0]});
+    Same({fields[inst_.bits]}, {whole}, "needs a field of");
+    const Inst* cell = fn_.DefinedBy(inst_.operands[1], Opcode::kConstruct);
+    Need(cell != nullptr && cell->symbol == inst_.symbol && !cell->has(kOnStack | kConstant) &&
+             inst_.bits < cell->operands.size() &&
+             fn_.DefinedBy(cell->operands[inst_.bits], Opcode::kUndef) != nullptr,
+         "needs a new cell of that constructor, with `undef` in that field");
+  }
+
+  void CheckObject() {
+    using enum Opcode;
+    switch (inst_.op) {
+      case kConstruct: return CheckConstruct();
+      case kClosure: return CheckClosure();
+      case kCall: case kApply: return CheckCall(out_);
+      case kTake: return CheckTake();
+      case kField: case kExtend: return CheckField();
+      case kBox: case kUnbox: {
+        const TypeId content = inst_.op == kBox ? in_[0] : out_[0];
+        Accepts(content != kAnyType && IsStorable(module_, content), content);
+        return inst_.op == kBox ? Signature({content}, {kAnyType}) : Signature({kAnyType}, {content});
+      }
+      case kGlobal: return Signature({}, {module_[inst_.global()].type});
+      case kOuter: return Signature({}, {module_[inst_.function()].TypeOf(ValueId(inst_.bits))});
+      case kHole:
+        Accepts(module_.Is(out_[0], TypeKind::kHole), out_[0]);
+        return;
+      case kFill:
+        if (!Accepts(module_.Is(in_[0], TypeKind::kHole), in_[0])) return;
+        return Signature({in_[0], module_[in_[0]].element}, {module_[in_[0]].element});
+      case kRetain: case kRelease:
+        Accepts(module_.IsReference(in_[0]) && IsStorable(module_, in_[0]), in_[0]);
+        if (inst_.op == kRetain) Signature({in_[0]}, {in_[0]});
+        return;
+      default: return;
+    }
+  }
+
+  void CheckCases() {
+    const TypeId t = in_[0];
+    const bool is_match = inst_.op == Opcode::kMatch;
+    const bool has_else = !is_match || inst_.edges.back().key == Edge::kElse;
+    Accepts(is_match ? t == kAnyType || module_.Is(t, TypeKind::kData) : IsInteger(t) || t == kCharType, t);
+    std::vector<uint64_t> keys;
+    for (size_t i = 0; i + (has_else ? 1 : 0) < inst_.edges.size() && error_.empty(); ++i) {
+      const uint64_t key = keys.emplace_back(inst_.edges[i].key);
+      if (!is_match) {
+        Need(Normalize(t, key) == key, "has a case that is out of range");
+      } else if (Need(key < module_.num_ctors(), "can have `else` only last")) {
+        HoldsCtor(t, CtorId(key));
+        Need(module_.target.fixed_layouts || module_[CtorId(key)].type == module_[CtorId(keys[0])].type,
+             "has constructors of different types");
+      }
+    }
+    if (!error_.empty()) return;
+    Need(has_else || t == kAnyType || keys.size() == module_.DataOf(t).ctors.size(),
+         "needs every constructor, or `else`");
+    std::sort(keys.begin(), keys.end());
+    Need(std::adjacent_find(keys.begin(), keys.end()) == keys.end(), "has a case twice");
+  }
+
+  void CheckTerminator() {
+    using enum Opcode;
+    for (const Edge& edge : inst_.edges) {
+      Same(fn_.TypesOf(edge.args), fn_.TypesOf(fn_[edge.target].params), "must pass");
+    }
+    switch (inst_.op) {
+      case kBranch: return Signature({kBoolType}, {});
+      case kSwitch: case kMatch: return CheckCases();
+      case kReturn: return Same(in_, fn_.ResultTypes(), "takes");
+      case kTailCall: case kTailApply: return CheckCall(fn_.ResultTypes());
+      default: return;
+    }
+  }
+
+  const Module& module_;
+  const Function& fn_;
+  const Inst& inst_;
+  const TypeList in_;
+  const TypeList out_;
+  std::string error_;
+};
+
+// C sees a pointer as the bare address of scalars, which it can use but not keep.
+bool CanCrossToC(const Module& module, TypeId type, bool lent_to_c) {
+  if (module.Is(type, TypeKind::kPointer)) return lent_to_c && IsScalar(module[type].element);
+  return IsStorable(module, type);
+}
+
+}  // namespace
+
+bool IsStorable(const Module& module, TypeId type) {
+  return !module[type].is_static && !module.Is(type, TypeKind::kToken) && !module.Is(type, TypeKind::kHole);
+}
+
+std::string TypeError(const Module& module, const Function& function, const Inst& inst) {
+  return InstChecker(module, function, inst).Check();
+}
+
+std::string SignatureError(const Module& module, FuncId id) {
+  const Function& fn = module[id];
+  const bool seen_by_c = fn.linkage != Linkage::kInternal;
+  const auto refuse = [&](std::string_view verb, TypeId type) {
+    return absl::StrCat(module.Describe(id), " cannot ", verb, " ", module.TypeName(type));
+  };
+  for (ValueId param : fn.params()) {
+    const TypeId type = fn.TypeOf(param);
+    const Convention& how = fn[param].convention;
+    if (module.Is(type, TypeKind::kToken) || module.Is(type, TypeKind::kHole) ||
+        (seen_by_c && !CanCrossToC(module, type, fn.is_foreign() && how.borrowed && !how.retained)) ||
+        (id == module.main && !IsScalar(type) && type != kStrType)) {
+      return refuse("take", type);
+    }
+    if (id == module.main && (how.borrowed || how.unique)) return "`main` owns its arguments";
+  }
+  for (const Result& result : fn.results) {
+    if (module.Is(result.type, TypeKind::kToken) || module.Is(result.type, TypeKind::kHole) ||
+        (seen_by_c && !CanCrossToC(module, result.type, false)) || (id == module.main && !IsInteger(result.type))) {
+      return refuse("return", result.type);
+    }
+    if (result.borrowed_from < 0) continue;
+    if (result.borrowed_from >= std::ssize(fn.params()) || !module.IsReference(result.type) ||
+        !fn[fn.params()[result.borrowed_from]].convention.borrowed) {
+      return "a result can be borrowed only from a borrowed parameter";
+    }
+    if (fn.linkage == Linkage::kExported || (!fn.is_foreign() && module.stage < Stage::kBuffered)) {
+      return "only foreign functions, and internal ones from the buffered stage on, have borrowed results";
+    }
+  }
+  if ((seen_by_c || id == module.main) && fn.results.size() > 1) {
+    return absl::StrCat(module.Describe(id), " can have only one result");
+  }
+  if (seen_by_c && !IsIdentifier(module[fn.is_foreign() ? fn.c_name : fn.name])) {
+    return absl::StrCat("the C name of ", module.Describe(id), " is not an identifier");
+  }
+  if (id == module.main && seen_by_c) return "`main` can be neither exported nor foreign";
+  return "";
+}
+
+}  // namespace reclaim

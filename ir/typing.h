@@ -1,0 +1,22 @@
+#ifndef RECLAIM_IR_TYPING_H_
+#define RECLAIM_IR_TYPING_H_
+
+#include <string>
+
+#include "reclaim/ir/module.h"
+
+namespace reclaim {
+
+// What is wrong with the types of `inst`, or its use in the module's stage; empty if nothing. Its
+// operands, results, immediate and edge targets must exist.
+std::string TypeError(const Module& module, const Function& function, const Inst& inst);
+
+// What is wrong with the parameters and results of a function; empty if nothing.
+std::string SignatureError(const Module& module, FuncId id);
+
+// Whether values of `type` can be kept in a field, in memory, in a global or in a closure.
+bool IsStorable(const Module& module, TypeId type);
+
+}  // namespace reclaim
+
+#endif  // RECLAIM_IR_TYPING_H_
