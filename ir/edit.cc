@@ -106,7 +106,32 @@ bool RemoveUnreachableBlocks(Function& function) {
   return removed;
 }
 
-void RemoveUndefinedFunctions(Module& module) {
+BlockId SplitEntry(Function& function, NameId name) {
+  const BlockId header = function.AddBlock();
+  function[header] = std::exchange(function[Function::kEntry], {});
+  function[Function::kEntry].name = std::exchange(function[header].name, name);
+  for (InstId id : function[header].insts) function[id].block = header;
+  for (ValueId param : function[header].params) {
+    function[Function::kEntry].params.push_back(function.AddValue(function[param]));
+    function[param].block = header;
+    function[param].convention = {};
+  }
+  function.Append(Function::kEntry, {.op = Opcode::kJump, .edges = {{header, function.params()}}, .location = function.location});
+  return header;
+}
+
+void ReplaceBlockParams(Function& function, absl::Span<const std::pair<ValueId, ValueId>> replacements) {
+  if (replacements.empty()) return;
+  Substitution substitution;
+  for (const auto& [param, value] : replacements) substitution.Set(param, value);
+  RemoveBlockParams(function, [&](ValueId param) { return substitution(param) != param; });
+  substitution.Apply(function);
+}
+
+void RemoveUnreachableCode(Module& module) {
+  bool removed = false;
+  for (FuncId id : module.functions()) removed |= module[id].num_blocks() > 1 && RemoveUnreachableBlocks(module[id]);
+  if (!removed || module.stage != Stage::kOpen) return;
   std::vector<bool> kept(module.num_functions());
   for (FuncId id : module.functions()) {
     if (!module[id].parent.valid()) kept[id.index] = true;

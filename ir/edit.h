@@ -38,14 +38,21 @@ BlockId SplitEdge(Function& function, BlockId from, size_t slot);
 // Returns whether there were any.
 bool RemoveUnreachableBlocks(Function& function);
 
-// Drops the nested functions whose `define` was removed.
-void RemoveUndefinedFunctions(Module& module);
+// The same for every function, with the nested functions that were defined in such blocks.
+void RemoveUnreachableCode(Module& module);
+
+// Moves the code and the parameters of the entry block to a new block, which can be jumped to. The
+// entry block gets new parameters, and passes them on.
+BlockId SplitEntry(Function& function, NameId name);
 
 // Unlinks the chosen instructions, and returns how many.
 size_t RemoveInstructions(Function& function, absl::FunctionRef<bool(const Inst&)> chosen);
 
 // Drops the chosen parameters of blocks other than the entry, with their arguments.
 void RemoveBlockParams(Function& function, absl::FunctionRef<bool(ValueId)> chosen);
+
+// Drops each of these block parameters, and has its uses take the value that it is paired with.
+void ReplaceBlockParams(Function& function, absl::Span<const std::pair<ValueId, ValueId>> replacements);
 
 // Rewrites the `tail_call` or `tail_apply` that ends `block` as a call and a return.
 void DemoteTailCall(Function& function, BlockId block);

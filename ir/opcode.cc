@@ -52,7 +52,7 @@ constexpr OpcodeInfo kOpcodes[] = {
     {kPrintDecimals, "print_decimals", 1, 0, I::kNone, kDoesIo},
 
     {kSlot, "slot", 0, 1},
-    {kAlloc, "alloc", 1, 1, I::kNone, kTraps, C::kNone, G::kOwned, kOnStack},
+    {kAlloc, "alloc", 1, 1, I::kNone, kTraps, C::kNone, G::kOwned, kOnStack | kImplicit},
     {kPtrAdd, "ptradd", 2, 1, I::kNone, kNoEffect, C::kNone, G::kPartOfFirst},
     {kLoad, "load", 1, 1, I::kNone, kReadsMemory},
     {kStore, "store", 2, 0, I::kNone, kWritesMemory, C::kSecond},
@@ -87,7 +87,7 @@ constexpr OpcodeInfo kOpcodes[] = {
     {kMatch, "match", 1, 0},
     {kReturn, "return", kAny, 0, I::kNone, kNoEffect, C::kBySignature},
     {kTailCall, "tail_call", kAny, 0, I::kFunction, kAllEffects, C::kBySignature},
-    {kTailApply, "tail_apply", kAny, 0, I::kNone, kAllEffects, C::kAll},
+    {kTailApply, "tail_apply", kAny, 0, I::kNone, kAllEffects, C::kAll, G::kOwned, kBorrowing},
     {kTrap, "trap", 0, 0, I::kText, kTraps},
     {kUnreachable, "unreachable", 0, 0},
 };

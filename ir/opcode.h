@@ -53,8 +53,9 @@ inline constexpr InstFlags kBorrowing = 8;  // The closure that is applied is no
 inline constexpr InstFlags kCopying = 16;   // A shared object is copied, so the token has a cell.
 inline constexpr InstFlags kKnownUnique = 32;  // The object is unique, and is not tested.
 inline constexpr InstFlags kInBounds = 64;     // The indices are proved right, and not tested.
-inline constexpr std::array<std::string_view, 7> kFlagNames = {
-    "stack", "constant", "reuse", "borrow", "copy", "unique", "in_bounds"};
+inline constexpr InstFlags kImplicit = 128;    // The block stands for a slot, which no program frees.
+inline constexpr std::array<std::string_view, 8> kFlagNames = {
+    "stack", "constant", "reuse", "borrow", "copy", "unique", "in_bounds", "implicit"};
 
 // What an instruction names besides its operands.
 enum class Immediate : uint8_t {

@@ -36,4 +36,9 @@ bool IsStackObject(const Function& function, ValueId value) {
   return inst.valid() && function[inst].has(kOnStack);
 }
 
+bool IsCounted(const Module& module, const Function& function, ValueId value) {
+  const Type& type = module[function.TypeOf(value)];
+  return !type.is_static && type.kind != TypeKind::kToken && type.kind != TypeKind::kHole && !IsStackObject(function, value);
+}
+
 }  // namespace reclaim

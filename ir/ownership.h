@@ -24,6 +24,9 @@ Provenance ProvenanceOf(const Module& module, const Inst& inst, size_t result_po
 // Whether `value` is an object in its function's frame.
 bool IsStackObject(const Function& function, ValueId value);
 
+// Whether a reference has a count, and so ends with `release` rather than `free`.
+bool IsCounted(const Module& module, const Function& function, ValueId value);
+
 }  // namespace reclaim
 
 #endif  // RECLAIM_IR_OWNERSHIP_H_

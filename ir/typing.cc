@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "reclaim/base/text.h"
+#include "reclaim/ir/ownership.h"
 #include "reclaim/ir/scalar.h"
 
 namespace reclaim {
@@ -134,9 +135,8 @@ class InstChecker {
     const bool allocates = inst_.op == Opcode::kSlot || inst_.op == Opcode::kAlloc;
     const TypeId t = allocates ? out_[0] : in_[0];
     if (inst_.op == Opcode::kFree && module_.stage == Stage::kExplicit) {
-      const InstId maker = fn_[inst_.operands[0]].inst;
-      Need(module_[t].is_static || module_.Is(t, TypeKind::kToken) || (maker.valid() && fn_[maker].has(kOnStack)),
-           "needs a static pointer, a token or a stack object; counted values are released");
+      Need(!IsCounted(module_, fn_, inst_.operands[0]),
+           "needs a static pointer, a token, a hole or a stack object; counted values are released");
       return;
     }
     if (!Accepts(module_.Is(t, TypeKind::kPointer), t)) return;

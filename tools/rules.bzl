@@ -12,6 +12,10 @@ _COPTS = [
     # GCC reports these inside the standard library and abseil.
     "-Wno-unknown-warning-option",
     "-Wno-maybe-uninitialized",
+    "-Wno-uninitialized",
+    "-Wno-array-bounds",
+    "-Wno-stringop-overflow",
+    "-Wno-stringop-overread",
     "-Wno-restrict",
 ]
 

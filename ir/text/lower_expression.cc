@@ -108,7 +108,10 @@ Recursive<ValueList> Lowerer::LowerExpression(const Node& node, Want want) {
   } else if (node.kind == NodeKind::kBinary) {
     value = co_await LowerBinary(node, want.hint());
   } else if (node.kind == NodeKind::kCast || node.kind == NodeKind::kMember) {
-    const Want operand = Hint(IsNumberLiteral(tree_[node.children[0]]) ? node.type : TypeId());
+    // A literal is converted like any other number, unless that would lose range or round twice.
+    const Node& inner = tree_[node.children[0]];
+    const bool is_direct = IsNumberLiteral(inner) && (IsFloat(node.type) || (node.type == kU64Type && !inner.negative));
+    const Want operand = Hint(is_direct ? node.type : TypeId());
     value = co_await LowerOne(node.children[0], operand);
     At(node);
     value = node.kind == NodeKind::kCast ? LowerCast(node, value) : LowerMember(node, value);

@@ -195,7 +195,8 @@ class FileParser {
     const FuncId id = module_.AddFunction(in_.MakeFunction(std::move(header), signature));
     Declare(in_.symbols.functions, name, id);
     if (is_foreign) return;
-    if (!in_.Peek().Is("{")) return in_.FailExpected("`{`");
+    if (in_.Accept("=")) return bodies_.push_back({id, ReadExpression(in_, tree_)});
+    if (!in_.Peek().Is("{")) return in_.FailExpected("`{` or `=`");
     if (!in_.Peek(1).Is("^")) return bodies_.push_back({id, ReadBlock(in_, tree_)});
     bodies_.push_back({id, {}, in_.position() + 1, std::move(signature)});
     while (!in_.AtEnd() && !in_.Peek().Is("}")) in_.Next();

@@ -155,7 +155,8 @@ class SyntaxParser {
 
   Recursive<NodeId> FunctionBody(NodeId function) {
     tree_[function].signature = in_.ReadSignature();
-    const NodeId body = co_await Block();
+    Recursive<NodeId> rest = in_.Accept("=") ? Expression() : Block();
+    const NodeId body = co_await rest;
     tree_[function].children.push_back(body);
     co_return function;
   }

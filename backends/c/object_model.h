@@ -1,0 +1,59 @@
+#ifndef RECLAIM_BACKENDS_C_OBJECT_MODEL_H_
+#define RECLAIM_BACKENDS_C_OBJECT_MODEL_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/types/span.h"
+#include "reclaim/backends/c/unit.h"
+namespace reclaim::c {
+
+// All that the emitter knows of a runtime. Arguments are C expressions without effects. Methods
+// return statements, except those named after what they give.
+class ObjectModel {
+ public:
+  using Operands = absl::Span<const std::string>;
+
+  virtual ~ObjectModel() = default;
+
+  virtual std::string Retain(TypeId type, const std::string& value) = 0;
+  virtual std::string Release(TypeId type, const std::string& value) = 0;
+  virtual std::string UndefinedValue(TypeId type) = 0;
+  virtual std::string StringValue(NameId text) = 0;
+
+  // The tag of a value of `type`, which is that of `ctor` or `any`.
+  virtual std::string TagValue(TypeId type, CtorId ctor, const std::string& value) = 0;
+  // Sets `cell` to a new cell, with its header filled in.
+  virtual std::string NewCell(CtorId ctor, const std::string& cell) = 0;
+  // Fills in the header of a cell in static memory or in the frame.
+  virtual std::string PinCell(CtorId ctor, const std::string& cell) = 0;
+  // Turns a unique cell into one of another constructor of the same size.
+  virtual std::string Retag(CtorId ctor, const std::string& cell) = 0;
+  virtual std::string FreeCell(CtorId ctor, const std::string& cell) = 0;
+
+  virtual std::string Box(TypeId type, const std::string& target, const std::string& value) = 0;
+  virtual std::string UnboxedValue(TypeId type, const std::string& box) = 0;
+
+  // `storage`, if given, is the frame memory to build it in.
+  virtual std::string NewClosure(TypeId type, FuncId code, const std::string& target, Operands captured, const std::string& storage) = 0;
+  // The closure is the first operand. The call consumes all, and may bounce.
+  virtual std::string AppliedValue(TypeId type, Operands operands) = 0;
+  // Ends a block that has no count.
+  virtual std::string FreeBlock(TypeId pointer, const std::string& block) = 0;
+
+  // The body of the function that stands for a foreign one, with parameters a0, a1...
+  virtual std::string ForeignBody(FuncId function) = 0;
+  // Evaluates the global first, if nothing has yet.
+  virtual std::string GlobalValue(GlobalId global) = 0;
+
+  // The runtime's declarations, and the rest of it, with the program's entry points.
+  virtual std::string Prelude() = 0;
+  virtual absl::Status Finish() = 0;
+};
+
+}  // namespace reclaim::c
+
+#endif  // RECLAIM_BACKENDS_C_OBJECT_MODEL_H_

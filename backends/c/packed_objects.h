@@ -1,0 +1,81 @@
+#ifndef RECLAIM_BACKENDS_C_PACKED_OBJECTS_H_
+#define RECLAIM_BACKENDS_C_PACKED_OBJECTS_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "reclaim/backends/c/object_model.h"
+namespace reclaim::c {
+
+// The object model of Reclaim's own runtime (backends/runtime/objects.h): packed cells, typed
+// closures, and one destroyer per type. Its entry points and calls into C are in c_interface.cc.
+class PackedObjects : public ObjectModel {
+ public:
+  explicit PackedObjects(Unit& unit);
+
+  std::string Retain(TypeId type, const std::string& value) override;
+  std::string Release(TypeId type, const std::string& value) override;
+  std::string UndefinedValue(TypeId type) override;
+  std::string StringValue(NameId text) override;
+  std::string TagValue(TypeId type, CtorId ctor, const std::string& value) override;
+  std::string NewCell(CtorId ctor, const std::string& cell) override;
+  std::string PinCell(CtorId ctor, const std::string& cell) override;
+  std::string Retag(CtorId ctor, const std::string& cell) override;
+  std::string FreeCell(CtorId ctor, const std::string& cell) override;
+  std::string Box(TypeId type, const std::string& target, const std::string& value) override;
+  std::string UnboxedValue(TypeId type, const std::string& box) override;
+  std::string NewClosure(TypeId type, FuncId code, const std::string& target, Operands captured, const std::string& storage) override;
+  std::string AppliedValue(TypeId type, Operands operands) override;
+  std::string FreeBlock(TypeId pointer, const std::string& block) override;
+  std::string ForeignBody(FuncId function) override;
+  std::string GlobalValue(GlobalId global) override;
+  std::string Prelude() override;
+  absl::Status Finish() override;
+
+  // The declarations that C code needs to call the exports.
+  std::string ExportsHeader();
+
+ private:
+  // How many constructors of a data type have cells, and one of each kind.
+  struct Variety {
+    uint32_t cells = 0, immediates = 0;
+    uint32_t cell_tag = 0, immediate_tag = 0;
+    uint32_t first_shape = 0;
+  };
+
+  // The object that has the count, and the test that must precede touching it.
+  std::string Counted(TypeId type, const std::string& value) const;
+  std::string IfCell(TypeId type, const std::string& value) const;
+  std::string Destroyer(TypeId type);
+  std::string ReleaseWithin(TypeId type, const std::string& value);
+  std::string DestroyerBody(TypeId type);
+  std::string DestroyCell(CtorId ctor);
+  // A shape whose objects `destroy` ends; it sees them as `o`.
+  uint32_t Shape(const std::string& destroy);
+  uint32_t RecordShape(absl::Span<const TypeId> fields, const CellLayout& layout);
+  std::string ClosureEntry(TypeId type, FuncId code, size_t num_captured);
+  std::string PartialFunction(FuncId code);
+
+  // In c_interface.cc.
+  std::string InterfaceType(TypeId type, bool as_view);
+  std::string ExportSignature(FuncId function, std::string_view name);
+  void EmitExports();
+  void EmitMain();
+
+  Unit& unit_;
+  const Module& module_;
+  IdMap<TypeId, Variety> varieties_;
+  IdMap<TypeId, bool> has_destroyer_;
+  std::vector<TypeId> wanted_destroyers_;
+  std::map<std::string, uint32_t> shapes_;
+  std::string shape_cases_;
+  uint32_t num_shapes_ = 3;
+  bool uses_handles_ = false;
+};
+
+}  // namespace reclaim::c
+
+#endif  // RECLAIM_BACKENDS_C_PACKED_OBJECTS_H_

@@ -1,0 +1,128 @@
+#include "reclaim/backends/c/unit.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "reclaim/ir/edit.h"
+namespace reclaim::c {
+
+std::string Literal(std::string_view text) {
+  std::string literal = "\"";
+  for (const char c : text) {
+    // A question mark could start a trigraph.
+    if (absl::ascii_isprint(c) && c != '"' && c != '\\' && c != '?') {
+      literal += c;
+    } else {
+      absl::StrAppendFormat(&literal, "\\%03o", static_cast<unsigned char>(c));
+    }
+  }
+  return literal + '"';
+}
+
+Unit::Unit(const Module& ir) : module(ir), layouts(ir), tails(ir) {
+  constexpr size_t kMaxMerged = 8, kMaxMergedParams = 64;
+  std::map<uint32_t, std::pair<size_t, size_t>> sizes;
+  for (FuncId id : module.functions()) {
+    auto& [members, params] = sizes[tails.GroupOf(id)];
+    ++members;
+    params += module[id].params().size();
+  }
+  for (const auto& [group, size] : sizes) {
+    const bool is_large = size.first > kMaxMerged || (size.first > 1 && size.second > kMaxMergedParams);
+    tails_of_group_[group] = tails.IsIndirect(group) || is_large ? Tails::kBounces : size.first > 1 ? Tails::kMerged : Tails::kLoop;
+  }
+}
+
+std::string Unit::Type(TypeId type) {
+  if (type == kCharType) return "rc_u32";
+  if (IsScalar(type)) return absl::StrCat("rc_", BuiltinTypeName(type));
+  if (module.IsEnum(type)) return layouts.SizeOf(type) == 1 ? "rc_u8" : "rc_u32";
+  if (module.Is(type, TypeKind::kPointer)) return module[type].is_static && !module.target.checked ? "uintptr_t" : "rc_ptr";
+  return module.Is(type, TypeKind::kHole) ? "rc_obj*" : "rc_obj";
+}
+
+std::string Unit::Results(absl::Span<const TypeId> results) {
+  if (results.size() < 2) return results.empty() ? "void" : Type(results[0]);
+  std::string members;
+  for (size_t i = 0; i < results.size(); ++i) absl::StrAppend(&members, Type(results[i]), " m", i, "; ");
+  const auto [entry, added] = seen_.emplace(members, absl::StrCat("results", seen_.size()));
+  if (added) absl::StrAppend(&types, "typedef struct { ", members, "} ", entry->second, ";\n");
+  return entry->second;
+}
+
+std::string Unit::Params(absl::Span<const TypeId> params, std::string_view first) {
+  std::string list(first);
+  for (size_t i = 0; i < params.size(); ++i) absl::StrAppend(&list, list.empty() ? "" : ", ", Type(params[i]), " a", i);
+  return list.empty() ? "void" : list;
+}
+
+std::string Unit::Args(size_t count, std::string_view prefix) {
+  std::string list;
+  for (size_t i = 0; i < count; ++i) absl::StrAppend(&list, i == 0 ? "" : ", ", prefix, i);
+  return list;
+}
+
+std::string Unit::Name(FuncId function) const {
+  std::string name = absl::StrCat("f", function.index, "_");
+  for (const char c : module[module[function].name].substr(0, 60)) name += absl::ascii_isalnum(c) ? c : '_';
+  return name;
+}
+
+std::string Unit::Scalar(TypeId type, uint64_t bits) {
+  if (IsFloat(type)) return absl::StrFormat("RC_BITCAST(%s, uint%d_t, %#xu)", type == kF32Type ? "float" : "double", BitWidth(type), bits);
+  const auto number = static_cast<int64_t>(bits);
+  if (number >= (IsSigned(type) ? -INT32_MAX : 0) && number <= INT32_MAX) return absl::StrCat(number);
+  return absl::StrCat("(", Type(type), ")", bits, "u");
+}
+
+std::string Unit::Where(Location location) const {
+  return absl::StrCat(location.known() ? module.sources.Describe(location) + ": " : "", "trap: ");
+}
+
+std::string Unit::Trap(Location location, std::string_view message) const {
+  return absl::StrCat("rc_trap(", Literal(absl::StrCat(Where(location), message)), ");");
+}
+
+void Unit::Define(std::string_view signature, std::string_view body, std::string_view attributes) {
+  absl::StrAppend(&declarations, "RC_DECLARE ", attributes, signature, ";\n");
+  absl::StrAppend(&support, "RC_DEFINE ", signature, " {\n", body, "}\n");
+}
+
+void Unit::DefineVariable(std::string_view declaration) {
+  absl::StrAppend(&declarations, "RC_DECLARE ", declaration, ";\n");
+  absl::StrAppend(&support, "RC_DEFINE ", declaration, ";\n");
+}
+
+Unit::Tails Unit::TailsOf(FuncId function) const { return tails_of_group_.at(tails.GroupOf(function)); }
+
+bool Unit::ApplyBounces(TypeId closure) const { return tails.IsOnCycle(closure); }
+
+std::string Unit::Settled(std::string_view call, absl::Span<const TypeId> results, bool bounces, std::string_view target) {
+  const std::string assign = results.empty() ? "" : absl::StrCat(target, " = ");
+  if (!bounces) return absl::StrCat(assign, call, ";");
+  return absl::StrCat(assign, call, "; while (rc_next) ", assign, "((", Results(results), " (*)(void))rc_take_next())();");
+}
+
+std::string Unit::Forward(std::string_view call, absl::Span<const TypeId> results, bool settles) {
+  if (results.empty()) return absl::StrCat(Settled(call, results, settles, ""), " return;");
+  if (!settles) return absl::StrCat("return ", call, ";");
+  return absl::StrCat("{ ", Results(results), " ", "r; ", Settled(call, results, true, "r"), " return r; }");
+}
+
+std::string Unit::Bounce(const std::string& key, absl::Span<const TypeId> params, absl::Span<const TypeId> results, std::string_view call,
+                         absl::Span<const std::string> args) {
+  if (IsNew("bounce " + key)) {
+    std::string body;
+    for (size_t i = 0; i < params.size(); ++i) {
+      DefineVariable(absl::StrCat("RC_PER_THREAD ", Type(params[i]), " next_", key, "_", i));
+      absl::StrAppend(&body, "  ", Type(params[i]), " a", i, " = next_", key, "_", i, ";\n");
+    }
+    Define(absl::StrCat(Results(results), " resume_", key, "(void)"), absl::StrCat(body, "  ", Forward(call, results, false), "\n"));
+  }
+  std::string code;
+  for (size_t i = 0; i < args.size(); ++i) absl::StrAppend(&code, "next_", key, "_", i, " = ", args[i], "; ");
+  absl::StrAppend(&code, "rc_next = (rc_code)resume_", key, "; return", results.empty() ? "" : absl::StrCat(" (", Results(results), "){0}"), ";");
+  return code;
+}
+
+}  // namespace reclaim::c

@@ -1,0 +1,77 @@
+#ifndef RECLAIM_BACKENDS_C_UNIT_H_
+#define RECLAIM_BACKENDS_C_UNIT_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
+#include "reclaim/analysis/layout.h"
+#include "reclaim/analysis/tail_groups.h"
+#include "reclaim/ir/module.h"
+namespace reclaim::c {
+
+// `text` as a C string literal, whatever bytes it holds.
+std::string Literal(std::string_view text);
+
+// The C program that is being written: its sections, and the names and types that all parts agree on.
+class Unit {
+ public:
+  explicit Unit(const Module& ir);
+
+  const Module& module;
+  const Layouts layouts;
+  const TailGroups tails;
+
+  // Seen by every file of the program.
+  std::string types;
+  std::string declarations;
+  // Compiled once.
+  std::string support;
+  // Statements that run before anything else.
+  std::string start_up;
+
+  std::string Type(TypeId type);
+  // `void`, the one type, or a struct with members m0, m1 and so on.
+  std::string Results(absl::Span<const TypeId> results);
+  // "T0 a0, T1 a1", after `first` if that is given.
+  std::string Params(absl::Span<const TypeId> params, std::string_view first = "");
+  static std::string Args(size_t count, std::string_view prefix = "a");
+  std::string Name(FuncId function) const;
+  std::string Scalar(TypeId type, uint64_t bits);
+  std::string Field(std::string_view object, TypeId type, uint32_t offset) {
+    return absl::StrCat("RC_AT(", Type(type), ", ", object, ", ", offset, ")");
+  }
+  // "file:line:col: trap: "
+  std::string Where(Location location) const;
+  std::string Trap(Location location, std::string_view message) const;
+
+  // Declares a function in every file, and defines it once.
+  void Define(std::string_view signature, std::string_view body, std::string_view attributes = "");
+  void DefineVariable(std::string_view declaration);
+  // True the first time for each key.
+  bool IsNew(const std::string& key) { return seen_.emplace(key, "").second; }
+
+  // How the members of a group of tail callers keep the stack from growing.
+  enum class Tails : uint8_t { kLoop, kMerged, kBounces };
+  Tails TailsOf(FuncId function) const;
+  bool ApplyBounces(TypeId closure) const;
+  // Statements that make `call`, see any bounces through, and leave the results in `target`.
+  std::string Settled(std::string_view call, absl::Span<const TypeId> results, bool bounces, std::string_view target);
+  // Statements that return to the trampoline, which then makes `call` with a0, a1... set to `args`.
+  std::string Bounce(const std::string& key, absl::Span<const TypeId> params, absl::Span<const TypeId> results, std::string_view call,
+                     absl::Span<const std::string> args);
+  // Statements that return what `call` gives.
+  std::string Forward(std::string_view call, absl::Span<const TypeId> results, bool settles);
+
+ private:
+  std::map<std::string, std::string> seen_;
+  std::map<uint32_t, Tails> tails_of_group_;
+};
+
+}  // namespace reclaim::c
+
+#endif  // RECLAIM_BACKENDS_C_UNIT_H_

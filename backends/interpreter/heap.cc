@@ -1,0 +1,109 @@
+#include "reclaim/backends/interpreter/heap.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+
+namespace reclaim {
+std::string HeapCounters::ToJson() const {
+  return absl::StrCat(R"({"allocations":)", allocations, R"(,"frees":)", frees, R"(,"leaked":)", leaked, R"(,"peak_bytes":)", peak_bytes,
+                      R"(,"retains":)", retains, R"(,"releases":)", releases, R"(,"reuses":)", reuses, R"(,"copied_bytes":)", copied_bytes, "}");
+}
+
+namespace interpreter {
+
+void Heap::Fail(std::string_view message) {
+  if (fault.empty()) fault = message;
+}
+
+Word Heap::New(Object object) {
+  if (object.life <= Object::Life::kStatic) {
+    ++counters.allocations;
+    live_bytes_ += object.bytes;
+    counters.peak_bytes = std::max(counters.peak_bytes, live_bytes_);
+  }
+  if (unused_.empty()) {
+    unused_.push_back(objects_.size());
+    objects_.emplace_back();
+  }
+  const uint32_t index = unused_.back();
+  unused_.pop_back();
+  object.generation = objects_[index].generation;
+  objects_[index] = std::move(object);
+  return {0, index, objects_[index].generation};
+}
+
+Object& Heap::Get(Word word) {
+  if (word.object != 0 && objects_[word.object].generation == word.generation) return objects_[word.object];
+  Fail(word.object != 0 ? "use after free" : word.is_unset() ? "use of an undefined value" : "the value is no object");
+  return objects_[0] = {.life = Object::Life::kImmortal};
+}
+
+Object& Heap::Get(Word word, Object::Kind kind) {
+  Object& object = Get(word);
+  if (object.kind == kind) return object;
+  Fail("the value is of another type");
+  return objects_[0] = {.kind = kind, .life = Object::Life::kImmortal};
+}
+
+void Heap::Retain(Word word) {
+  if (word.object == 0) return;
+  Object& object = Get(word);
+  if (object.life == Object::Life::kImmortal) return;
+  if (object.life != Object::Life::kCounted) return Fail("retain of an object without a count");
+  ++object.count;
+  ++counters.retains;
+}
+
+bool Heap::Decrement(Word word) {
+  if (word.object == 0) return false;
+  Object& object = Get(word);
+  if (object.life == Object::Life::kImmortal) return false;
+  if (object.life != Object::Life::kCounted || object.kind == Object::Kind::kToken) {
+    Fail("release of an object without a count");
+    return false;
+  }
+  ++counters.releases;
+  return --object.count == 0;
+}
+
+void Heap::Release(Word word) {
+  if (Decrement(word)) Destroy(word);
+}
+
+void Heap::Free(Word word) {
+  if (word.object == 0) return;
+  if (objects_[word.object].generation != word.generation) return Fail("double free");
+  if (word.bits != 0) return Fail("free of a pointer into the middle of a block");
+  Destroy(word);
+}
+
+void Heap::Destroy(Word word) {
+  std::vector<Word> dying = {word};
+  while (!dying.empty() && fault.empty()) {
+    const Word next = dying.back();
+    dying.pop_back();
+    Object& object = Get(next);
+    if (object.kind == Object::Kind::kOpaque && on_destroy) on_destroy(object);
+    for (size_t i = object.fields.size(); i-- > 0;) {
+      if (Decrement(object.fields[i])) dying.push_back(object.fields[i]);
+    }
+    Discard(next);
+  }
+}
+
+void Heap::Discard(Word word) {
+  Object& object = Get(word);
+  if (!fault.empty()) return;
+  if (object.life <= Object::Life::kStatic) {
+    ++counters.frees;
+    live_bytes_ -= object.bytes;
+  }
+  object = {.generation = object.generation + 1};
+  unused_.push_back(word.object);
+}
+
+}  // namespace interpreter
+
+}  // namespace reclaim

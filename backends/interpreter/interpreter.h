@@ -1,0 +1,62 @@
+#ifndef RECLAIM_BACKENDS_INTERPRETER_INTERPRETER_H_
+#define RECLAIM_BACKENDS_INTERPRETER_INTERPRETER_H_
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "reclaim/backends/interpreter/heap.h"
+#include "reclaim/ir/module.h"
+
+namespace reclaim {
+
+// An argument or result of a foreign function: a scalar or the payload of an opaque value in
+// `bits`, or a string.
+struct ForeignValue {
+  uint64_t bits = 0;
+  std::string text;
+};
+
+struct InterpreterOptions {
+  std::vector<std::string> arguments;
+  // Takes the program's output as it comes. Without it, the outcome holds all of it.
+  std::function<void(std::string_view)> write;
+  // Stands in for C functions, destructors included, by their C names. It may append to `output`.
+  std::function<absl::StatusOr<ForeignValue>(std::string_view name, absl::Span<const ForeignValue> arguments, std::string& output)> foreign;
+  // Instructions to run at most; negative for no limit.
+  int64_t max_steps = -1;
+  // Deeper recursion is a trap.
+  size_t max_depth = size_t{1} << 24;
+};
+
+struct Outcome {
+  enum class Kind : uint8_t {
+    kExited,
+    kTrapped,
+    // Undefined behaviour, or a mistake in memory management.
+    kFaulted,
+    kOutOfSteps,
+  };
+
+  Kind kind = Kind::kExited;
+  int exit_status = 0;
+  std::string output;
+  // Why it trapped or faulted, and where.
+  std::string message;
+  Location location;
+  // `leaked` is what was not freed when `main` returned, so 0 is expected only in the explicit stage.
+  HeapCounters counters;
+};
+
+// Runs `main` of a verified module of any stage, on a heap that catches every use after free,
+// double free and bad access. It needs no native stack. The status is for what keeps the program
+// from running: no `main`, bad arguments, or a C function that nothing stands in for.
+absl::StatusOr<Outcome> Interpret(const Module& module, const InterpreterOptions& options = {});
+
+}  // namespace reclaim
+
+#endif  // RECLAIM_BACKENDS_INTERPRETER_INTERPRETER_H_

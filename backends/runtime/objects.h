@@ -1,0 +1,182 @@
+/* Reclaim's own objects: the header, the allocator, counts, blocks, strings and closures. It serves
+   one thread. */
+
+typedef struct __attribute__((may_alias)) rc_header {
+  /* Zero or less for an object that never dies. A count that overflows ends up there too. */
+  int32_t count;
+  uint16_t shape;
+} *__attribute__((may_alias)) rc_obj;
+
+/* The shapes that the runtime makes itself. The program's follow. */
+enum { RC_STRING, RC_BOX, RC_PARTIAL, RC_FIRST_SHAPE };
+
+/* What `undef` refers to, so that no code need test for null. */
+RC_DECLARE uint64_t rc_nothing[2];
+#define RC_NOTHING ((rc_obj)rc_nothing)
+
+#define RC_MAX_SMALL 256
+RC_DECLARE void* rc_allocate_large(size_t size);
+
+#ifdef RC_MALLOC
+#define rc_take_memory(size) rc_allocate_large(size)
+#define rc_give_memory(memory, size) free(memory)
+#else
+RC_ALIASING(rc_link, void*);
+RC_DECLARE void* rc_free_lists[RC_MAX_SMALL / 8 + 1];
+RC_DECLARE RC_NOINLINE void* rc_refill(size_t size);
+
+RC_INLINE void* rc_take_memory(size_t size) {
+  if (size > RC_MAX_SMALL) return rc_allocate_large(size);
+  const size_t words = (size + 7) / 8;
+  void* memory = rc_free_lists[words];
+  if (RC_UNLIKELY(!memory)) memory = rc_refill(words * 8);
+  rc_free_lists[words] = *(rc_link*)memory;
+  return memory;
+}
+
+RC_INLINE void rc_give_memory(void* memory, size_t size) {
+  if (size > RC_MAX_SMALL) {
+    free(memory);
+    return;
+  }
+  *(rc_link*)memory = rc_free_lists[(size + 7) / 8];
+  rc_free_lists[(size + 7) / 8] = memory;
+}
+#endif
+
+RC_INLINE rc_obj rc_allocate(size_t size) {
+  rc_count_allocation(size);
+  return (rc_obj)rc_take_memory(size);
+}
+
+RC_INLINE void rc_free(rc_obj o, size_t size) {
+  rc_count_free(size);
+  rc_give_memory(o, size);
+}
+
+RC_INLINE void rc_retain(rc_obj o) {
+  if (RC_LIKELY(o->count > 0)) {
+    RC_COUNT(retains, 1);
+    o->count = (int32_t)((uint32_t)o->count + 1);
+  }
+}
+
+#define rc_is_unique(o) RC_LIKELY((o)->count == 1)
+
+/* Gives up a reference that is not the only one. */
+RC_INLINE void rc_unshare(rc_obj o) {
+  if (RC_LIKELY(o->count > 0)) {
+    RC_COUNT(releases, 1);
+    --o->count;
+  }
+}
+
+/* Gives up a reference. If it was the last, the caller must destroy the object. */
+RC_INLINE _Bool rc_drop(rc_obj o) {
+  if (o->count == 1) {
+    RC_COUNT(releases, 1);
+    return 1;
+  }
+  rc_unshare(o);
+  return 0;
+}
+
+/* A destroyer releases what an object holds, and frees it. Past RC_MAX_DEPTH nested calls it puts
+   the object on a list instead, which the outermost call drains. */
+#define RC_MAX_DEPTH 128
+typedef void (*rc_destroyer)(rc_obj o, int depth);
+RC_DECLARE size_t rc_num_deferred;
+RC_DECLARE RC_COLD void rc_defer(rc_destroyer destroy, rc_obj o);
+RC_DECLARE RC_COLD void rc_drain_all(void);
+#define rc_drain() (RC_UNLIKELY(rc_num_deferred) ? rc_drain_all() : (void)0)
+/* Emitted with the program: destroys any object that has a shape. */
+RC_DECLARE void rc_destroy(rc_obj o, int depth);
+RC_DECLARE void rc_release_any(rc_obj o);
+/* Set while constants are released to count leaks, which no destructor may notice. */
+RC_DECLARE _Bool rc_exiting;
+
+/* Blocks and strings have their length after the header, and then their contents. */
+#define RC_LENGTH(o) RC_AT(rc_i64, o, 8)
+#define RC_CONTENTS(o) ((char*)(o) + 16)
+#define RC_BLOCK_OF(address) ((rc_obj)((address) - 16))
+
+/* The address is a number, because it may stray outside the block while it is not used. */
+typedef struct __attribute__((may_alias)) {
+  rc_obj block;
+  uintptr_t address;
+} rc_ptr;
+
+/* A checked block has one more byte per element, which says whether it was written. */
+#ifdef RC_CHECKED
+#define RC_CHECK_BYTES 1
+#define RC_IS_DEAD(o) RC_AT(rc_u8, o, 6)
+enum rc_access { RC_LOAD, RC_STORE, RC_FREE, RC_FOREIGN };
+RC_DECLARE void rc_check(rc_ptr pointer, size_t size, enum rc_access access, const char* where);
+#else
+#define RC_CHECK_BYTES 0
+#endif
+
+RC_INLINE rc_obj rc_new_block(int64_t length, size_t size) {
+  if (RC_UNLIKELY((uint64_t)length > ((uint64_t)1 << 56) / size)) rc_trap("trap: out of memory");
+  rc_count_allocation(length * size);
+  rc_obj o = (rc_obj)rc_take_memory(16 + length * (size + RC_CHECK_BYTES));
+  o->count = 1;
+  RC_LENGTH(o) = length;
+#ifdef RC_CHECKED
+  RC_IS_DEAD(o) = 0;
+  memset(RC_CONTENTS(o), 0, length * (size + 1));
+#endif
+  return o;
+}
+
+RC_INLINE void rc_free_block(rc_obj o, size_t size) {
+  rc_count_free(RC_LENGTH(o) * size);
+  rc_give_memory(o, 16 + RC_LENGTH(o) * (size + RC_CHECK_BYTES));
+}
+
+/* Strings end with a zero byte that their length does not count. */
+RC_DECLARE rc_obj rc_new_string(const char* text, size_t length);
+RC_DECLARE void rc_destroy_string(rc_obj o, int depth);
+RC_DECLARE rc_obj rc_concat(rc_obj a, rc_obj b);
+RC_DECLARE int rc_compare(rc_obj a, rc_obj b);
+
+typedef struct {
+  size_t length;
+  char bytes[48];
+} rc_text;
+RC_DECLARE rc_text rc_format_bool(_Bool value);
+RC_DECLARE rc_text rc_format_char(uint32_t code);
+RC_DECLARE rc_text rc_format_signed(int64_t value);
+RC_DECLARE rc_text rc_format_unsigned(uint64_t value);
+RC_DECLARE rc_text rc_format_f32(float value);
+RC_DECLARE rc_text rc_format_f64(double value);
+RC_DECLARE rc_text rc_format_decimals(double value);
+RC_DECLARE void rc_print_text(rc_text text);
+RC_DECLARE void rc_print(rc_obj string);
+RC_DECLARE rc_obj rc_text_to_string(rc_text text);
+
+/* Integers that fit in 63 bits need no cell. */
+RC_DECLARE rc_obj rc_box_bits(uint64_t bits);
+RC_INLINE rc_obj rc_box_integer(uint64_t bits) {
+  return RC_LIKELY(bits + ((uint64_t)1 << 62) < (uint64_t)1 << 63) ? RC_IMMEDIATE(bits) : rc_box_bits(bits);
+}
+RC_INLINE uint64_t rc_unbox_integer(rc_obj o) {
+  return RC_UNLIKELY(RC_IS_CELL(o)) ? RC_AT(rc_u64, o, 8) : (uint64_t)((intptr_t)o >> 1);
+}
+
+/* A closure has its code after the header, and then its captures. The code consumes the closure. */
+RC_ALIASING(rc_entry, rc_code);
+#define RC_CODE(o) RC_AT(rc_entry, o, 8)
+
+/* A closure of type `any` holds some of the arguments of a function. */
+struct rc_function {
+  rc_obj (*code)(rc_obj* arguments);
+  size_t arity;
+};
+RC_ALIASING(rc_function_link, const struct rc_function*);
+#define RC_FUNCTION(o) RC_AT(rc_function_link, o, 8)
+#define RC_NUM_BOUND(o) RC_AT(rc_u16, o, 6)
+RC_DECLARE rc_obj rc_new_partial(const struct rc_function* function, size_t count, const rc_obj* arguments);
+RC_DECLARE void rc_destroy_partial(rc_obj o, int depth);
+/* Consumes everything. The last call that it makes may bounce. */
+RC_DECLARE rc_obj rc_apply(rc_obj closure, size_t count, const rc_obj* arguments);

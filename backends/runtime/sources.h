@@ -1,0 +1,20 @@
+#ifndef RECLAIM_BACKENDS_RUNTIME_SOURCES_H_
+#define RECLAIM_BACKENDS_RUNTIME_SOURCES_H_
+
+#include <string_view>
+
+namespace reclaim {
+
+// The text of the files in this folder, which the C back end copies into what it emits.
+std::string_view RuntimeCommonHeader();
+std::string_view RuntimeCommonSource();
+std::string_view RuntimeObjectsHeader();
+std::string_view RuntimeObjectsSource();
+std::string_view RuntimeTextSource();
+std::string_view RuntimeStartSource();
+std::string_view RuntimeHandlesHeader();
+std::string_view RuntimeHandlesSource();
+
+}  // namespace reclaim
+
+#endif  // RECLAIM_BACKENDS_RUNTIME_SOURCES_H_

@@ -1,0 +1,86 @@
+static rc_obj rc_blank_string(size_t length) {
+  rc_count_allocation(length);
+  rc_obj o = (rc_obj)rc_take_memory(17 + length);
+  o->count = 1;
+  o->shape = RC_STRING;
+  RC_LENGTH(o) = length;
+  RC_CONTENTS(o)[length] = 0;
+  return o;
+}
+
+RC_DEFINE rc_obj rc_new_string(const char* text, size_t length) {
+  rc_obj o = rc_blank_string(length);
+  memcpy(RC_CONTENTS(o), text, length);
+  return o;
+}
+
+RC_DEFINE void rc_destroy_string(rc_obj o, int depth) {
+  rc_count_free(RC_LENGTH(o));
+  rc_give_memory(o, 17 + RC_LENGTH(o));
+}
+
+RC_DEFINE rc_obj rc_concat(rc_obj a, rc_obj b) {
+  rc_obj o = rc_blank_string(RC_LENGTH(a) + RC_LENGTH(b));
+  memcpy(RC_CONTENTS(o), RC_CONTENTS(a), RC_LENGTH(a));
+  memcpy(RC_CONTENTS(o) + RC_LENGTH(a), RC_CONTENTS(b), RC_LENGTH(b));
+  return o;
+}
+
+RC_DEFINE int rc_compare(rc_obj a, rc_obj b) {
+  if (a == b) return 0;
+  const int64_t left = RC_LENGTH(a), right = RC_LENGTH(b);
+  const int order = memcmp(RC_CONTENTS(a), RC_CONTENTS(b), left < right ? left : right);
+  return order != 0 ? order : (left > right) - (left < right);
+}
+
+static rc_text rc_word(const char* word) {
+  rc_text text = {strlen(word), ""};
+  memcpy(text.bytes, word, text.length);
+  return text;
+}
+
+RC_DEFINE rc_text rc_format_bool(_Bool value) { return rc_word(value ? "true" : "false"); }
+
+RC_DEFINE rc_text rc_format_char(uint32_t code) {
+  rc_text text = {1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000), ""};
+  for (size_t i = text.length - 1; i > 0; --i, code >>= 6) text.bytes[i] = (char)(0x80 | (code & 0x3F));
+  text.bytes[0] = (char)(text.length == 1 ? code : (0xFF00u >> text.length) | code);
+  return text;
+}
+
+static rc_text rc_digits(uint64_t magnitude, _Bool negative) {
+  rc_text text = {1 + negative, "-"};
+  for (uint64_t rest = magnitude; rest >= 10; rest /= 10) ++text.length;
+  for (size_t i = text.length; i > negative; magnitude /= 10) text.bytes[--i] = (char)('0' + magnitude % 10);
+  return text;
+}
+
+RC_DEFINE rc_text rc_format_signed(int64_t value) { return rc_digits(value < 0 ? -(uint64_t)value : (uint64_t)value, value < 0); }
+RC_DEFINE rc_text rc_format_unsigned(uint64_t value) { return rc_digits(value, 0); }
+
+static rc_text rc_not_finite(double value) { return rc_word(value != value ? "NaN" : value < 0 ? "-Infinity" : "Infinity"); }
+
+/* With as many digits as it takes to read the same number back. */
+static rc_text rc_shortest(double value, _Bool single) {
+  if (!isfinite(value)) return rc_not_finite(value);
+  rc_text text;
+  for (int digits = single ? 6 : 15;; ++digits) {
+    text.length = snprintf(text.bytes, sizeof text.bytes, "%.*g", digits, value);
+    if (digits == 17 || (single ? strtof(text.bytes, 0) : strtod(text.bytes, 0)) == value) return text;
+  }
+}
+
+RC_DEFINE rc_text rc_format_f32(float value) { return rc_shortest(value, 1); }
+RC_DEFINE rc_text rc_format_f64(double value) { return rc_shortest(value, 0); }
+
+RC_DEFINE rc_text rc_format_decimals(double value) {
+  if (!isfinite(value)) return rc_not_finite(value);
+  rc_text text;
+  const _Bool extreme = value != 0 && fabs(log10(fabs(value))) >= 10;
+  text.length = snprintf(text.bytes, sizeof text.bytes, extreme ? "%.17e" : "%.17f", value);
+  return text;
+}
+
+RC_DEFINE void rc_print_text(rc_text text) { fwrite(text.bytes, 1, text.length, stdout); }
+RC_DEFINE void rc_print(rc_obj string) { fwrite(RC_CONTENTS(string), 1, RC_LENGTH(string), stdout); }
+RC_DEFINE rc_obj rc_text_to_string(rc_text text) { return rc_new_string(text.bytes, text.length); }

@@ -1,0 +1,71 @@
+#include "reclaim/driver/flags.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "reclaim/base/text.h"
+
+namespace reclaim {
+absl::Status UsageError(std::string_view message) { return absl::InvalidArgumentError(absl::StrCat("error: ", message)); }
+
+absl::StatusOr<CommandLine> CommandLine::Parse(absl::Span<const std::string> words, absl::Span<const Flag> flags) {
+  CommandLine line;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    if (word == "--") {
+      line.arguments.assign(words.begin() + i + 1, words.end());
+      break;
+    }
+    if (word.size() < 2 || word[0] != '-') {
+      line.files.push_back(word);
+      continue;
+    }
+    const size_t equals = word.find('=');
+    const std::string name = word.substr(0, equals);
+    const auto* flag = std::ranges::find(flags, name, &Flag::name);
+    if (flag == flags.end()) return UsageError(absl::StrCat("unknown flag ", Quote(name, '`'), "; see --help"));
+    std::string& value = line.values_[name].emplace_back();
+    if (flag->value.empty()) {
+      if (equals != std::string::npos) return UsageError(absl::StrCat("`", name, "` takes no value"));
+    } else if (equals != std::string::npos) {
+      value = word.substr(equals + 1);
+    } else if (++i < words.size()) {
+      value = words[i];
+    } else {
+      return UsageError(absl::StrCat("`", name, "` needs a value"));
+    }
+  }
+  return line;
+}
+
+std::string CommandLine::Help(absl::Span<const Flag> flags) {
+  std::string help;
+  for (const Flag& flag : flags) {
+    const char* joint = flag.value.empty() ? "" : flag.name.size() == 2 ? " " : "=";
+    absl::StrAppendFormat(&help, "  %-24s %s\n", absl::StrCat(flag.name, joint, flag.value), flag.help);
+  }
+  return help;
+}
+
+std::vector<std::string> CommandLine::Values(std::string_view flag) const {
+  return Has(flag) ? values_.find(flag)->second : std::vector<std::string>();
+}
+
+std::string CommandLine::Value(std::string_view flag, std::string_view otherwise) const {
+  return Has(flag) ? Values(flag).back() : std::string(otherwise);
+}
+
+std::vector<std::string> CommandLine::List(std::string_view flag) const {
+  return absl::StrSplit(absl::StrJoin(Values(flag), ","), ',', absl::SkipEmpty());
+}
+
+absl::StatusOr<std::string> CommandLine::Choice(std::string_view flag, absl::Span<const std::string_view> choices) const {
+  std::string value = Value(flag, choices[0]);
+  if (std::ranges::count(choices, value) > 0) return value;
+  return UsageError(absl::StrCat("`", flag, "` must be one of ", absl::StrJoin(choices, ", "), ", not ", Quote(value, '`')));
+}
+
+}  // namespace reclaim

@@ -1,0 +1,32 @@
+#ifndef RECLAIM_DRIVER_PASSES_H_
+#define RECLAIM_DRIVER_PASSES_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "reclaim/ir/module.h"
+#include "reclaim/transforms/pass_manager.h"
+
+namespace reclaim {
+
+// Every pass, in the order of its first place in the pipeline.
+absl::Span<const Pass> AllPasses();
+
+// An unknown name is an error that lists the known ones.
+absl::StatusOr<std::vector<Pass>> PassesNamed(absl::Span<const std::string> names);
+
+struct PipelineOptions {
+  bool strip_frees = false;
+  bool checked = false;
+  std::vector<std::string> disabled;
+};
+
+// The passes that take a module from stage `from` to the explicit stage.
+absl::StatusOr<std::vector<Pass>> DefaultPipeline(Stage from, const PipelineOptions& options = {});
+
+}  // namespace reclaim
+
+#endif  // RECLAIM_DRIVER_PASSES_H_

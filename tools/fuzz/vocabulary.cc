@@ -1,0 +1,109 @@
+#include "reclaim/tools/fuzz/vocabulary.h"
+
+#include <algorithm>
+namespace reclaim::fuzz {
+namespace {
+
+constexpr KindInfo kKinds[] = {
+    {kInt, "i64", 8, "$0",
+     "#20|($i + $i)|($i - $i)|($i * $i)|($i / (1 + ($i & 7)))|($i % 7)|($i << #70)|($i >> $i)|min($i, $i)|($w as i64)|($u as i64)|($d as i64)|"
+     "len($s)|sum($l)|weigh($t)|$p[#4]|$p[$i & 3]|(*$q)|($x as i64)|$F($i)|twice($F, $i)|$r.number|or_else($o, $i)|$Z.force()|"
+     "4611686018427387904|peek(one_cell($i))|*$h.cell|fold($l, $i, fn(acc: i64, it: i64) -> i64 { acc + @i })|scratch($i)"},
+    {kSmall, "i32", 1, "$0", "(#99 as i32)|($i as i32)|($w * $w)|($w - $w)|($w / -1)|($w >> #40)"},
+    {kByte, "u8", 1, "$0", "(#200 as u8)|($i as u8)|($u * $u)|($u ^ $u)|byte_at($s ++ \"z\", 0)"},
+    {kBool, "bool", 2, "$0", "(#2 == 0)|($i < $i)|($i % 2 == 0)|($b && $b)|(!$b)|($s == $s)|($s < $s)|($c == $c)|($d <= $d)|is_empty($l)"},
+    {kFloat, "f64", 1, "$0", "#9.25|($i as f64)|($d * $d)|($d / $d)|($d + $d)|(($d as any) as f64)|sqrt($d)"},
+    {kText, "str", 3, "$0", "\"é#9\"|to_string($i)|clip($s ++ $s)|to_string($d)|$r.label|(($s as any) as str)"},
+    {kColor, "Color", 1, "$0 == Red", "Red|Green|Blue|(($c as any) as Color)"},
+    {kList, "List", 8, "digest($0)",
+     "upto(#5)|Nil|Cons(#9, Cons(#9, Nil))|Cons($i, $l)|Cons($i, $l)|$G($l)|$r.list|$m[#2]|($y as List)|reverse($l, $l)|map($l, $F)|"
+     "map($l, fn(it: i64) -> i64 { @i })|shared|rest($l)"},
+    {kTree, "Tree", 4, "weigh($0)", "Node(Leaf, #9, Leaf)|Leaf|Node($t, $i, $t)|Tip($s)|Wide($l, $t, $c)|insert($t, $i)|mirror($t)"},
+    {kOption, "Option", 3, "or_else($0, -1)", "Some(#9)|None|Some($i)|head($l)|halve($i)"},
+    {kPair, "Pair", 3, "$0.number", "Pair(#9, Nil, \"p\")|Pair($i, $l, $s)|step($r)"},
+    {kBuffer, "ptr<i64>", 5, "$0[3]", "buffer(#9)|buffer($i)|{ let b = alloc<i64>(4)\n for k in 0..4 { b[k] = $i }\n b }|bump($p)|renew($p)"},
+    {kCell, "ptr<i64>", 2, "*$0", "buffer(#9)|($p + #4)|last($p)|{ var v = $i\n &v }|$h.cell|(($q as any) as ptr<i64>)"},
+    {kLists, "ptr<List>", 1, "digest($0[1])", "lists(Nil, Nil)|lists($l, $l)"},
+    {kHolder, "Holder", 1, "*$0.cell", "Holder(one_cell(#9))|Holder($q)"},
+    {kAnyInt, "any", 1, "$0 as i64", "(#9 as any)|($i as any)|$A($x)|$B($x, $x)"},
+    {kAnyList, "any", 1, "digest($0 as List)", "(Nil as any)|($l as any)"},
+    {kIntFn, "fn(i64) -> i64", 4, "$0(3)", "negate|fn(it: i64) -> i64 { @i }|fn(it: i64) -> i64 { @i }|compose($F, $F)"},
+    {kListFn, "fn(List) -> List", 1, "digest($0(upto(2)))", "rest|fn(xs: List) -> List { reverse(xs, !l) }"},
+    {kLazy, "Lazy", 1, "$0.force()", "Lazy(fn() -> i64 { #9 })|Lazy(fn() -> i64 { !i })"},
+    {kAnyFn1, "any", 1, "$0(1) as i64", "partial(any_add, #9)|$B($x)|partial(any_add, $x)|partial(fn_any)"},
+    {kAnyFn2, "any", 1, "$0(1, 2) as i64", "partial(any_add)|partial(curried)"},
+};
+
+}  // namespace
+
+absl::Span<const KindInfo> Kinds() { return kKinds; }
+
+const KindInfo& InfoOf(Kind kind) { return *std::ranges::find(kKinds, kind, &KindInfo::kind); }
+
+std::string_view StatementForms() {
+  return "{ let b = $p\n b[#4] = $i }|{ let c = $q\n *c = $i }|{ let m = $m\n m[#2] = $l }|println($i, \" \", $s)";
+}
+
+std::string_view Prelude() {
+  return R"(rir 1
+data Color { Red, Green, Blue }
+data List { Nil, Cons(head: i64, tail: List) }
+data Tree { Leaf, Node(left: Tree, key: i64, right: Tree), Tip(label: str), Wide(list: List, below: Tree, color: Color) }
+data Option { None, Some(value: i64) }
+data Pair { Pair(number: i64, list: List, label: str) }
+data Holder { Holder(cell: ptr<i64>) }
+data Lazy { Lazy(force: fn() -> i64) }
+lazy global shared: List = upto(3)
+fn upto(n: i64) -> List = if n <= 0 { Nil } else { Cons(n, upto(n - 1)) }
+fn sum(xs: List) -> i64 = match xs { Nil => 0, Cons(x, more) => x + sum(more) }
+fn fold(xs: List, acc: i64, f: fn(i64, i64) -> i64) -> i64 = match xs { Nil => acc, Cons(x, more) => fold(more, f(acc, x), f) }
+fn digest(xs: List) -> i64 = fold(xs, 7, fn(acc: i64, x: i64) -> i64 { acc * 31 + x })
+fn map(xs: List, f: fn(i64) -> i64) -> List = match xs { Nil => Nil, Cons(x, more) => Cons(f(x), map(more, f)) }
+fn reverse(xs: List, out: List) -> List = match xs { Nil => out, Cons(x, more) => reverse(more, Cons(x, out)) }
+fn rest(xs: List) -> List = match xs { Cons(_, more) => more, _ => xs }
+fn head(xs: List) -> Option = match xs { Nil => None, Cons(x, _) => Some(x) }
+fn is_empty(xs: List) -> bool = match xs { Nil => true, _ => false }
+noinline fn halve(n: i64) -> Option = if n % 2 == 0 { Some(n / 2) } else { None }
+fn or_else(o: Option, other: i64) -> i64 = match o { None => other, Some(x) => x }
+noinline fn step(p: Pair) -> Pair = Pair(p.number + 1, Cons(p.number, p.list), p.label)
+fn weigh(t: Tree) -> i64 = match t {
+  Leaf => 1, Node(l, k, r) => weigh(l) * 3 + k - weigh(r), Tip(s) => len(s), Wide(xs, below, _) => sum(xs) + weigh(below) }
+fn insert(t: Tree, key: i64) -> Tree = match t {
+  Node(l, k, r) => if key < k { Node(insert(l, key), k, r) } else if key > k { Node(l, k, insert(r, key)) } else { t },
+  _ => Node(t, key, Leaf) }
+fn mirror(t: Tree) -> Tree = match t {
+  Node(Node(a, x, b), k, r) => Node(mirror(r), x, Node(b, k, a)), Wide(xs, below, _) => Node(below, sum(xs), Leaf), _ => t }
+fn clip(s: str) -> str = if len(s) > 12 { substring(s, 0, 6) } else { s }
+fn negate(x: i64) -> i64 = 0 - x
+noinline fn twice(f: fn(i64) -> i64, x: i64) -> i64 = f(f(x))
+fn compose(f: fn(i64) -> i64, g: fn(i64) -> i64) -> fn(i64) -> i64 = fn(x: i64) -> i64 { g(f(x)) }
+fn buffer(x: i64) -> ptr<i64> { let b = alloc<i64>(4 + (x & 1))
+  for k in 0..4 { b[k] = x + k }
+  b }
+fn one_cell(x: i64) -> ptr<i64> { let b = alloc<i64>(1)
+  *b = x
+  b }
+noinline fn peek(p: ptr<i64>) -> i64 = *p
+fn bump(p: ptr<i64>) -> ptr<i64> { p[0] = p[0] + 1
+  p }
+fn renew(p: ptr<i64>) -> ptr<i64> = if p[0] % 2 == 0 { p } else { buffer(p[1]) }
+fn last(p: ptr<i64>) -> ptr<i64> = p + 3
+fn scratch(x: i64) -> i64 { let b = alloc<i64>(2 + (x & 63))
+  b[1] = x
+  if x % 3 == 0 { return 0 }
+  let y = b[1]
+  free(b)
+  y }
+fn lists(a: List, b: List) -> ptr<List> { let m = alloc<List>(2)
+  m[0] = a
+  m[1] = b
+  m }
+fn any_add(a: any, b: any) -> any = (a as i64) + (b as i64)
+fn fn_any(a: any) -> any = a
+fn curried(a: any) -> any { let n = (a as i64) * 2
+  fn inner(b: any) -> any = n - (b as i64)
+  partial(inner) }
+)";
+}
+
+}  // namespace reclaim::fuzz

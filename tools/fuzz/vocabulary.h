@@ -1,0 +1,47 @@
+#ifndef RECLAIM_TOOLS_FUZZ_VOCABULARY_H_
+#define RECLAIM_TOOLS_FUZZ_VOCABULARY_H_
+
+#include <cstdint>
+#include <string_view>
+
+#include "absl/types/span.h"
+namespace reclaim::fuzz {
+
+// The kinds of value that generated programs use. Several share a type, and differ in what is
+// promised of them.
+enum Kind : char {
+  kInt = 'i', kSmall = 'w', kByte = 'u', kBool = 'b', kFloat = 'd', kText = 's', kColor = 'c', kList = 'l', kTree = 't',
+  kOption = 'o', kPair = 'r',
+  kBuffer = 'p',   // Points at four or more numbers.
+  kCell = 'q',     // Points at one or more.
+  kLists = 'm',    // Points at two lists.
+  kHolder = 'h',
+  kAnyInt = 'x', kAnyList = 'y',
+  // From here on they hold code.
+  kIntFn = 'F', kListFn = 'G', kLazy = 'Z',
+  kAnyFn1 = 'A', kAnyFn2 = 'B',  // They take one or two kAnyInt, and give one.
+};
+
+struct KindInfo {
+  Kind kind;
+  std::string_view type;
+  // How often it is chosen.
+  int weight;
+  // An expression that prints something of `$0`.
+  std::string_view show;
+  // Ways to make one, separated by `|`; the first needs no other value. `$k` is an expression of
+  // kind k, `#n` a number below n, `!k` an expression inside a lambda, and `@k` one that can also
+  // see an i64 `it`.
+  std::string_view forms;
+};
+
+absl::Span<const KindInfo> Kinds();
+const KindInfo& InfoOf(Kind kind);
+// Statements, in the same notation.
+std::string_view StatementForms();
+// The declarations that the forms use.
+std::string_view Prelude();
+
+}  // namespace reclaim::fuzz
+
+#endif  // RECLAIM_TOOLS_FUZZ_VOCABULARY_H_

@@ -1,0 +1,142 @@
+#include "reclaim/transforms/allocate_on_stack.h"
+
+#include <utility>
+#include <vector>
+
+#include "reclaim/analysis/call_graph.h"
+#include "reclaim/analysis/escape_solver.h"
+#include "reclaim/analysis/holdings.h"
+#include "reclaim/analysis/layout.h"
+#include "reclaim/analysis/numbering.h"
+#include "reclaim/base/status.h"
+#include "reclaim/ir/ownership.h"
+
+namespace reclaim {
+namespace {
+
+constexpr uint64_t kMaxStackBytes = 256;
+
+int64_t MoveBlocks(const Module& module, Function& fn, const Layouts& layouts, Remarks* remarks) {
+  IdMap<ValueId, bool> handed_on(fn.num_values());
+  fn.ForEachInst([&](const Inst& inst) {
+    for (size_t i = 0; i < inst.operands.size(); ++i) {
+      handed_on[inst.operands[i]] |= inst.op != Opcode::kFree && ConsumesOperand(module, fn, inst, i);
+    }
+    for (const Edge& edge : inst.edges) {
+      for (size_t i = 0; i < edge.args.size(); ++i) handed_on[edge.args[i]] |= !fn[fn[edge.target].params[i]].convention.borrowed;
+    }
+  });
+  int64_t moved = 0;
+  fn.ForEachInst([&](Inst& inst) {
+    if (inst.op != Opcode::kAlloc || inst.has(kOnStack) || handed_on[inst.result()]) return;
+    const Type& type = module[fn.TypeOf(inst.result())];
+    const Inst* length = fn.DefinedBy(inst.operands[0], Opcode::kConst);
+    if (!type.is_static || length == nullptr || length->bits - 1 >= kMaxStackBytes / layouts.SizeOf(type.element)) return;
+    inst.flags = kOnStack;
+    ++moved;
+    if (remarks != nullptr) remarks->push_back({Remark::Kind::kApplied, inst.location, "on the stack"});
+  });
+  return moved;
+}
+
+// Here an object escapes through any use that might count it.
+class ObjectMover {
+ public:
+  ObjectMover(Module& module, const Layouts& layouts, Remarks* remarks)
+      : module_(module), layouts_(layouts), remarks_(remarks), calls_(module), values_(module),
+        minds_late_release_(MindsLateRelease(module)) {}
+
+  int64_t Run() && {
+    for (FuncId id : module_.functions()) {
+      for (ValueId param : module_[id].params()) {
+        if (!CanBeScoped(id, param)) facts_.Escape(values_(id, param), 0);
+      }
+      module_[id].ForEachInst([&](const Inst& inst) { Describe(id, inst); });
+    }
+    const EscapeSolver solver(values_.size(), module_.num_functions(), facts_);
+    std::vector<uint32_t> moved;
+    for (FuncId id : module_.functions()) {
+      module_[id].ForEachInst([&](Inst& inst) {
+        if (!IsSmallObject(module_[id], inst) || solver.Escapes(values_(id, inst.result()))) return;
+        inst.flags = kOnStack;
+        moved.push_back(values_(id, inst.result()));
+        if (remarks_ != nullptr) remarks_->push_back({Remark::Kind::kApplied, inst.location, "on the stack"});
+      });
+    }
+    const int64_t count = std::ssize(moved);
+    if (count > 0) Scope(ReachableFrom(Digraph(values_.size(), passed_), std::move(moved)));
+    return count;
+  }
+
+ private:
+  bool CanBeScoped(FuncId id, ValueId param) const {
+    const Value& value = module_[id][param];
+    if (value.convention.scoped) return true;
+    const bool may_borrow = module_.Is(value.type, TypeKind::kFunction) && !minds_late_release_[value.type.index];
+    return calls_.IsPrivate(id) && (value.convention.borrowed || may_borrow);
+  }
+
+  bool IsSmallObject(const Function& fn, const Inst& inst) const {
+    if ((inst.op != Opcode::kConstruct && inst.op != Opcode::kClosure) || inst.flags != 0 || inst.operands.empty()) return false;
+    if (inst.op == Opcode::kConstruct) return layouts_.Of(inst.ctor()).size <= kMaxStackBytes;
+    const TypeId type = fn.TypeOf(inst.result());
+    return type != kAnyType && !minds_late_release_[type.index] && layouts_.OfClosure(fn.TypesOf(inst.operands)).size <= kMaxStackBytes;
+  }
+
+  void Describe(FuncId id, const Inst& inst) {
+    using enum Opcode;
+    const Function& fn = module_[id];
+    for (const Edge& edge : inst.edges) {
+      for (ValueId arg : edge.args) facts_.Escape(values_(id, arg), 0);
+    }
+    for (size_t i = 0; i < inst.operands.size(); ++i) {
+      const uint32_t value = values_(id, inst.operands[i]);
+      if (!module_.IsReference(fn.TypeOf(inst.operands[i]))) continue;
+      if (IsCall(inst.op)) {
+        const uint32_t param = values_(inst.function(), module_[inst.function()].params()[i]);
+        facts_.Flow(value, param);
+        passed_.push_back({value, param});
+        if (inst.op == kTailCall) facts_.Escape(param, 0);
+        continue;
+      }
+      const bool applied = i == 0 && (inst.op == kApply || (inst.op == kTailApply && fn[inst.operands[0]].block == Function::kEntry));
+      if (inst.op != kField && inst.op != kMatch && !applied) facts_.Escape(value, 0);
+    }
+  }
+
+  void Scope(const std::vector<bool>& may_be_on_stack) {
+    for (FuncId id : module_.functions()) {
+      Function& fn = module_[id];
+      for (ValueId param : fn.params()) {
+        if (may_be_on_stack[values_(id, param)]) fn[param].convention.borrowed = fn[param].convention.scoped = true;
+      }
+      fn.ForEachInst([&](Inst& inst) {
+        if (IsApply(inst.op) && may_be_on_stack[values_(id, inst.operands[0])]) inst.flags = kBorrowing;
+      });
+    }
+  }
+
+  Module& module_;
+  const Layouts& layouts_;
+  Remarks* remarks_;
+  const CallGraph calls_;
+  const ValueNumbering values_;
+  const std::vector<bool> minds_late_release_;
+  EscapeFacts facts_;
+  std::vector<Arc> passed_;
+};
+
+}  // namespace
+
+absl::StatusOr<AllocateOnStackStats> AllocateOnStack(Module& module, Remarks* remarks) {
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "allocate-on-stack", Stage::kBuffered, Stage::kBuffered));
+  AllocateOnStackStats stats;
+  if (module.target.heap_only) return stats;
+  const Layouts layouts(module);
+  // A checked block carries what the checks need.
+  for (FuncId id : module.functions()) stats.blocks += module.target.checked ? 0 : MoveBlocks(module, module[id], layouts, remarks);
+  stats.objects = ObjectMover(module, layouts, remarks).Run();
+  return stats;
+}
+
+}  // namespace reclaim

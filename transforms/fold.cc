@@ -1,0 +1,206 @@
+#include "reclaim/transforms/fold.h"
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "reclaim/analysis/function_analyses.h"
+#include "reclaim/base/scoped_table.h"
+#include "reclaim/ir/builder.h"
+#include "reclaim/ir/edit.h"
+#include "reclaim/ir/scalar.h"
+
+namespace reclaim {
+namespace {
+
+class Folder {
+ public:
+  Folder(Module& module, Function& function)
+      : module_(module), fn_(function), build_(module, function), analyses_(function),
+        known_(analyses_.dominance(), function.num_values()) {}
+
+  FoldCounts Run() && {
+    IdMap<BlockId, std::pair<ValueId, uint64_t>> learned(fn_.num_blocks());
+    for (uint32_t node : analyses_.dominance().preorder()) {
+      const BlockId block(node);
+      known_.Enter(node);
+      if (learned[block].first.index < known_.size()) known_.Set(learned[block].first.index, learned[block].second);
+      for (InstId id : build_.Reopen(block)) {
+        Inst& inst = fn_[id];
+        same_.Apply(inst);
+        build_.location = inst.location;
+        if (!Visit(inst)) build_.Keep(id);
+      }
+      const Inst& terminator = fn_.Terminator(block);
+      for (size_t i = 0; terminator.op != Opcode::kJump && i < terminator.edges.size(); ++i) {
+        const BlockId target = terminator.edges[i].target;
+        const std::optional<uint64_t> key = KeyOf(terminator, i);
+        if (key && analyses_.flow().predecessors()[target.index].size() == 1) learned[target] = {terminator.operands[0], *key};
+      }
+    }
+    return counts_;
+  }
+
+ private:
+  // What the tested value is on that edge: its bits, or its constructor.
+  std::optional<uint64_t> KeyOf(const Inst& terminator, size_t slot) const {
+    if (terminator.op == Opcode::kBranch) return slot == 0 ? 1 : 0;
+    if (terminator.op == Opcode::kSwitch && slot + 1 == terminator.edges.size()) return std::nullopt;
+    const uint64_t key = terminator.edges[slot].key;
+    if (terminator.op == Opcode::kSwitch || key != Edge::kElse) return key;
+    const TypeId type = fn_.TypeOf(terminator.operands[0]);
+    if (type == kAnyType || module_.DataOf(type).ctors.size() != terminator.edges.size()) return std::nullopt;
+    uint64_t missing = 0;
+    for (CtorId ctor : module_.DataOf(type).ctors) missing ^= ctor.index;
+    for (size_t i = 0; i < slot; ++i) missing ^= terminator.edges[i].key;
+    return missing;
+  }
+
+  std::optional<uint64_t> Known(ValueId value) const {
+    if (const Inst* constant = fn_.DefinedBy(value, Opcode::kConst)) return constant->bits;
+    if (const Inst* construct = fn_.DefinedBy(value, Opcode::kConstruct)) return construct->symbol;
+    return value.index < known_.size() ? known_[value.index] : std::nullopt;
+  }
+
+  // These return true: the instruction is gone.
+  bool Replace(const Inst& inst, ValueId value) {
+    same_.Set(inst.result(), value);
+    ++counts_.values;
+    return true;
+  }
+  bool Become(Inst& inst, uint64_t bits) {
+    inst.op = Opcode::kConst;
+    inst.bits = bits;
+    inst.symbol = 0;
+    inst.operands.clear();
+    ++counts_.values;
+    return Merge(inst);
+  }
+
+  bool Merge(const Inst& inst) {
+    const auto operand = [&](size_t i) { return i < inst.operands.size() ? inst.operands[i] : ValueId(); };
+    ValueId& earlier = computed_[{inst.op, fn_.TypeOf(inst.result()), inst.bits | uint64_t{inst.symbol} << 32, operand(0), operand(1), operand(2)}];
+    if (earlier.valid() && analyses_.dominance().Dominates(fn_.BlockOf(earlier).index, build_.block.index)) return Replace(inst, earlier);
+    earlier = inst.result();
+    return false;
+  }
+
+  bool Visit(Inst& inst) {
+    using enum Opcode;
+    switch (inst.op) {
+      case kBranch: case kSwitch: case kMatch:
+        FoldBranch(inst);
+        return false;
+      case kApply: case kTailApply: return FoldApply(inst);
+      case kRequire:
+        if (Known(inst.operands[0]) != 1) return false;
+        ++counts_.values;
+        return true;
+      case kField: {
+        const Inst* construct = fn_.DefinedBy(inst.operands[0], kConstruct);
+        if (construct == nullptr || construct->symbol != inst.symbol) return Merge(inst);
+        return Replace(inst, construct->operands[inst.bits]);
+      }
+      case kBox: case kUnbox: {
+        const Inst* inverse = fn_.DefinedBy(inst.operands[0], inst.op == kBox ? kUnbox : kBox);
+        if (inverse != nullptr && fn_.TypeOf(inverse->operands[0]) == fn_.TypeOf(inst.result())) return Replace(inst, inverse->operands[0]);
+        return !module_.IsReference(fn_.TypeOf(inst.result())) && Merge(inst);
+      }
+      case kConst: return Merge(inst);
+      case kConstruct: return inst.operands.empty() && Merge(inst);
+      case kLength: case kByteAt: return Merge(inst);
+      default: return inst.op >= kAdd && inst.op <= kBitcast && FoldScalar(inst);
+    }
+  }
+
+  bool FoldScalar(Inst& inst) {
+    using enum Opcode;
+    const ValueId a = inst.operands[0], b = inst.operands.back();
+    const TypeId type = fn_.TypeOf(a), to = fn_.TypeOf(inst.result());
+    const std::optional<uint64_t> left = Known(a), right = Known(b);
+    if (inst.op == kSelect) return left || inst.operands[1] == b ? Replace(inst, left == 1 ? inst.operands[1] : b) : Merge(inst);
+    if (left && right) {
+      const std::optional<uint64_t> bits = inst.op == kConvert ? ConvertScalar(type, to, *left)
+                                           : inst.op == kBitcast ? Normalize(to, *left)
+                                                                 : EvaluateScalar(inst.op, IsScalar(type) ? type : kU64Type, *left, *right);
+      if (bits) return Become(inst, *bits);
+    }
+    if (inst.op == kConvert && type == to) return Replace(inst, a);
+    if (IsFloat(type) || inst.operands.size() != 2) return Merge(inst);
+    if (a == b && IsComparison(inst.op)) return Become(inst, inst.op == kEq || inst.op == kLe || inst.op == kGe ? 1 : 0);
+    const bool is_bool = type == kBoolType;
+    std::optional<uint64_t> neutral;
+    if (inst.op == kAdd || inst.op == kSub || inst.op == kOr || inst.op == kXor || inst.op == kShl || inst.op == kShr || (is_bool && inst.op == kNe)) neutral = 0;
+    if (inst.op == kMul || inst.op == kDiv || (is_bool && (inst.op == kAnd || inst.op == kEq))) neutral = 1;
+    const bool commutes = inst.op != kSub && inst.op != kDiv && inst.op != kShl && inst.op != kShr;
+    if (neutral && right == neutral) return Replace(inst, a);
+    if (neutral && left == neutral && commutes) return Replace(inst, b);
+    if ((inst.op == kMul || inst.op == kAnd) && (left == 0 || right == 0)) return Become(inst, 0);
+    return Merge(inst);
+  }
+
+  void FoldBranch(Inst& inst) {
+    while (inst.op == Opcode::kBranch) {
+      const Inst* negation = fn_.DefinedBy(inst.operands[0], Opcode::kNot);
+      if (negation == nullptr) break;
+      inst.operands[0] = negation->operands[0];
+      std::swap(inst.edges[0], inst.edges[1]);
+    }
+    const Edge* taken = inst.edges.data();
+    if (const std::optional<uint64_t> key = Known(inst.operands[0])) {
+      taken = inst.op == Opcode::kBranch ? &inst.edges[*key != 0 ? 0 : 1]
+                                         : &*std::find_if(inst.edges.begin(), inst.edges.end() - 1, [&](const Edge& edge) { return edge.key == *key; });
+    } else if (!std::ranges::all_of(inst.edges, [&](const Edge& edge) { return edge.target == taken->target && edge.args == taken->args; })) {
+      return;
+    } else if (fn_.TypeOf(inst.operands[0]) == kAnyType && inst.edges.size() == 1) {
+      // It says which constructor the value has, and nothing else may.
+      return;
+    }
+    inst.edges = {Edge{taken->target, taken->args}};
+    inst.op = Opcode::kJump;
+    inst.operands.clear();
+    ++counts_.branches;
+  }
+
+  bool FoldApply(Inst& inst) {
+    const Inst* closure = fn_.DefinedBy(inst.operands[0], Opcode::kClosure);
+    if (closure == nullptr || closure->operands.size() > 16 + inst.operands.size()) return false;
+    const bool is_tail = inst.op == Opcode::kTailApply;
+    const FuncId code = closure->function();
+    ValueList args = closure->operands;
+    args.insert(args.end(), inst.operands.begin() + 1, inst.operands.end());
+    const size_t arity = module_[code].params().size();
+    ++counts_.values;
+    if (args.size() == arity) {
+      inst.op = is_tail ? Opcode::kTailCall : Opcode::kCall;
+      inst.symbol = code.index;
+      inst.operands = std::move(args);
+    } else if (args.size() > arity) {
+      inst.operands = build_.Call(code, {args.begin(), args.begin() + arity});
+      inst.operands.insert(inst.operands.end(), args.begin() + arity, args.end());
+    } else {
+      const ValueId partial = build_.Add({.op = Opcode::kClosure, .symbol = code.index, .operands = std::move(args)}, {kAnyType}).result();
+      if (is_tail) build_.Return({partial});
+      if (!is_tail) same_.Set(inst.result(), partial);
+      return true;
+    }
+    return false;
+  }
+
+  Module& module_;
+  Function& fn_;
+  Builder build_;
+  FunctionAnalyses analyses_;
+  ScopedTable<std::optional<uint64_t>> known_;
+  Substitution same_;
+  absl::flat_hash_map<std::tuple<Opcode, TypeId, uint64_t, ValueId, ValueId, ValueId>, ValueId> computed_;
+  FoldCounts counts_;
+};
+
+}  // namespace
+
+FoldCounts Fold(Module& module, Function& function) { return Folder(module, function).Run(); }
+
+}  // namespace reclaim

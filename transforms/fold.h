@@ -1,0 +1,21 @@
+#ifndef RECLAIM_TRANSFORMS_FOLD_H_
+#define RECLAIM_TRANSFORMS_FOLD_H_
+
+#include <cstdint>
+
+#include "reclaim/ir/module.h"
+
+namespace reclaim {
+
+struct FoldCounts {
+  int64_t values = 0;
+  int64_t branches = 0;
+};
+
+// Part of simplification: one sweep down the dominator tree that replaces what is known by its
+// value. It may leave dead code and unreachable blocks.
+FoldCounts Fold(Module& module, Function& function);
+
+}  // namespace reclaim
+
+#endif  // RECLAIM_TRANSFORMS_FOLD_H_

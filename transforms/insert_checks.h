@@ -1,0 +1,29 @@
+#ifndef RECLAIM_TRANSFORMS_INSERT_CHECKS_H_
+#define RECLAIM_TRANSFORMS_INSERT_CHECKS_H_
+
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "reclaim/ir/module.h"
+
+namespace reclaim {
+
+struct InsertChecksStats {
+  int64_t checks = 0;
+};
+
+// Turns what would be undefined into a trap: an access out of bounds or after `free`, a bad `free`,
+// and a read of memory or of a variable that was never written.
+//
+//   %v = load %p     =>     check_load %p
+//                           %v = load %p
+//
+// A plain variable gets a flag instead, so that it can still live in a register.
+//
+// Needs: the open stage. A module that is `target checked` already is left alone.
+// Costs: linear.
+absl::StatusOr<InsertChecksStats> InsertChecks(Module& module);
+
+}  // namespace reclaim
+
+#endif  // RECLAIM_TRANSFORMS_INSERT_CHECKS_H_

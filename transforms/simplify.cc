@@ -1,0 +1,161 @@
+#include "reclaim/transforms/simplify.h"
+
+#include <utility>
+#include <vector>
+
+#include "reclaim/analysis/effects.h"
+#include "reclaim/analysis/redundant_params.h"
+#include "reclaim/base/status.h"
+#include "reclaim/base/worklist.h"
+#include "reclaim/ir/edit.h"
+#include "reclaim/transforms/fold.h"
+
+namespace reclaim {
+namespace {
+
+int64_t RemoveDeadCode(Function& fn, const Effects& effects) {
+  std::vector<Arc> needs;
+  Worklist live(fn.num_values() + fn.num_insts());
+  const auto node_of = [&](InstId id) { return static_cast<uint32_t>(fn.num_values() + id.index); };
+  for (BlockId block : fn.blocks()) {
+    for (InstId id : fn[block].insts) {
+      const Inst& inst = fn[id];
+      if (!effects.IsRemovable(fn, inst)) live.Add(node_of(id));
+      for (const Edge& edge : inst.edges) {
+        for (size_t i = 0; i < edge.args.size(); ++i) needs.push_back({fn[edge.target].params[i].index, edge.args[i].index});
+      }
+    }
+  }
+  const Digraph arguments(fn.num_values(), needs);
+  while (!live.done()) {
+    const uint32_t node = live.Take();
+    if (node >= fn.num_values()) {
+      for (ValueId operand : fn[InstId(node - fn.num_values())].operands) live.Add(operand.index);
+    } else if (const InstId inst = fn[ValueId(node)].inst; inst.valid()) {
+      live.Add(node_of(inst));
+    } else {
+      for (uint32_t argument : arguments[node]) live.Add(argument);
+    }
+  }
+  int64_t removed = 0, dead_params = 0;
+  for (BlockId block : fn.blocks()) {
+    removed += std::erase_if(fn[block].insts, [&](InstId id) { return !live.Has(node_of(id)); });
+    for (ValueId param : fn[block].params) dead_params += block != Function::kEntry && !live.Has(param.index) ? 1 : 0;
+  }
+  if (dead_params > 0) RemoveBlockParams(fn, [&](ValueId param) { return !live.Has(param.index); });
+  return removed + dead_params;
+}
+
+// Leads edges past blocks that only jump, and copies a lone `return` into the jumps to it.
+int64_t SkipEmptyBlocks(Function& fn) {
+  IdMap<ValueId, bool> used_elsewhere(fn.num_values());
+  IdMap<ValueId, uint32_t> position(fn.num_values());
+  fn.ForEachInst([&](const Inst& inst) {
+    ForEachUse(inst, [&](ValueId use) { used_elsewhere[use] |= fn[use].block != inst.block; });
+  });
+  IdMap<BlockId, bool> is_empty(fn.num_blocks());
+  int64_t skipped = 0;
+  // In postorder a target has been dealt with already, so one step is all that an edge needs.
+  for (uint32_t node : DepthFirstSearch(SuccessorGraph(fn), 0).postorder) {
+    const BlockId block(node);
+    Inst& terminator = fn.Terminator(block);
+    for (Edge& edge : terminator.edges) {
+      if (!is_empty[edge.target]) continue;
+      const Inst& next = fn.Terminator(edge.target);
+      ValueList passed = next.op == Opcode::kJump ? next.edges[0].args : next.operands;
+      if (passed.size() > 8 + 2 * edge.args.size() || (next.op == Opcode::kReturn && terminator.op != Opcode::kJump)) continue;
+      for (ValueId& value : passed) {
+        if (fn[value].block == edge.target) value = edge.args[position[value]];
+      }
+      ++skipped;
+      if (next.op == Opcode::kReturn) {
+        terminator = {.op = Opcode::kReturn, .operands = std::move(passed), .location = next.location, .block = block};
+        break;
+      }
+      edge = {next.edges[0].target, std::move(passed), edge.key};
+    }
+    is_empty[block] = fn[block].insts.size() == 1 && (terminator.op == Opcode::kReturn || (terminator.op == Opcode::kJump && terminator.edges[0].target != block));
+    for (uint32_t i = 0; i < fn[block].params.size(); ++i) {
+      position[fn[block].params[i]] = i;
+      is_empty[block] &= !used_elsewhere[fn[block].params[i]];
+    }
+  }
+  return skipped;
+}
+
+int64_t MergeBlocks(Function& fn) {
+  IdMap<BlockId, uint32_t> in_degree(fn.num_blocks());
+  for (BlockId block : fn.blocks()) {
+    for (const Edge& edge : fn.Edges(block)) ++in_degree[edge.target];
+  }
+  Substitution params;
+  int64_t merged = 0;
+  for (uint32_t node : DepthFirstSearch(SuccessorGraph(fn), 0).preorder) {
+    std::vector<InstId>& insts = fn[BlockId(node)].insts;
+    while (!insts.empty() && fn[insts.back()].op == Opcode::kJump && in_degree[fn[insts.back()].edges[0].target] == 1) {
+      const Edge& edge = fn[insts.back()].edges[0];
+      const Block next = std::exchange(fn[edge.target], {});
+      for (size_t i = 0; i < edge.args.size(); ++i) params.Set(next.params[i], edge.args[i]);
+      insts.pop_back();
+      for (InstId id : next.insts) fn[insts.emplace_back(id)].block = BlockId(node);
+      ++merged;
+    }
+  }
+  params.Apply(fn);
+  return merged;
+}
+
+// A pointer that a tail call passes would have to be owned, where a plain call can lend it.
+int64_t MarkTailCalls(const Module& module, Function& fn) {
+  int64_t marked = 0;
+  for (BlockId block : fn.blocks()) {
+    std::vector<InstId>& insts = fn[block].insts;
+    if (insts.size() < 2 || fn.Terminator(block).op != Opcode::kReturn) continue;
+    Inst& call = fn[insts[insts.size() - 2]];
+    bool is_tail = (call.op == Opcode::kCall || call.op == Opcode::kApply) && call.results == fn.Terminator(block).operands;
+    for (const ValueList* values : {&call.operands, &call.results}) {
+      for (ValueId value : *values) is_tail &= !module.Is(fn.TypeOf(value), TypeKind::kPointer);
+    }
+    if (!is_tail) continue;
+    call.op = call.op == Opcode::kCall ? Opcode::kTailCall : Opcode::kTailApply;
+    call.results.clear();
+    insts.pop_back();
+    ++marked;
+  }
+  return marked;
+}
+
+void SimplifyFunction(Module& module, Function& fn, const Effects& effects, SimplifyStats& stats) {
+  constexpr int kMaxSweeps = 6;
+  RemoveUnreachableBlocks(fn);
+  for (int sweep = 0; sweep < kMaxSweeps; ++sweep) {
+    const FoldCounts folds = Fold(module, fn);
+    if (folds.branches > 0) RemoveUnreachableBlocks(fn);
+    const auto redundant = FindRedundantParams(fn);
+    ReplaceBlockParams(fn, redundant);
+    stats.dead_removed += RemoveDeadCode(fn, effects) + std::ssize(redundant);
+    int64_t merged = SkipEmptyBlocks(fn);
+    if (merged > 0) RemoveUnreachableBlocks(fn);
+    merged += MergeBlocks(fn);
+    stats.folded += folds.values;
+    stats.branches_decided += folds.branches;
+    stats.blocks_merged += merged;
+    if (folds.branches + merged == 0 && redundant.empty()) break;
+  }
+  stats.folded += MarkTailCalls(module, fn);
+  if (fn.num_insts() > CountInstructions(fn) * 5 / 4) Compact(fn);
+}
+
+}  // namespace
+
+absl::StatusOr<SimplifyStats> Simplify(Module& module) {
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "simplify", Stage::kClosed, Stage::kClosed));
+  const Effects effects(module);
+  SimplifyStats stats;
+  for (FuncId id : module.functions()) {
+    if (!module[id].is_foreign()) SimplifyFunction(module, module[id], effects, stats);
+  }
+  return stats;
+}
+
+}  // namespace reclaim
