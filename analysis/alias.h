@@ -25,8 +25,12 @@ class AliasClasses {
   // Classes are numbered below this, sparsely.
   uint32_t limit() const { return class_.size(); }
   // The value must be a pointer.
-  uint32_t ClassOf(FuncId function, ValueId value) const { return class_[values_(function, value)]; }
-  uint32_t ClassOfResult(FuncId function, size_t position) const { return class_[first_result_[function] + position]; }
+  uint32_t ClassOf(FuncId function, ValueId value) const {
+    return class_[values_(function, value)];
+  }
+  uint32_t ClassOfResult(FuncId function, size_t position) const {
+    return class_[first_result_[function] + position];
+  }
 
   // Where the class is exposed, and how, as in "it is stored in memory".
   std::optional<Note> Exposure(uint32_t pointer_class) const;

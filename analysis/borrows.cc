@@ -10,7 +10,10 @@
 namespace reclaim {
 Borrows::Borrows(const Module& module, const Function& function, const ControlFlow& flow,
                  absl::FunctionRef<bool(ValueId)> tracked)
-    : kind_(function.num_values()), owner_(function.num_values()) {
+    : start_(function.num_values()),
+      kind_(function.num_values()),
+      owner_(function.num_values()),
+      has_inside_(function.num_values()) {
   // Everything with an inflow starts as lent, and stays so unless something owned reaches it.
   std::vector<Arc> flows;
   const auto track = [&](ValueId value) {
@@ -21,7 +24,8 @@ Borrows::Borrows(const Module& module, const Function& function, const ControlFl
   };
   for (uint32_t node : flow.reverse_postorder()) {
     for (ValueId param : function[BlockId(node)].params) {
-      if (track(param) && node == flow.entry() && !function[param].convention.borrowed) kind_[param] = Kind::kOwned;
+      if (track(param) && node == flow.entry() && !function[param].convention.borrowed)
+        kind_[param] = Kind::kOwned;
     }
     for (InstId id : function[BlockId(node)].insts) {
       const Inst& inst = function[id];
@@ -37,7 +41,8 @@ Borrows::Borrows(const Module& module, const Function& function, const ControlFl
       }
       for (const Edge& edge : inst.edges) {
         for (size_t i = 0; i < edge.args.size(); ++i) {
-          if (kind_[edge.args[i]] != Kind::kUntracked) flows.push_back({edge.args[i].index, function[edge.target].params[i].index});
+          if (kind_[edge.args[i]] != Kind::kUntracked)
+            flows.push_back({edge.args[i].index, function[edge.target].params[i].index});
         }
       }
     }
@@ -45,15 +50,23 @@ Borrows::Borrows(const Module& module, const Function& function, const ControlFl
   if (!flows.empty()) Classify(module, function, flow, std::move(flows));
 }
 
-void Borrows::Classify(const Module& module, const Function& function, const ControlFlow& flow, std::vector<Arc> flows) {
+void Borrows::Classify(const Module& module, const Function& function, const ControlFlow& flow,
+                       std::vector<Arc> flows) {
   std::vector<uint32_t> sources;
   for (ValueId value : function.values()) {
     if (kind_[value] == Kind::kOwned) sources.push_back(value.index);
   }
-  const std::vector<bool> from_owned = ReachableFrom(Digraph(function.num_values(), flows), std::move(sources));
-  const auto is_pointer = [&](uint32_t value) { return module.Is(function.TypeOf(ValueId(value)), TypeKind::kPointer); };
-  // A pointer read out of an object is the root of those derived from it.
-  std::erase_if(flows, [&](const Arc& arc) { return from_owned[arc.to] && is_pointer(arc.to) && !is_pointer(arc.from); });
+  const std::vector<bool> from_owned =
+      ReachableFrom(Digraph(function.num_values(), flows), std::move(sources));
+  const auto is_pointer = [&](uint32_t value) {
+    const TypeKind kind = module[function.TypeOf(ValueId(value))].kind;
+    return kind == TypeKind::kPointer || kind == TypeKind::kArray;
+  };
+  FindStarts(function, flows);
+  // A pointer or an array read out of an object is the root of those derived from it.
+  std::erase_if(flows, [&](const Arc& arc) {
+    return from_owned[arc.to] && is_pointer(arc.to) && !is_pointer(arc.from);
+  });
   const std::vector<uint32_t> roots = FindValueRoots(function.num_values(), std::move(flows));
   bool has_static_joins = false;
   for (ValueId value : function.values()) {
@@ -66,14 +79,32 @@ void Borrows::Classify(const Module& module, const Function& function, const Con
       has_static_joins |= module[function.TypeOf(value)].is_static;
     } else {
       kind_[value] = is_pointer(value.index) ? Kind::kInside : Kind::kPart;
+      has_inside_[root] |= is_pointer(value.index);
       if (is_pointer(value.index) || !function[value].inst.valid()) owner_[value] = root;
     }
   }
   if (has_static_joins) FindSiblingOwners(module, function, flow);
 }
 
+void Borrows::FindStarts(const Function& function, const std::vector<Arc>& flows) {
+  constexpr int kMaxDepth = 4;
+  IdMap<ValueId, bool> has_several(function.num_values());
+  for (const Arc& flow : flows) {
+    const ValueId param(flow.to), argument(flow.from);
+    if (function[param].inst.valid()) continue;
+    ValueId above = argument;
+    for (int depth = 0; depth < kMaxDepth && function.DefinedBy(above, Opcode::kField) != nullptr;
+         ++depth)
+      above = owner_[above];
+    if (above == param) continue;
+    has_several[param] |= start_[param].valid() && start_[param] != argument;
+    start_[param] = has_several[param] ? ValueId() : argument;
+  }
+}
+
 // A cursor that travels with its block, as two parameters, borrows from the other one.
-void Borrows::FindSiblingOwners(const Module& module, const Function& function, const ControlFlow& flow) {
+void Borrows::FindSiblingOwners(const Module& module, const Function& function,
+                                const ControlFlow& flow) {
   IdMap<BlockId, std::vector<const Edge*>> edges_into(function.num_blocks());
   for (uint32_t node : flow.reverse_postorder()) {
     for (const Edge& edge : function.Edges(BlockId(node))) edges_into[edge.target].push_back(&edge);
@@ -88,7 +119,8 @@ void Borrows::FindSiblingOwners(const Module& module, const Function& function, 
     std::map<std::vector<ValueId>, ValueId> owners;
     for (const bool exact_only : {true, false}) {
       for (size_t i = 0; i < params.size(); ++i) {
-        if (kind_[params[i]] != Kind::kOwned || !module[function.TypeOf(params[i])].is_static) continue;
+        if (kind_[params[i]] != Kind::kOwned || !module[function.TypeOf(params[i])].is_static)
+          continue;
         std::vector<ValueId> roots;
         bool exact = true;
         for (const Edge* edge : edges_into[BlockId(node)]) {

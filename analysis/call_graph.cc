@@ -1,6 +1,5 @@
 #include "reclaim/analysis/call_graph.h"
 
-
 namespace reclaim {
 namespace {
 
@@ -17,8 +16,11 @@ Digraph Callees(const Module& module) {
 }  // namespace
 
 CallGraph::CallGraph(const Module& module)
-    : callees_(Callees(module)), components_(callees_), sites_(module.num_functions()),
-      closure_target_(module.num_functions()), private_(module.num_functions()) {
+    : callees_(Callees(module)),
+      components_(callees_),
+      sites_(module.num_functions()),
+      closure_target_(module.num_functions()),
+      private_(module.num_functions()) {
   for (FuncId id : module.functions()) {
     const Function& fn = module[id];
     for (BlockId block : fn.blocks()) {
@@ -29,7 +31,8 @@ CallGraph::CallGraph(const Module& module)
     }
   }
   for (FuncId id : module.functions()) {
-    private_[id] = module[id].linkage == Linkage::kInternal && id != module.main && !closure_target_[id];
+    private_[id] =
+        module[id].linkage == Linkage::kInternal && id != module.main && !closure_target_[id];
   }
   for (GlobalId id : module.globals()) private_[module[id].initializer] = false;
 }

@@ -30,7 +30,9 @@ class CallGraph {
   // Callees come before their callers.
   const Components& components() const { return components_; }
   bool IsRecursive(FuncId function) const { return components_.IsCyclic(function.index); }
-  bool InSameComponent(FuncId a, FuncId b) const { return components_.Of(a.index) == components_.Of(b.index); }
+  bool InSameComponent(FuncId a, FuncId b) const {
+    return components_.Of(a.index) == components_.Of(b.index);
+  }
   // All functions, callees first.
   std::vector<FuncId> BottomUp() const;
 

@@ -5,7 +5,8 @@
 #include <tuple>
 
 namespace reclaim {
-std::vector<uint32_t> ChainCleanUps(const std::vector<Exit>& exits, SharedSets& sets, OwnershipEdits& edits) {
+std::vector<uint32_t> ChainCleanUps(const std::vector<Exit>& exits, SharedSets& sets,
+                                    OwnershipEdits& edits) {
   std::vector<uint32_t> order(exits.size()), taken(exits.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](uint32_t i) {

@@ -22,7 +22,8 @@ struct Exit {
 // part in one place. Returns the block that each exit takes.
 //
 // Costs: what neighbouring sets differ by, in order of their size.
-std::vector<uint32_t> ChainCleanUps(const std::vector<Exit>& exits, SharedSets& sets, OwnershipEdits& edits);
+std::vector<uint32_t> ChainCleanUps(const std::vector<Exit>& exits, SharedSets& sets,
+                                    OwnershipEdits& edits);
 
 }  // namespace reclaim
 

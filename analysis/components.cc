@@ -1,8 +1,8 @@
 #include "reclaim/analysis/components.h"
 
-
 namespace reclaim {
-// Kosaraju's algorithm: searching the reversed graph first makes the components come out sinks first.
+// Kosaraju's algorithm: searching the reversed graph first makes the components come out sinks
+// first.
 Components::Components(const Digraph& graph) : component_(graph.size(), kNoNode) {
   const uint32_t root = graph.size();
   std::vector<Arc> arcs;

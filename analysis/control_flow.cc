@@ -4,7 +4,8 @@
 
 namespace reclaim {
 ControlFlow::ControlFlow(Digraph successors, uint32_t entry)
-    : successors_(std::move(successors)), search_(successors_, entry),
+    : successors_(std::move(successors)),
+      search_(successors_, entry),
       reverse_postorder_(search_.postorder.rbegin(), search_.postorder.rend()) {
   std::vector<Arc> reversed;
   reversed.reserve(successors_.num_arcs());

@@ -45,7 +45,8 @@ class ControlFlow {
   static Digraph Copy(const G& graph) {
     std::vector<Arc> arcs;
     for (uint32_t node = 0; node < graph.NumNodes(); ++node) {
-      for (auto successor : graph.Successors(node)) arcs.push_back({node, static_cast<uint32_t>(successor)});
+      for (auto successor : graph.Successors(node))
+        arcs.push_back({node, static_cast<uint32_t>(successor)});
     }
     return {static_cast<size_t>(graph.NumNodes()), arcs};
   }

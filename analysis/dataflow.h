@@ -34,11 +34,13 @@ struct DataflowSolution {
   std::vector<State> out;
 };
 
-// The least solution. Nodes are visited in sweeps along the flow, and only when their input changed.
+// The least solution. Nodes are visited in sweeps along the flow, and only when their input
+// changed.
 //
 // Costs: each edge is followed once per change of its source.
 template <DataflowProblem P>
-DataflowSolution<typename P::State> SolveDataflow(const ControlFlow& flow, Direction direction, P& problem) {
+DataflowSolution<typename P::State> SolveDataflow(const ControlFlow& flow, Direction direction,
+                                                  P& problem) {
   const bool forward = direction == Direction::kForward;
   const std::vector<uint32_t>& order = forward ? flow.reverse_postorder() : flow.search().postorder;
   const Digraph& next = forward ? flow.successors() : flow.predecessors();

@@ -19,7 +19,8 @@ DominanceFrontiers::DominanceFrontiers(const ControlFlow& flow, const Dominance&
       if (dominance.ImmediateDominator(target) == node) continue;
       // Dominators of an earlier source too hear of the target through that edge, and so only once.
       const uint32_t earlier = std::exchange(last_source[target], node);
-      const uint32_t shared = earlier == kNoNode ? 0 : dominance.Depth(dominance.CommonDominator(earlier, node)) + 1;
+      const uint32_t shared =
+          earlier == kNoNode ? 0 : dominance.Depth(dominance.CommonDominator(earlier, node)) + 1;
       targets_.push_back(target);
       keys_.push_back(std::max(dominance.Depth(target), shared));
     }
@@ -27,7 +28,8 @@ DominanceFrontiers::DominanceFrontiers(const ControlFlow& flow, const Dominance&
   first_edge_.push_back(targets_.size());
   minimum_.resize(keys_.size());
   minimum_.insert(minimum_.end(), keys_.begin(), keys_.end());
-  for (size_t i = keys_.size(); i-- > 1;) minimum_[i] = std::min(minimum_[2 * i], minimum_[2 * i + 1]);
+  for (size_t i = keys_.size(); i-- > 1;)
+    minimum_[i] = std::min(minimum_[2 * i], minimum_[2 * i + 1]);
 }
 
 void DominanceFrontiers::SetKey(size_t edge, uint32_t key) {
@@ -61,14 +63,16 @@ void DominanceFrontiers::FindEdges(uint32_t node, std::vector<uint32_t>& edges) 
   }
 }
 
-std::vector<uint32_t> DominanceFrontiers::Iterated(absl::Span<const uint32_t> nodes, uint32_t scope) {
+std::vector<uint32_t> DominanceFrontiers::Iterated(absl::Span<const uint32_t> nodes,
+                                                   uint32_t scope) {
   std::vector<uint32_t> edges, frontier;
   for (uint32_t node : nodes) {
     if (node != scope) FindEdges(node, edges);
   }
   for (size_t i = 0; i < edges.size(); ++i) {
     const uint32_t target = targets_[edges[i]];
-    if (found_[target] || (scope != kNoNode && !dominance_.StrictlyDominates(scope, target))) continue;
+    if (found_[target] || (scope != kNoNode && !dominance_.StrictlyDominates(scope, target)))
+      continue;
     found_[target] = true;
     FindEdges(frontier.emplace_back(target), edges);
   }

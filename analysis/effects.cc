@@ -34,7 +34,9 @@ struct EffectsProblem {
 
   State Initial(uint32_t node) const { return own[node]; }
   static State Transfer(uint32_t /*node*/, State state) { return state; }
-  static bool Join(State& into, State from) { return (from & ~std::exchange(into, into | from)) != 0; }
+  static bool Join(State& into, State from) {
+    return (from & ~std::exchange(into, into | from)) != 0;
+  }
 };
 
 }  // namespace
@@ -44,7 +46,13 @@ EffectSet LocalEffects(const Function& function, const Inst& inst) {
     case Opcode::kDiv:
     case Opcode::kRem: {
       const Inst* divisor = function.DefinedBy(inst.operands[1], Opcode::kConst);
-      return IsFloat(function.TypeOf(inst.result())) || (divisor != nullptr && divisor->bits != 0) ? kNoEffect : kTraps;
+      return IsFloat(function.TypeOf(inst.result())) || (divisor != nullptr && divisor->bits != 0)
+                 ? kNoEffect
+                 : kTraps;
+    }
+    case Opcode::kSize: {
+      const Inst* size = function.DefinedBy(inst.operands[0], Opcode::kConst);
+      return size != nullptr && size->bits <= kMaxExtent ? kNoEffect : kTraps;
     }
     case Opcode::kConvert:
       return function.TypeOf(inst.result()) == kCharType ? kTraps : kNoEffect;
@@ -75,7 +83,8 @@ Effects::Effects(const Module& module) : module_(module) {
     if (fn.is_foreign()) own = fn.pure && !fn.calls_back ? kNoEffect : kAllEffects;
     if (fn.is_foreign()) {
       for (ValueId param : fn.params()) {
-        if (module.Is(fn.TypeOf(param), TypeKind::kPointer) || fn[param].convention.observed) own |= kReadsMemory;
+        if (module.Is(fn.TypeOf(param), TypeKind::kPointer) || fn[param].convention.observed)
+          own |= kReadsMemory;
       }
     }
     if (HasLoop(fn)) own |= kDiverges;
@@ -102,7 +111,8 @@ EffectSet Effects::Of(const Function& function, const Inst& inst) const {
 }
 
 bool Effects::IsRemovable(const Function& function, const Inst& inst) const {
-  return !IsTerminator(inst.op) && inst.op != Opcode::kDefine && (Of(function, inst) & ~kReadsMemory) == 0;
+  return !IsTerminator(inst.op) && inst.op != Opcode::kDefine &&
+         (Of(function, inst) & ~kReadsMemory) == 0;
 }
 
 }  // namespace reclaim

@@ -11,13 +11,15 @@ namespace reclaim {
 // A loop or a recursion may diverge. Applying a closure, or calling a foreign function that is not
 // `pure`, may do anything.
 //
-// Gives: facts that stay true while passes only rewrite bodies. Functions added later may do anything.
-// Costs: near linear.
+// Gives: facts that stay true while passes only rewrite bodies. Functions added later may do
+// anything. Costs: near linear.
 class Effects {
  public:
   explicit Effects(const Module& module);
 
-  EffectSet Of(FuncId function) const { return function.index < effects_.size() ? effects_[function.index] : kAllEffects; }
+  EffectSet Of(FuncId function) const {
+    return function.index < effects_.size() ? effects_[function.index] : kAllEffects;
+  }
   EffectSet Of(const Function& function, const Inst& inst) const;
   // Whether the instruction may go when nothing uses its results.
   bool IsRemovable(const Function& function, const Inst& inst) const;

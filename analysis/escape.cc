@@ -8,7 +8,8 @@
 namespace reclaim {
 class Escape::Describer {
  public:
-  explicit Describer(Escape& result) : result_(result), module_(result.module_) {
+  explicit Describer(Escape& result)
+      : size(result.values_.size()), result_(result), module_(result.module_) {
     for (FuncId id : module_.functions()) {
       id_ = id;
       const Function& fn = module_[id];
@@ -26,7 +27,7 @@ class Escape::Describer {
   std::vector<Arc> derived;
   std::vector<uint32_t> used_elsewhere;
   // The results of tail calls have no values of their own, and are numbered after the others.
-  uint32_t size = result_.values_.size();
+  uint32_t size;
 
  private:
   uint32_t Node(ValueId value) const {
@@ -46,7 +47,8 @@ class Escape::Describer {
   std::vector<uint32_t> Results(const Inst& inst) {
     if (!IsTail(inst.op)) return Nodes(inst.results);
     std::vector<uint32_t> nodes;
-    for (uint32_t i = 0; i < module_[id_].results.size(); ++i) facts.Return(id_.index, i, nodes.emplace_back(size++));
+    for (uint32_t i = 0; i < module_[id_].results.size(); ++i)
+      facts.Return(id_.index, i, nodes.emplace_back(size++));
     return nodes;
   }
   void ResultsUnknown(const Inst& inst) {
@@ -61,7 +63,8 @@ class Escape::Describer {
     for (size_t i = 0; i < inst.operands.size(); ++i) {
       const Convention& how = callee[callee.params()[i]].convention;
       if (how.borrowed && !how.retained && !how.observed) continue;
-      Lose(Node(inst.operands[i]), inst, absl::StrCat("it is given to the foreign function ", module_.Describe(inst.function())));
+      Lose(Node(inst.operands[i]), inst,
+           absl::StrCat("it is given to the foreign function ", module_.Describe(inst.function())));
     }
     ResultsUnknown(inst);
   }
@@ -81,8 +84,17 @@ class Escape::Describer {
       }
     }
     switch (inst.op) {
-      case kCall: case kTailCall: return VisitCall(inst);
-      case kPtrAdd: case kRetain:
+      case kCall:
+      case kTailCall:
+        return VisitCall(inst);
+      case kPtrAdd:
+      case kRetain:
+      case kSlice:
+      case kTranspose:
+      case kWindow:
+      case kFit:
+      case kMakeUnique:
+      case kFreeze:
         derived.push_back({Node(inst.result()), Node(inst.operands[0])});
         return facts.Flow(Node(inst.operands[0]), Node(inst.result()));
       case kReturn:
@@ -90,24 +102,41 @@ class Escape::Describer {
           if (Node(inst.operands[i]) != kNoNode) facts.Return(id_.index, i, Node(inst.operands[i]));
         }
         return;
-      case kFree: return freed.push_back(Node(inst.operands[0]));
-      case kStore: return Lose(Node(inst.operands[1]), inst, "it is stored in memory");
+      case kFree:
+        return freed.push_back(Node(inst.operands[0]));
+      case kStore:
+      case kWrite:
+        return Lose(Node(inst.operands.back()), inst, "it is stored in memory");
+      case kUpdate:
+      case kPaste:
+        if (inst.op == kUpdate) Lose(Node(inst.operands.back()), inst, "it is put into an array");
+        return facts.Flow(Node(inst.operands[0]), Node(inst.result()));
       case kOuter:
-        if (Node(inst.result()) != kNoNode) Lose(result_.values_(inst.function(), ValueId(inst.bits)), inst, "a nested function uses it");
+        if (Node(inst.result()) != kNoNode)
+          Lose(result_.values_(inst.function(), ValueId(inst.bits)), inst,
+               "a nested function uses it");
         return ResultsUnknown(inst);
-      case kApply: case kTailApply:
-        for (size_t i = 1; i < inst.operands.size(); ++i) Lose(Node(inst.operands[i]), inst, "it is passed to a closure");
+      case kApply:
+      case kTailApply:
+        for (size_t i = 1; i < inst.operands.size(); ++i)
+          Lose(Node(inst.operands[i]), inst, "it is passed to a closure");
         return ResultsUnknown(inst);
-      case kRelease: return;
-      case kTake: return ResultsUnknown(inst);
-      default: break;
+      case kRelease:
+        return;
+      case kTake:
+        return ResultsUnknown(inst);
+      default:
+        break;
     }
     if (Info(inst.op).consumes == Consumes::kAll) {
       for (ValueId operand : inst.operands) {
-        Lose(Node(operand), inst, inst.op == kClosure ? "a closure captures it" : "it is put into an object");
+        Lose(Node(operand), inst,
+             inst.op == kClosure ? "a closure captures it" : "it is put into an object");
       }
     }
-    if (inst.op == kLoad || inst.op == kFill || (Info(inst.op).gives != Gives::kOwned && inst.op != kUndef)) ResultsUnknown(inst);
+    if (inst.op == kLoad || inst.op == kIndex || inst.op == kFill ||
+        (Info(inst.op).gives != Gives::kOwned && inst.op != kUndef))
+      ResultsUnknown(inst);
   }
 
   Escape& result_;
@@ -122,7 +151,8 @@ Escape::Escape(const Module& module) : module_(module), values_(module) {
   freed_.emplace(described.size, module.num_functions(), frees);
   for (const auto [node, reason] : described.escapes) described.facts.Escape(node, reason);
   solver_.emplace(described.size, module.num_functions(), described.facts);
-  leaves_block_ = ReachableFrom(Digraph(values_.size(), described.derived), std::move(described.used_elsewhere));
+  leaves_block_ = ReachableFrom(Digraph(values_.size(), described.derived),
+                                std::move(described.used_elsewhere));
 }
 
 Escape::Reach Escape::Of(FuncId function, ValueId value) const {
@@ -139,9 +169,11 @@ std::vector<Note> Escape::Why(FuncId function, ValueId value) const {
     const auto [id, next] = values_.Locate(path.values[i]);
     const Function& fn = module_[id];
     if (fn[next].block == Function::kEntry) {
-      notes.push_back({fn.location, absl::StrCat("it is passed to ", module_.Describe(id), " as ", module_.Describe(fn, next))});
+      notes.push_back({fn.location, absl::StrCat("it is passed to ", module_.Describe(id), " as ",
+                                                 module_.Describe(fn, next))});
     } else if (fn[next].name.valid()) {
-      notes.push_back({fn.LocationOf(next), absl::StrCat("it becomes ", module_.Describe(fn, next))});
+      notes.push_back(
+          {fn.LocationOf(next), absl::StrCat("it becomes ", module_.Describe(fn, next))});
     }
   }
   notes.push_back(reasons_[path.reason]);

@@ -30,13 +30,19 @@ class Escape {
 
   // For a parameter, this is the function's summary.
   Reach Of(FuncId function, ValueId value) const;
-  bool Escapes(FuncId function, ValueId value) const { return solver_->Escapes(values_(function, value)); }
+  bool Escapes(FuncId function, ValueId value) const {
+    return solver_->Escapes(values_(function, value));
+  }
   bool IsReturnedAs(FuncId function, ValueId value, size_t position) const {
     return solver_->IsReturnedAs(values_(function, value), position);
   }
-  bool IsFresh(FuncId function, size_t position) const { return solver_->IsFresh(function.index, position); }
+  bool IsFresh(FuncId function, size_t position) const {
+    return solver_->IsFresh(function.index, position);
+  }
   // Whether the input frees it, or something that it flows to.
-  bool IsFreedByHand(FuncId function, ValueId value) const { return freed_->Escapes(values_(function, value)); }
+  bool IsFreedByHand(FuncId function, ValueId value) const {
+    return freed_->Escapes(values_(function, value));
+  }
 
   // The steps by which an escaping value gets out.
   std::vector<Note> Why(FuncId function, ValueId value) const;

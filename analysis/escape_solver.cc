@@ -4,7 +4,10 @@
 
 namespace reclaim {
 EscapeSolver::EscapeSolver(size_t num_values, size_t num_functions, const EscapeFacts& facts)
-    : returned_(num_values), toward_(num_values, kNoNode), reason_(num_values), stale_(num_functions) {
+    : returned_(num_values),
+      toward_(num_values, kNoNode),
+      reason_(num_values),
+      stale_(num_functions) {
   std::vector<Arc> calls;
   for (uint32_t i = 0; i < facts.calls_.size(); ++i) calls.push_back({facts.calls_[i].callee, i});
   const Digraph calls_of(num_functions, calls);
@@ -32,7 +35,8 @@ std::vector<Arc> EscapeSolver::FindReturned(const EscapeFacts& facts, const Digr
     work.pop_back();
     if (gained == 0) continue;
     returned_[value] |= gained;
-    for (uint32_t i = first[value]; i != kNoNode; i = next[i]) work.emplace_back(flows[i].to, gained);
+    for (uint32_t i = first[value]; i != kNoNode; i = next[i])
+      work.emplace_back(flows[i].to, gained);
     if (param_at[value] == kNoNode) continue;
     const auto& param = facts.params_[param_at[value]];
     for (uint32_t index : calls_of[param.function]) {
@@ -46,7 +50,8 @@ std::vector<Arc> EscapeSolver::FindReturned(const EscapeFacts& facts, const Digr
   return flows;
 }
 
-void EscapeSolver::FindEscapes(const EscapeFacts& facts, const Digraph& calls_of, std::vector<Arc> flows) {
+void EscapeSolver::FindEscapes(const EscapeFacts& facts, const Digraph& calls_of,
+                               std::vector<Arc> flows) {
   for (const auto& param : facts.params_) {
     for (uint32_t index : calls_of[param.function]) {
       const uint32_t argument = facts.calls_[index].arguments[param.position];
@@ -68,11 +73,14 @@ void EscapeSolver::FindEscapes(const EscapeFacts& facts, const Digraph& calls_of
   }
 }
 
-void EscapeSolver::FindStale(const EscapeFacts& facts, const Digraph& calls_of, const std::vector<Arc>& flows) {
-  // First by what the callee itself got hold of: a parameter that is returned is the caller's matter.
+void EscapeSolver::FindStale(const EscapeFacts& facts, const Digraph& calls_of,
+                             const std::vector<Arc>& flows) {
+  // First by what the callee itself got hold of: a parameter that is returned is the caller's
+  // matter.
   const Digraph targets = Digraph(toward_.size(), flows).Reversed();
   std::vector<Arc> returns;
-  for (uint32_t i = 0; i < facts.returns_.size(); ++i) returns.push_back({facts.returns_[i].value, i});
+  for (uint32_t i = 0; i < facts.returns_.size(); ++i)
+    returns.push_back({facts.returns_[i].value, i});
   const Digraph returns_of(toward_.size(), returns);
   Worklist stale(toward_.size());
   for (uint32_t value : facts.unknown_) stale.Add(value);

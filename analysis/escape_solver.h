@@ -23,8 +23,12 @@ class EscapeFacts {
   void Escape(uint32_t value, uint32_t reason) { escapes_.push_back({value, reason}); }
   // `value` may carry something that the program did not just allocate, such as a loaded pointer.
   void Unknown(uint32_t value) { unknown_.push_back(value); }
-  void Parameter(uint32_t function, uint32_t position, uint32_t value) { params_.push_back({function, position, value}); }
-  void Return(uint32_t function, uint32_t position, uint32_t value) { returns_.push_back({function, position, value}); }
+  void Parameter(uint32_t function, uint32_t position, uint32_t value) {
+    params_.push_back({function, position, value});
+  }
+  void Return(uint32_t function, uint32_t position, uint32_t value) {
+    returns_.push_back({function, position, value});
+  }
   void Call(uint32_t callee, std::vector<uint32_t> arguments, std::vector<uint32_t> results) {
     calls_.push_back({callee, std::move(arguments), std::move(results)});
   }
@@ -63,15 +67,21 @@ class EscapeSolver {
  public:
   EscapeSolver(size_t num_values, size_t num_functions, const EscapeFacts& facts);
   template <EscapeProgram P>
-  explicit EscapeSolver(const P& program) : EscapeSolver(program.NumValues(), program.NumFunctions(), FactsOf(program)) {}
+  explicit EscapeSolver(const P& program)
+      : EscapeSolver(program.NumValues(), program.NumFunctions(), FactsOf(program)) {}
 
   // Being returned is no escape.
   bool Escapes(uint32_t value) const { return toward_[value] != kNoNode; }
   // Whether the value's own function may return it.
   bool IsReturned(uint32_t value) const { return returned_[value] != 0; }
-  bool IsReturnedAs(uint32_t value, uint32_t position) const { return (returned_[value] & Bit(position)) != 0; }
-  // Whether that result is always an allocation made during the call, which the callee did not keep.
-  bool IsFresh(uint32_t function, uint32_t position) const { return (stale_[function] & Bit(position)) == 0; }
+  bool IsReturnedAs(uint32_t value, uint32_t position) const {
+    return (returned_[value] & Bit(position)) != 0;
+  }
+  // Whether that result is always an allocation made during the call, which the callee did not
+  // keep.
+  bool IsFresh(uint32_t function, uint32_t position) const {
+    return (stale_[function] & Bit(position)) == 0;
+  }
 
   struct Path {
     // From the value asked about to the one that escapes directly. It goes into callees.

@@ -1,8 +1,8 @@
 #include "reclaim/analysis/free_variables.h"
 
-
 namespace reclaim {
-FreeVariables::FreeVariables(const ControlFlow& references, ValueFacts facts) : rank_(facts.num_values, kNoNode) {
+FreeVariables::FreeVariables(const ControlFlow& references, ValueFacts facts)
+    : rank_(facts.num_values, kNoNode) {
   const Digraph bound(references.size(), facts.definitions);
   facts.definitions.clear();
   for (uint32_t node : references.reverse_postorder()) {

@@ -7,7 +7,9 @@ const ControlFlow& FunctionAnalyses::flow() {
   return flow_ ? *flow_ : flow_.emplace(SuccessorGraph(function_), Function::kEntry.index);
 }
 
-const Dominance& FunctionAnalyses::dominance() { return dominance_ ? *dominance_ : dominance_.emplace(flow()); }
+const Dominance& FunctionAnalyses::dominance() {
+  return dominance_ ? *dominance_ : dominance_.emplace(flow());
+}
 
 const Loops& FunctionAnalyses::loops() { return loops_ ? *loops_ : loops_.emplace(flow()); }
 
@@ -24,7 +26,8 @@ Liveness FunctionAnalyses::ComputeLiveness() {
     for (ValueId param : block.params) facts.definitions.push_back({node, param.index});
     for (InstId id : block.insts) {
       ForEachUse(function_[id], [&](ValueId use) { facts.uses.push_back({node, use.index}); });
-      for (ValueId result : function_[id].results) facts.definitions.push_back({node, result.index});
+      for (ValueId result : function_[id].results)
+        facts.definitions.push_back({node, result.index});
     }
   }
   return {flow(), loops(), facts};

@@ -14,13 +14,16 @@ std::vector<Diagnostic> FindHeapCycles(const Module& module) {
       if (inst.op != Opcode::kStore) return;
       const TypeId memory = fn.TypeOf(inst.operands[0]), value = fn.TypeOf(inst.operands[1]);
       const InstId maker = fn[inst.operands[1]].inst;
-      const bool holds_nothing = maker.valid() && fn[maker].operands.empty() &&
-                                 (fn[maker].op == Opcode::kConstruct || fn[maker].op == Opcode::kClosure);
+      const bool holds_nothing =
+          maker.valid() && fn[maker].operands.empty() &&
+          (fn[maker].op == Opcode::kConstruct || fn[maker].op == Opcode::kClosure);
       if (holds_nothing || components.Of(memory.index) != components.Of(value.index)) return;
-      warnings.push_back({.location = inst.location,
-                          .message = absl::StrCat("this store may close a cycle, which would never be freed: a value of type ",
-                                                  module.TypeName(value), " can lead back to a ", module.TypeName(memory)),
-                          .severity = Diagnostic::Severity::kWarning});
+      warnings.push_back(
+          {.location = inst.location,
+           .message = absl::StrCat(
+               "this store may close a cycle, which would never be freed: a value of type ",
+               module.TypeName(value), " can lead back to a ", module.TypeName(memory)),
+           .severity = Diagnostic::Severity::kWarning});
     });
   }
   return warnings;

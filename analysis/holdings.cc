@@ -9,13 +9,16 @@ Digraph Holdings(const Module& module) {
     if (module[id].element.valid()) arcs.push_back({id.index, module[id].element.index});
   }
   for (CtorId id : module.ctors()) {
-    for (const Field& field : module[id].fields) arcs.push_back({module[id].type.index, field.type.index});
+    for (const Field& field : module[id].fields)
+      arcs.push_back({module[id].type.index, field.type.index});
   }
   for (FuncId id : module.functions()) {
     const Function& fn = module[id];
     fn.ForEachInst([&](const Inst& inst) {
-      if (inst.op != Opcode::kClosure && inst.op != Opcode::kBox && inst.op != Opcode::kConstruct) return;
-      for (ValueId operand : inst.operands) arcs.push_back({fn.TypeOf(inst.result()).index, fn.TypeOf(operand).index});
+      if (inst.op != Opcode::kClosure && inst.op != Opcode::kBox && inst.op != Opcode::kConstruct)
+        return;
+      for (ValueId operand : inst.operands)
+        arcs.push_back({fn.TypeOf(inst.result()).index, fn.TypeOf(operand).index});
     });
   }
   return {module.num_types(), arcs};
@@ -39,7 +42,8 @@ std::vector<bool> MindsLateRelease(const Module& module) {
   }
   return MayHold(module, [&](TypeId id) {
     const Type& type = module[id];
-    return updated[id.index] || (type.kind == TypeKind::kOpaque && module[type.opaque()].destructor.valid()) ||
+    return updated[id.index] || type.kind == TypeKind::kArray ||
+           (type.kind == TypeKind::kOpaque && module[type.opaque()].destructor.valid()) ||
            (id == kAnyType && module.target.fixed_layouts);
   });
 }

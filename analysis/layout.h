@@ -17,9 +17,10 @@ struct CellLayout {
 
 // How objects are laid out in memory.
 //
-// A cell starts with a 32-bit count. A 16-bit shape follows only if the type alone cannot tell which
-// constructor it is. Fields fill the gaps, widest first, so that `Cons(i32, List)` takes 16 bytes.
-// With fixed layouts the header is 8 bytes, and references precede scalars, widest first.
+// A cell starts with a 32-bit count, unless its type is unique. A 16-bit shape follows only if the
+// type alone cannot tell which constructor it is. Fields fill the gaps, widest first, so that
+// `Cons(i32, List)` takes 16 bytes. With fixed layouts the header is 8 bytes, and references
+// precede scalars, widest first.
 //
 // Costs: linear.
 class Layouts {
@@ -34,6 +35,9 @@ class Layouts {
   // After the header and the code pointer.
   CellLayout OfClosure(absl::Span<const TypeId> captured) const;
   bool HasShape(TypeId data) const { return has_shape_[data]; }
+  // Whether the last axis of every array with these elements has stride 1, which is then not
+  // stored.
+  bool HasUnitStride(TypeId array) const { return !is_strided_[module_[array].element]; }
   // Of a value in a field or in memory.
   uint32_t SizeOf(TypeId type) const;
   // Whether boxing a value of the type may need a cell of its own.
@@ -45,6 +49,7 @@ class Layouts {
 
   const Module& module_;
   IdMap<TypeId, bool> has_shape_;
+  IdMap<TypeId, bool> is_strided_;
   IdMap<CtorId, CellLayout> cells_;
 };
 

@@ -6,11 +6,13 @@ namespace reclaim {
 absl::Status ValueFacts::Validate(const Dominance& dominance) const {
   std::vector<uint32_t> home(num_values, kNoNode);
   const auto fault = [](const Arc& fact, std::string_view what) {
-    return absl::InvalidArgumentError(absl::StrCat("value ", fact.to, " in node ", fact.from, " ", what));
+    return absl::InvalidArgumentError(
+        absl::StrCat("value ", fact.to, " in node ", fact.from, " ", what));
   };
   for (const Arc& definition : definitions) {
     if (definition.to >= num_values) return fault(definition, "is out of range");
-    if (std::exchange(home[definition.to], definition.from) != kNoNode) return fault(definition, "is defined twice");
+    if (std::exchange(home[definition.to], definition.from) != kNoNode)
+      return fault(definition, "is defined twice");
   }
   for (const Arc& use : uses) {
     if (use.to >= num_values) return fault(use, "is out of range");
@@ -31,16 +33,17 @@ Liveness::Liveness(const ControlFlow& flow, const Loops& loops, const ValueFacts
   for (const Arc& use : facts.uses) {
     if (home[use.to] == use.from) continue;
     far_uses.push_back(use);
-    if (!is_far[use.to] && home[use.to] != kNoNode) far_definitions.push_back({home[use.to], use.to});
+    if (!is_far[use.to] && home[use.to] != kNoNode)
+      far_definitions.push_back({home[use.to], use.to});
     is_far[use.to] = true;
   }
   if (far_uses.empty()) return;
   const Digraph uses(flow.size(), far_uses), definitions(flow.size(), far_definitions);
 
   std::vector<uint32_t> scratch;
-  const auto set_of = [&](absl::Span<const uint32_t> values) {
+  const auto copy_of = [&](absl::Span<const uint32_t> values) {
     scratch.assign(values.begin(), values.end());
-    return sets_.Of(absl::MakeSpan(scratch));
+    return absl::MakeSpan(scratch);
   };
   for (uint32_t node : flow.search().postorder) {
     for (size_t slot = 0; slot < flow.successors()[node].size(); ++slot) {
@@ -48,12 +51,15 @@ Liveness::Liveness(const ControlFlow& flow, const Loops& loops, const ValueFacts
       const uint32_t entered = loops.Entered(flow.successors().ArcIndex(node, slot));
       if (entered != kNoNode) out_[node] = sets_.Union(out_[node], in_[entered]);
     }
-    in_[node] = sets_.Union(sets_.Difference(out_[node], set_of(definitions[node])), set_of(uses[node]));
+    in_[node] = sets_.Without(out_[node], copy_of(definitions[node]));
+    in_[node] = sets_.With(in_[node], copy_of(uses[node]));
   }
   // What is live into a header is defined outside the loop, and so is live all through it.
   for (uint32_t node : flow.search().preorder) {
-    if (loops.Enclosing(node) != kNoNode) in_[node] = sets_.Union(in_[node], in_[loops.Enclosing(node)]);
-    if (loops.LoopOf(node) != kNoNode) out_[node] = sets_.Union(out_[node], in_[loops.LoopOf(node)]);
+    if (loops.Enclosing(node) != kNoNode)
+      in_[node] = sets_.Union(in_[node], in_[loops.Enclosing(node)]);
+    if (loops.LoopOf(node) != kNoNode)
+      out_[node] = sets_.Union(out_[node], in_[loops.LoopOf(node)]);
   }
 }
 

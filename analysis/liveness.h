@@ -34,7 +34,8 @@ struct ValueFacts {
   static ValueFacts Of(const ControlFlow& flow, const G& graph) {
     ValueFacts facts{static_cast<size_t>(graph.NumValues())};
     for (uint32_t node : flow.reverse_postorder()) {
-      graph.ForEachDefinition(node, [&](uint32_t value) { facts.definitions.push_back({node, value}); });
+      graph.ForEachDefinition(node,
+                              [&](uint32_t value) { facts.definitions.push_back({node, value}); });
       graph.ForEachUse(node, [&](uint32_t value) { facts.uses.push_back({node, value}); });
     }
     return facts;
@@ -57,7 +58,8 @@ class Liveness {
 
   Liveness(const ControlFlow& flow, const Loops& loops, const ValueFacts& facts);
   template <ValueGraph G>
-  Liveness(const ControlFlow& flow, const G& graph) : Liveness(flow, Loops(flow), ValueFacts::Of(flow, graph)) {}
+  Liveness(const ControlFlow& flow, const G& graph)
+      : Liveness(flow, Loops(flow), ValueFacts::Of(flow, graph)) {}
 
   bool IsLiveIn(uint32_t node, uint32_t value) const { return sets_.Contains(in_[node], value); }
   // Whether it is live into some successor.

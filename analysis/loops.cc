@@ -17,7 +17,8 @@ Digraph EdgesByAncestor(const ControlFlow& flow, std::vector<Arc>& ends) {
     while (!path.empty() && path.back() != search.parent[node]) path.pop_back();
     path.push_back(node);
     for (size_t slot = 0; slot < flow.successors()[node].size(); ++slot) {
-      const uint32_t target = flow.successors()[node][slot], arc = flow.successors().ArcIndex(node, slot);
+      const uint32_t target = flow.successors()[node][slot],
+                     arc = flow.successors().ArcIndex(node, slot);
       ends[arc] = {node, target};
       if (flow.IsBackEdge(node, target)) continue;
       const auto below = std::partition_point(path.begin(), path.end(), [&](uint32_t ancestor) {
@@ -32,7 +33,10 @@ Digraph EdgesByAncestor(const ControlFlow& flow, std::vector<Arc>& ends) {
 }  // namespace
 
 Loops::Loops(const ControlFlow& flow)
-    : is_header_(flow.size()), irreducible_(flow.size()), outer_(flow.size(), kNoNode), depth_(flow.size()),
+    : is_header_(flow.size()),
+      irreducible_(flow.size()),
+      outer_(flow.size(), kNoNode),
+      depth_(flow.size()),
       entered_(flow.successors().num_arcs(), kNoNode) {
   std::vector<Arc> ends(entered_.size());
   const Digraph edges_at = EdgesByAncestor(flow, ends);
@@ -59,7 +63,8 @@ Loops::Loops(const ControlFlow& flow)
       if (member == node) continue;
       outer_[member] = node;
       collapsed.MergeInto(member, node);
-      for (uint32_t arc = first_in[member]; arc != kNoNode; arc = next_in[arc]) work.push_back(ends[arc].from);
+      for (uint32_t arc = first_in[member]; arc != kNoNode; arc = next_in[arc])
+        work.push_back(ends[arc].from);
     }
   }
   if (!empty_) Finish(flow);
@@ -67,7 +72,8 @@ Loops::Loops(const ControlFlow& flow)
 
 void Loops::Finish(const ControlFlow& flow) {
   for (uint32_t node : flow.search().preorder) {
-    depth_[node] = (outer_[node] == kNoNode ? 0 : depth_[outer_[node]]) + (is_header_[node] ? 1 : 0);
+    depth_[node] =
+        (outer_[node] == kNoNode ? 0 : depth_[outer_[node]]) + (is_header_[node] ? 1 : 0);
   }
   // The depth of the outermost loop that an edge enters, over the edges to a loop's other members.
   std::vector<uint32_t> side_entry(flow.size(), kNoNode);
@@ -82,7 +88,8 @@ void Loops::Finish(const ControlFlow& flow) {
   for (uint32_t node : flow.search().postorder) {
     if (!is_header_[node]) continue;
     irreducible_[node] = side_entry[node] <= depth_[node];
-    if (outer_[node] != kNoNode) side_entry[outer_[node]] = std::min(side_entry[outer_[node]], side_entry[node]);
+    if (outer_[node] != kNoNode)
+      side_entry[outer_[node]] = std::min(side_entry[outer_[node]], side_entry[node]);
   }
 }
 

@@ -9,9 +9,9 @@
 
 namespace reclaim {
 
-// The loop nesting forest (Havlak, in Ramalingam's near-linear form). A loop is a strongly connected
-// set of nodes, named by its header: the member that depth-first search reaches first. The loops
-// inside it are those that remain without the header. Unreachable nodes are in no loop.
+// The loop nesting forest (Havlak, in Ramalingam's near-linear form). A loop is a strongly
+// connected set of nodes, named by its header: the member that depth-first search reaches first.
+// The loops inside it are those that remain without the header. Unreachable nodes are in no loop.
 //
 // Costs: near linear.
 class Loops {

@@ -18,7 +18,8 @@ Nesting::Nesting(const ControlFlow& references, const FreeVariables& free_variab
     parents[node] = root();
     // Both candidates dominate the node, so the later one is the inner one.
     for (uint32_t candidate : {free_variables.InnermostBinder(node), function_of(node)}) {
-      if (candidate != kNoNode && position[candidate] > position[parents[node]]) parents[node] = candidate;
+      if (candidate != kNoNode && position[candidate] > position[parents[node]])
+        parents[node] = candidate;
     }
   }
   tree_ = Ancestors(std::move(parents), nodes_);
@@ -49,7 +50,8 @@ void Nesting::FindDependencies(const ControlFlow& references) {
   }
   const auto key = [](const Arc& arc) { return std::pair(arc.from, arc.to); };
   std::ranges::sort(between_siblings, {}, key);
-  between_siblings.erase(std::ranges::unique(between_siblings, {}, key).begin(), between_siblings.end());
+  between_siblings.erase(std::ranges::unique(between_siblings, {}, key).begin(),
+                         between_siblings.end());
   dependencies_ = Digraph(references.size(), between_siblings);
   dependents_ = dependencies_.Reversed();
   components_.emplace(dependencies_);

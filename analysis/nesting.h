@@ -25,8 +25,9 @@ namespace reclaim {
 // Costs: near linear.
 class Nesting {
  public:
-  Nesting(const ControlFlow& references, const FreeVariables& free_variables,
-          absl::FunctionRef<uint32_t(uint32_t)> function_of = [](uint32_t) { return kNoNode; });
+  Nesting(
+      const ControlFlow& references, const FreeVariables& free_variables,
+      absl::FunctionRef<uint32_t(uint32_t)> function_of = [](uint32_t) { return kNoNode; });
 
   uint32_t root() const { return nodes_[0]; }
   // Parents first.
@@ -37,18 +38,25 @@ class Nesting {
   // Component by component, users before the nodes that they use.
   absl::Span<const uint32_t> Children(uint32_t node) const { return children_[node]; }
 
-  // The siblings that something in the subtree of `node` refers to, itself included; and the converse.
+  // The siblings that something in the subtree of `node` refers to, itself included; and the
+  // converse.
   absl::Span<const uint32_t> Dependencies(uint32_t node) const { return dependencies_[node]; }
   absl::Span<const uint32_t> Dependents(uint32_t node) const { return dependents_[node]; }
   // The siblings that depend on `node` and it on them, and `node`.
-  absl::Span<const uint32_t> Component(uint32_t node) const { return components_->Members(components_->Of(node)); }
+  absl::Span<const uint32_t> Component(uint32_t node) const {
+    return components_->Members(components_->Of(node));
+  }
   bool IsRecursive(uint32_t node) const { return components_->IsCyclic(node); }
   bool IsMutuallyRecursive(uint32_t node) const { return Component(node).size() > 1; }
-  bool IsDirectlyRecursive(uint32_t node) const { return IsRecursive(node) && !IsMutuallyRecursive(node); }
+  bool IsDirectlyRecursive(uint32_t node) const {
+    return IsRecursive(node) && !IsMutuallyRecursive(node);
+  }
   // How many of the node and its ancestors are recursive.
   uint32_t LoopDepth(uint32_t node) const { return loop_depth_[node]; }
   // The sibling, or else the parent, through which every reference to `node` is reached.
-  uint32_t SiblingDominator(uint32_t node) const { return sibling_dominators_->ImmediateDominator(node); }
+  uint32_t SiblingDominator(uint32_t node) const {
+    return sibling_dominators_->ImmediateDominator(node);
+  }
 
   // For Graphviz: the tree in solid lines, dependencies dashed.
   std::string ToDot(absl::FunctionRef<std::string(uint32_t)> label) const;

@@ -17,7 +17,8 @@ class ModuleNumbering {
  public:
   explicit ModuleNumbering(const Module& module) {
     for (FuncId id : module.functions()) {
-      const size_t count = std::is_same_v<IdT, ValueId> ? module[id].num_values() : module[id].num_blocks();
+      const size_t count =
+          std::is_same_v<IdT, ValueId> ? module[id].num_values() : module[id].num_blocks();
       starts_.push_back(starts_.back() + count);
     }
   }
@@ -25,7 +26,8 @@ class ModuleNumbering {
   uint32_t size() const { return starts_.back(); }
   uint32_t operator()(FuncId function, IdT id) const { return starts_[function.index] + id.index; }
   std::pair<FuncId, IdT> Locate(uint32_t number) const {
-    const size_t function = std::upper_bound(starts_.begin(), starts_.end(), number) - starts_.begin() - 1;
+    const size_t function =
+        std::upper_bound(starts_.begin(), starts_.end(), number) - starts_.begin() - 1;
     return {FuncId(function), IdT(number - starts_[function])};
   }
 

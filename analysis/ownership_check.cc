@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "reclaim/analysis/sharing.h"
 #include "reclaim/ir/ownership.h"
 
 namespace reclaim {
@@ -21,7 +22,11 @@ uint64_t Scramble(uint64_t x) {
 class Checker {
  public:
   Checker(const Module& module, const Function& function)
-      : module_(module), fn_(function), facts_(function.num_values()), on_entry_(function.num_blocks()) {}
+      : module_(module),
+        fn_(function),
+        sharing_(module, function),
+        facts_(function.num_values()),
+        on_entry_(function.num_blocks()) {}
 
   std::optional<Diagnostic> Run() && {
     Walk();
@@ -33,7 +38,8 @@ class Checker {
     for (ValueId value : fn_.values()) {
       if (facts_[value].held == again.facts_[value].held) continue;
       const Location consumed = (facts_[value].held ? again : *this).facts_[value].consumed_at;
-      Fail(disagreement_->second, value, "is still owned on some paths to here, and not on others", consumed);
+      Fail(disagreement_->second, value, "is still owned on some paths to here, and not on others",
+           consumed);
       break;
     }
     return fault_;
@@ -45,8 +51,8 @@ class Checker {
   struct Facts {
     Kind kind = Kind::kPlain;
     bool held = false;
-    // It may be, or point into, an object in some frame.
-    bool scoped = false;
+    // Nothing but this value, its owner and views of them refers to the object.
+    bool unique = false;
     // Of a borrowed value: an owned value, a borrowed parameter of the function, or neither.
     ValueId root;
     // A borrowed value that no parameter is known to cover, and that is no constant either.
@@ -70,7 +76,8 @@ class Checker {
     if (fault_) return;
     fault_ = {location, absl::StrCat(module_.Describe(fn_, value), " ", complaint)};
     if (consumed.known()) fault_->notes.push_back({consumed, "consumed here"});
-    if (fn_.LocationOf(value) != location) fault_->notes.push_back({fn_.LocationOf(value), "made here"});
+    if (fn_.LocationOf(value) != location)
+      fault_->notes.push_back({fn_.LocationOf(value), "made here"});
   }
 
   void Toggle(ValueId value) {
@@ -81,65 +88,109 @@ class Checker {
     sum_.second ^= Scramble(2 * uint64_t{value.index} + 2);
   }
 
-  void Own(ValueId value, Location location) {
-    if (facts_[value].held) return Fail(location, value, "leaks: it is made again while it is still owned");
-    facts_[value] = {.kind = Kind::kOwned, .scoped = IsStackObject(fn_, value)};
+  void Own(ValueId value, Location location, bool unique) {
+    if (facts_[value].held)
+      return Fail(location, value, "leaks: it is made again while it is still owned");
+    facts_[value] = {.kind = Kind::kOwned, .unique = unique && !sharing_.MayBeShared(value)};
+    if (IsStackObject(fn_, value)) RequireUnshared(value);
     Toggle(log_.emplace_back(value));
     if (num_holes_ > 1) Fail(location, value, "is a second unfinished value");
   }
 
-  ValueId RootOf(ValueId value) const { return facts_[value].kind == Kind::kOwned ? value : facts_[value].root; }
-  bool IsInFrame(ValueId value) const { return RootOf(value).valid() && facts_[RootOf(value)].kind == Kind::kOwned; }
-  bool IsConstant(ValueId value) const { return !RootOf(value).valid() && !facts_[value].from_caller; }
+  ValueId RootOf(ValueId value) const {
+    return facts_[value].kind == Kind::kOwned ? value : facts_[value].root;
+  }
+  bool IsInFrame(ValueId value) const {
+    return RootOf(value).valid() && facts_[RootOf(value)].kind == Kind::kOwned;
+  }
+  bool IsConstant(ValueId value) const {
+    return !RootOf(value).valid() && !facts_[value].from_caller;
+  }
 
-  void Borrow(ValueId value, ValueId owner, bool scoped) {
-    facts_[value] = {.kind = Kind::kBorrowed, .scoped = scoped, .root = RootOf(owner), .from_caller = facts_[owner].from_caller};
+  void RequireUnshared(ValueId value) {
+    if (sharing_.MayBeShared(value))
+      Fail(sharing_.Where(value), value,
+           "may be on the stack or be written to, and gets another reference here");
+  }
+
+  void RequireUnique(ValueId value, Location location) {
+    if (IsChecked(value) && !facts_[value].unique && !module_.IsUniqueData(fn_.TypeOf(value)))
+      Fail(location, value, "must be unique here, but may be shared");
+  }
+
+  void Borrow(ValueId value, ValueId owner) {
+    const bool is_view = module_.Is(fn_.TypeOf(owner), TypeKind::kArray);
+    facts_[value] = {.kind = Kind::kBorrowed,
+                     .unique = is_view && facts_[owner].unique,
+                     .root = RootOf(owner),
+                     .from_caller = facts_[owner].from_caller};
   }
 
   void Use(ValueId value, Location location) {
     const ValueId root = RootOf(value);
     if (!IsInFrame(value) || facts_[root].held) return;
-    const std::string complaint = root == value ? "is used after it was freed or given away"
-                                                : absl::StrCat("is used after its owner, ", module_.Describe(fn_, root), ", was freed or given away");
+    const std::string complaint =
+        root == value ? "is used after it was freed or given away"
+                      : absl::StrCat("is used after its owner, ", module_.Describe(fn_, root),
+                                     ", was freed or given away");
     Fail(location, value, complaint, facts_[root].consumed_at);
   }
 
   void Consume(ValueId value, Location location, bool frees = false) {
     Facts& facts = facts_[value];
     if (facts.kind == Kind::kPlain) return;
-    if (facts.kind == Kind::kBorrowed) return Fail(location, value, "is only borrowed, and cannot be freed or given away");
-    if (!facts.held) return Fail(location, value, "is freed or given away twice", facts.consumed_at);
-    if (facts.scoped && !frees) return Fail(location, value, "is on the stack, and can only be freed");
+    if (facts.kind == Kind::kBorrowed)
+      return Fail(location, value, "is only borrowed, and cannot be freed or given away");
+    if (!facts.held)
+      return Fail(location, value, "is freed or given away twice", facts.consumed_at);
+    if (IsStackObject(fn_, value) && !frees)
+      return Fail(location, value, "is on the stack, and can only be freed");
     facts.consumed_at = location;
     Toggle(log_.emplace_back(value));
   }
 
-  // Whether `inst` can neither count its operand nor pass it to something that might.
-  bool KeepsInScope(const Inst& inst, size_t position) const {
-    if (module_[fn_.TypeOf(inst.operands[position])].is_static) return true;
-    if (inst.op == Opcode::kRetain || inst.op == Opcode::kReturn) return false;
-    if (!IsCall(inst.op)) return true;
+  bool NeedsUnique(const Inst& inst, size_t position) const {
+    if (inst.op == Opcode::kReturn) return fn_.results[position].unique;
+    if (inst.op == Opcode::kExtend) return position == 1;
+    if (!IsCall(inst.op))
+      return position == 0 &&
+             (inst.op == Opcode::kWrite || inst.op == Opcode::kBlit || inst.has(kKnownUnique));
     const Function& callee = module_[inst.function()];
-    return callee[callee.params()[position]].convention.scoped;
+    return callee[callee.params()[position]].convention.unique;
+  }
+
+  bool GivesUnique(const Inst& inst, size_t position) const {
+    if (inst.op == Opcode::kCall) return module_[inst.function()].results[position].unique;
+    if (inst.op == Opcode::kFill) return facts_[inst.operands[1]].unique;
+    return inst.op == Opcode::kBlank || inst.op == Opcode::kMakeUnique ||
+           (inst.op == Opcode::kConstruct && !inst.has(kConstant));
   }
 
   void CheckOperands(const Inst& inst) {
     for (size_t i = 0; i < inst.operands.size(); ++i) {
-      if (ConsumesOperand(module_, fn_, inst, i)) Consume(inst.operands[i], inst.location, inst.op == Opcode::kFree);
+      if (NeedsUnique(inst, i)) RequireUnique(inst.operands[i], inst.location);
+    }
+    for (size_t i = 0; i < inst.operands.size(); ++i) {
+      if (ConsumesOperand(module_, fn_, inst, i))
+        Consume(inst.operands[i], inst.location, inst.op == Opcode::kFree);
     }
     for (size_t i = 0; i < inst.operands.size(); ++i) {
       const ValueId value = inst.operands[i];
       if (facts_[value].kind == Kind::kPlain || ConsumesOperand(module_, fn_, inst, i)) continue;
       Use(value, inst.location);
-      if (facts_[value].scoped && !KeepsInScope(inst, i)) Fail(inst.location, value, "may be on the stack, and could outlive its frame here");
-      if (IsTail(inst.op) && IsInFrame(value)) Fail(inst.location, value, "is borrowed by a tail call from the frame that it leaves");
+
+      if (IsTail(inst.op) && IsInFrame(value))
+        Fail(inst.location, value, "is borrowed by a tail call from the frame that it leaves");
       if (inst.op == Opcode::kReturn) CheckLentBack(value, fn_.results[i], inst.location);
     }
     if (!IsTail(inst.op)) return;
     for (size_t i = 0; i < fn_.results.size(); ++i) {
       const int from = IsCall(inst.op) ? module_[inst.function()].results[i].borrowed_from : -1;
-      if ((from < 0) != (fn_.results[i].borrowed_from < 0)) {
-        if (!fault_) fault_ = {inst.location, "the callee of this tail call owns its result differently"};
+      const bool loses_uniqueness =
+          fn_.results[i].unique && !(IsCall(inst.op) && module_[inst.function()].results[i].unique);
+      if ((from < 0) != (fn_.results[i].borrowed_from < 0) || loses_uniqueness) {
+        if (!fault_)
+          fault_ = {inst.location, "the callee of this tail call owns its result differently"};
       } else if (from >= 0) {
         CheckLentBack(inst.operands[from], fn_.results[i], inst.location);
       }
@@ -159,49 +210,57 @@ class Checker {
       if (!IsChecked(result)) continue;
       const Provenance from = ProvenanceOf(module_, inst, i);
       if (from.gives == Gives::kOwned) {
-        Own(result, inst.location);
+        Own(result, inst.location, GivesUnique(inst, i));
       } else if (from.gives == Gives::kPartOfFirst) {
-        Borrow(result, from.owner, inst.op != Opcode::kField && facts_[from.owner].scoped);
+        Borrow(result, from.owner);
+      } else if (from.gives == Gives::kImmortal) {
+        // It has no cell that anything could be written to.
+        facts_[result] = {.unique = inst.op == Opcode::kConstruct && inst.operands.empty()};
       } else if (from.gives == Gives::kShared) {
         facts_[result] = {.kind = Kind::kBorrowed};
       }
     }
     if (num_held_ == 0 || (inst.op != Opcode::kReturn && !IsTail(inst.op))) return;
     for (ValueId value : fn_.values()) {
-      if (facts_[value].held) return Fail(inst.location, value, "leaks: it is still owned when the function ends here");
+      if (facts_[value].held)
+        return Fail(inst.location, value, "leaks: it is still owned when the function ends here");
     }
   }
 
   void CheckBorrowedArgument(const Edge& edge, size_t position, Location location) {
     const ValueList& params = fn_[edge.target].params;
     const ValueId argument = edge.args[position], owner = fn_[params[position]].owner;
-    if (facts_[argument].scoped && !fn_[params[position]].convention.scoped && !module_[fn_.TypeOf(argument)].is_static) {
-      Fail(location, argument, "may be on the stack, and goes to a parameter that is not scoped");
-    }
     if (IsConstant(argument)) return;
     bool covered = !IsInFrame(argument);
     if (owner.valid() && fn_[owner].block == edge.target) {
       covered = !fn_[owner].convention.borrowed && RootOf(argument) == edge.args[position_[owner]];
     } else if (owner.valid()) {
       // What the caller lends outlives anything in the frame.
-      covered = (covered && IsInFrame(owner)) || (RootOf(argument).valid() && RootOf(argument) == RootOf(owner)) ||
+      covered = (covered && IsInFrame(owner)) ||
+                (RootOf(argument).valid() && RootOf(argument) == RootOf(owner)) ||
                 (covered && facts_[owner].from_caller);
     }
-    if (!covered) Fail(location, argument, "is not kept alive by the owner that its parameter names");
+    if (!covered)
+      Fail(location, argument, "is not kept alive by the owner that its parameter names");
   }
 
   void DefineParams(BlockId block, Location location) {
     for (ValueId param : fn_[block].params) {
-      if (IsChecked(param) && !fn_[param].convention.borrowed) Own(param, location);
+      if (IsChecked(param) && !fn_[param].convention.borrowed)
+        Own(param, location, fn_[param].convention.unique);
     }
     for (ValueId param : fn_[block].params) {
       const Value& value = fn_[param];
       if (!IsChecked(param) || !value.convention.borrowed) continue;
+      if (value.convention.scoped) RequireUnshared(param);
       if (value.owner.valid()) {
-        Borrow(param, value.owner, value.convention.scoped);
+        Borrow(param, value.owner);
       } else {
         const bool is_root = block == Function::kEntry;
-        facts_[param] = {.kind = Kind::kBorrowed, .scoped = value.convention.scoped, .root = is_root ? param : ValueId(), .from_caller = !is_root};
+        facts_[param] = {.kind = Kind::kBorrowed,
+                         .unique = value.convention.unique,
+                         .root = is_root ? param : ValueId(),
+                         .from_caller = !is_root};
       }
     }
   }
@@ -213,8 +272,12 @@ class Checker {
       if (!IsChecked(target.params[i]) || !fn_[target.params[i]].convention.borrowed) continue;
       Use(edge.args[i], location);
       CheckBorrowedArgument(edge, i, location);
+      const ValueId owner = fn_[target.params[i]].owner;
+      if (owner.valid() && module_.Is(fn_.TypeOf(owner), TypeKind::kArray) && facts_[owner].unique)
+        RequireUnique(edge.args[i], location);
     }
     for (size_t i = 0; i < edge.args.size(); ++i) {
+      if (fn_[target.params[i]].convention.unique) RequireUnique(edge.args[i], location);
       if (!fn_[target.params[i]].convention.borrowed) Consume(edge.args[i], location);
     }
     if (IsDeadEnd(fn_[target.insts[0]].op) || stopped()) return;
@@ -251,6 +314,7 @@ class Checker {
 
   const Module& module_;
   const Function& fn_;
+  const Sharing sharing_;
   IdMap<ValueId, Facts> facts_;
   IdMap<ValueId, uint32_t> position_;
   IdMap<BlockId, std::optional<Fingerprint>> on_entry_;
@@ -275,7 +339,9 @@ std::optional<Diagnostic> CheckClosures(const Module& module, const Function& fn
     for (ValueId param : code.params()) {
       const Convention& how = code[param].convention;
       if (!module.IsReference(code.TypeOf(param)) || !(how.borrowed || how.unique)) continue;
-      fault = {inst.location, absl::StrCat("a closure needs code that simply owns its parameters, unlike ", module.Describe(inst.function()))};
+      fault = {inst.location,
+               absl::StrCat("a closure needs code that simply owns its parameters, unlike ",
+                            module.Describe(inst.function()))};
     }
   });
   return fault;
@@ -292,11 +358,17 @@ std::vector<Diagnostic> FindOwnershipFaults(const Module& module) {
     if (!fault && module.stage == Stage::kExplicit) fault = CheckClosures(module, fn);
     if (fault) faults.push_back(*std::move(fault));
   }
+  for (const auto& [type, why] : SharedTypes(module)) {
+    if (module.IsUniqueData(type))
+      faults.push_back({why.location, absl::StrCat(module.TypeName(type),
+                                                   " is declared unique, but ", why.message)});
+  }
   return faults;
 }
 
 absl::Status CheckOwnership(const Module& module) {
-  if (module.stage < Stage::kBuffered) return RequireStage(module, "the ownership check", Stage::kBuffered, Stage::kExplicit);
+  if (module.stage < Stage::kBuffered)
+    return RequireStage(module, "the ownership check", Stage::kBuffered, Stage::kExplicit);
   return module.sources.ToStatus(FindOwnershipFaults(module));
 }
 

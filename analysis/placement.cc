@@ -26,11 +26,19 @@ using Set = SharedSets::Set;
 // the plain walk exceeds its budget.
 class Placer {
  public:
-  Placer(const Module& module, const Function& function, FunctionAnalyses& analyses, const Borrows& borrows,
-         Liveness& live, bool frugal)
-      : module_(module), fn_(function), flow_(analyses.flow()), dominance_(analyses.dominance()), borrows_(borrows),
-        live_(live), frugal_(frugal), state_(function.num_values()), at_end_(function.num_blocks()),
-        delayed_(function.num_blocks()), budget_(512 + 8 * static_cast<int64_t>(CountInstructions(function))) {
+  Placer(const Module& module, const Function& function, FunctionAnalyses& analyses,
+         const Borrows& borrows, Liveness& live, bool frugal)
+      : module_(module),
+        fn_(function),
+        flow_(analyses.flow()),
+        dominance_(analyses.dominance()),
+        borrows_(borrows),
+        live_(live),
+        frugal_(frugal),
+        state_(function.num_values()),
+        at_end_(function.num_blocks()),
+        delayed_(function.num_blocks()),
+        budget_(1024 + 4 * static_cast<int64_t>(CountInstructions(function))) {
     result_.edits = IdMap<BlockId, std::vector<Edit>>(fn_.num_blocks());
     result_.merged = IdMap<BlockId, std::vector<ValueId>>(fn_.num_blocks());
   }
@@ -41,14 +49,17 @@ class Placer {
       if (!frugal_ && budget_ < 0) return std::nullopt;
     }
     const std::vector<uint32_t> taken = ChainCleanUps(exits_, live_.sets(), result_);
-    for (size_t i = 0; i < exits_.size(); ++i) result_.edits[exits_[i].block][exit_edits_[i]].operand = taken[i];
+    for (size_t i = 0; i < exits_.size(); ++i)
+      result_.edits[exits_[i].block][exit_edits_[i]].operand = taken[i];
     return std::move(result_);
   }
 
   // The value whose life a use of `value` extends, if any.
   static ValueId Holder(const Borrows& borrows, ValueId value) {
     const Kind kind = borrows.KindOf(value);
-    return kind == Kind::kInside ? borrows.OwnerOf(value) : kind >= Kind::kOwned ? value : ValueId();
+    return kind == Kind::kInside  ? borrows.OwnerOf(value)
+           : kind >= Kind::kOwned ? value
+                                  : ValueId();
   }
 
  private:
@@ -67,7 +78,8 @@ class Placer {
   // Before instruction `place` of the current block.
   bool IsLiveAt(ValueId value, uint32_t place) const {
     const State& state = state_[value];
-    return (state.use_block == block_ && state.last_use > place) || live_.IsLiveOut(block_.index, value.index);
+    return (state.use_block == block_ && state.last_use > place) ||
+           live_.IsLiveOut(block_.index, value.index);
   }
   bool IsOwnedAt(ValueId value, uint32_t place) const {
     return !state_[value].anchor.valid() || !IsLiveAt(state_[value].anchor, place);
@@ -85,7 +97,8 @@ class Placer {
   }
   void ForgetPartsOutOfScope(ValueId anchor) {
     ValueId& first = state_[anchor].first_part;
-    while (first.valid() && !dominance_.Dominates(fn_.BlockOf(first).index, block_.index)) first = state_[first].next_part;
+    while (first.valid() && !dominance_.Dominates(fn_.BlockOf(first).index, block_.index))
+      first = state_[first].next_part;
   }
   template <typename Visit>
   void ForEachPart(ValueId anchor, Visit visit) {
@@ -99,7 +112,22 @@ class Placer {
   bool IsBorrowedParam(ValueId param) const {
     const Kind kind = borrows_.KindOf(param);
     if (kind != Kind::kPart) return kind == Kind::kLent || kind == Kind::kInside;
-    return !frugal_ && live_.IsLiveIn(fn_[param].block.index, borrows_.OwnerOf(param).index);
+    return LenderOf(param).valid();
+  }
+
+  // For a parameter that is a part: an owned value that covers all its arguments and stays live.
+  ValueId LenderOf(ValueId param) const {
+    if (frugal_) return {};
+    const uint32_t block = fn_[param].block.index;
+    const ValueId root = borrows_.OwnerOf(param), start = borrows_.StartOf(param);
+    if (live_.IsLiveIn(block, root.index)) return root;
+    if (!start.valid()) return {};
+    const ValueId anchor = state_[start].anchor;
+    const bool is_borrowed =
+        anchor.valid() &&
+        live_.sets().Contains(at_end_[BlockId(dominance_.ImmediateDominator(block))], anchor.index);
+    const ValueId lender = is_borrowed ? anchor : start;
+    return live_.IsLiveIn(block, lender.index) ? lender : ValueId();
   }
 
   void VisitBlock(BlockId block) {
@@ -119,8 +147,10 @@ class Placer {
     std::vector<ValueId> touched;
     for (ValueId param : fn_[block].params) {
       if (block != Function::kEntry && IsBorrowedParam(param)) {
-        result_.borrowed_params.emplace_back(param, borrows_.OwnerOf(param));
-        if (borrows_.KindOf(param) == Kind::kPart) Anchor(param, borrows_.OwnerOf(param));
+        const bool is_part = borrows_.KindOf(param) == Kind::kPart;
+        result_.borrowed_params.emplace_back(param,
+                                             is_part ? LenderOf(param) : borrows_.OwnerOf(param));
+        if (is_part) Anchor(param, LenderOf(param));
         if (borrows_.KindOf(param) != Kind::kInside) continue;
       }
       if (Holder(param).valid()) touched.push_back(Holder(param));
@@ -157,11 +187,14 @@ class Placer {
       state_[holder].borrowed_in = step_;
       if (IsOwnedAt(holder, place)) held.push_back(holder);
     }
-    const auto survives = [&](ValueId value) { return state_[value].borrowed_in == step_ || IsLiveAt(value, place + 1); };
+    const auto survives = [&](ValueId value) {
+      return state_[value].borrowed_in == step_ || IsLiveAt(value, place + 1);
+    };
     std::vector<size_t> copied;
     for (size_t i = inst.operands.size(); i-- > 0;) {
       const ValueId value = inst.operands[i];
-      if (borrows_.KindOf(value) <= Kind::kImmortal || !ConsumesOperand(module_, fn_, inst, i)) continue;
+      if (borrows_.KindOf(value) <= Kind::kImmortal || !ConsumesOperand(module_, fn_, inst, i))
+        continue;
       if (Holder(value) != value || !IsOwnedAt(value, place) || survives(value) || !Claim(value)) {
         copied.push_back(i);
         continue;
@@ -176,7 +209,8 @@ class Placer {
     // A block whose last use is a copy of a pointer into it dies before the instruction.
     for (size_t i : copied) {
       const ValueId holder = Holder(inst.operands[i]);
-      if (holder.valid() && holder != inst.operands[i] && !survives(holder) && Claim(holder)) Add(Edit::Kind::kRelease, holder, place);
+      if (holder.valid() && holder != inst.operands[i] && !survives(holder) && Claim(holder))
+        Add(Edit::Kind::kRelease, holder, place);
     }
     if (IsTerminator(inst.op)) return;
     for (ValueId result : inst.results) {
@@ -188,12 +222,13 @@ class Placer {
 
   void DefinePart(ValueId part, uint32_t place) {
     // Pointers into its block need an owner that keeps its name.
-    if (frugal_ || module_.Is(fn_.TypeOf(part), TypeKind::kPointer)) {
+    if (frugal_ || borrows_.HasInside(part)) {
       if (IsLiveAt(part, place + 1)) Add(Edit::Kind::kPromote, part, place + 1);
       return;
     }
     const ValueId whole = borrows_.OwnerOf(part), above = state_[whole].anchor;
-    const bool above_stays = above.valid() && state_[above].gone_in != step_ && IsLiveAt(above, place);
+    const bool above_stays =
+        above.valid() && state_[above].gone_in != step_ && IsLiveAt(above, place);
     Anchor(part, above_stays ? above : whole);
   }
 
@@ -203,12 +238,14 @@ class Placer {
       if (Holder(use).valid()) used.push_back(Holder(use).index);
     });
     SharedSets& sets = live_.sets();
-    at_end_[block_] = sets.Union(live_.out(block_.index), sets.Of(absl::MakeSpan(used)));
-    for (uint32_t slot = 0; slot < inst.edges.size(); ++slot) VisitEdge(inst, inst.edges[slot], first_place + slot);
+    at_end_[block_] = sets.With(live_.out(block_.index), absl::MakeSpan(used));
+    for (uint32_t slot = 0; slot < inst.edges.size(); ++slot)
+      VisitEdge(inst, inst.edges[slot], first_place + slot);
     if (frugal_ || inst.op == Opcode::kJump) return;
     const std::vector<uint32_t>& order = dominance_.preorder();
     const uint32_t self = dominance_.PreorderNumber(block_.index);
-    for (uint32_t i = self + 1; i < self + dominance_.SubtreeSize(block_.index); i += dominance_.SubtreeSize(order[i])) {
+    for (uint32_t i = self + 1; i < self + dominance_.SubtreeSize(block_.index);
+         i += dominance_.SubtreeSize(order[i])) {
       FindMerged(BlockId(order[i]));
     }
   }
@@ -232,9 +269,12 @@ class Placer {
     ++step_;
     SharedSets& sets = live_.sets();
     const auto is_owned = [&](ValueId value) {
-      return !state_[value].anchor.valid() || !sets.Contains(at_end_[block_], state_[value].anchor.index);
+      return !state_[value].anchor.valid() ||
+             !sets.Contains(at_end_[block_], state_[value].anchor.index);
     };
-    const auto survives = [&](ValueId value) { return live_.IsLiveIn(edge.target.index, value.index); };
+    const auto survives = [&](ValueId value) {
+      return live_.IsLiveIn(edge.target.index, value.index);
+    };
     Set dead = sets.Difference(at_end_[block_], live_.in(edge.target.index));
     if (!frugal_ && (budget_ -= sets.Size(dead)) < 0) return;
     std::vector<uint32_t> moved;
@@ -248,7 +288,7 @@ class Placer {
       }
     }
     if (frugal_) {
-      dead = sets.Union(sets.Difference(dead, sets.Of(absl::MakeSpan(moved))), delayed_[block_]);
+      dead = sets.Union(sets.Without(dead, absl::MakeSpan(moved)), delayed_[block_]);
       return Leave(sets.Difference(dead, DelayInto(edge.target, dead)), inst, &edge, place);
     }
     for (uint32_t index : sets.Elements(dead)) {
@@ -264,12 +304,15 @@ class Placer {
   // Which of the values that are `dead` on the way into `target` are released only after its code,
   // where other exits can share the releases.
   Set DelayInto(BlockId target, Set dead) {
-    if (flow_.predecessors()[target.index].size() > 1) return delayed_[BlockId(dominance_.ImmediateDominator(target.index))];
+    if (flow_.predecessors()[target.index].size() > 1)
+      return delayed_[BlockId(dominance_.ImmediateDominator(target.index))];
     constexpr size_t kMaxExitBlocks = 32;
-    const uint32_t first = dominance_.PreorderNumber(target.index), size = dominance_.SubtreeSize(target.index);
+    const uint32_t first = dominance_.PreorderNumber(target.index),
+                   size = dominance_.SubtreeSize(target.index);
     bool delays = live_.sets().Size(dead) >= kShareFrom && size <= kMaxExitBlocks;
     for (uint32_t i = first; delays && has_destructors_ && i < first + size; ++i) {
-      for (InstId id : fn_[BlockId(dominance_.preorder()[i])].insts) delays &= (Info(fn_[id].op).effects & kDoesIo) == 0;
+      for (InstId id : fn_[BlockId(dominance_.preorder()[i])].insts)
+        delays &= (Info(fn_[id].op).effects & kDoesIo) == 0;
     }
     return delayed_[target] = delays ? dead : delayed_[block_];
   }
@@ -277,20 +320,24 @@ class Placer {
   void Leave(Set dead, const Inst& inst, const Edge* edge, uint32_t place) {
     bool shares = live_.sets().Size(dead) >= kShareFrom;
     std::vector<uint32_t> continuation = {edge != nullptr ? edge->target.index : kNoNode};
-    if (edge == nullptr) continuation.insert(continuation.end(), {static_cast<uint32_t>(inst.op), inst.symbol});
+    if (edge == nullptr)
+      continuation.insert(continuation.end(), {static_cast<uint32_t>(inst.op), inst.symbol});
     // Clean-up blocks own all that passes through them, so it must be all that is live.
     const ValueList& passed = edge != nullptr ? edge->args : inst.operands;
     for (size_t i = 0; i < passed.size() && shares; ++i) {
       if (edge == nullptr) continuation.push_back(fn_.TypeOf(passed[i]).index);
       if (!module_.IsReference(fn_.TypeOf(passed[i]))) continue;
-      shares = edge != nullptr ? !IsBorrowedParam(fn_[edge->target].params[i]) && !fn_[fn_[edge->target].params[i]].convention.borrowed
+      shares = edge != nullptr ? !IsBorrowedParam(fn_[edge->target].params[i]) &&
+                                     fn_[fn_[edge->target].params[i]].convention == Convention()
                                : ConsumesOperand(module_, fn_, inst, i);
     }
     if (!shares) {
-      for (uint32_t value : live_.sets().Elements(dead)) Add(Edit::Kind::kRelease, ValueId(value), place);
+      for (uint32_t value : live_.sets().Elements(dead))
+        Add(Edit::Kind::kRelease, ValueId(value), place);
       return;
     }
-    const uint32_t number = continuations_.emplace(std::move(continuation), continuations_.size()).first->second;
+    const uint32_t number =
+        continuations_.emplace(std::move(continuation), continuations_.size()).first->second;
     exits_.push_back({number, dead, block_, place});
     exit_edits_.push_back(result_.edits[block_].size());
     Add(Edit::Kind::kCleanUp, {}, place);
@@ -322,14 +369,17 @@ class Placer {
 
 }  // namespace
 
-OwnershipEdits PlaceOwnership(const Module& module, const Function& function, FunctionAnalyses& analyses,
+OwnershipEdits PlaceOwnership(const Module& module, const Function& function,
+                              FunctionAnalyses& analyses,
                               absl::FunctionRef<bool(ValueId)> tracked) {
   const Borrows borrows(module, function, analyses.flow(), tracked);
   ValueFacts facts{function.num_values()};
   for (uint32_t node : analyses.flow().reverse_postorder()) {
     const auto note = [&](ValueId value, bool defines) {
       const ValueId holder = Placer::Holder(borrows, value);
-      if (holder.valid()) (defines && holder == value ? facts.definitions : facts.uses).push_back({node, holder.index});
+      if (holder.valid())
+        (defines && holder == value ? facts.definitions : facts.uses)
+            .push_back({node, holder.index});
     };
     for (ValueId param : function[BlockId(node)].params) note(param, true);
     for (InstId id : function[BlockId(node)].insts) {
@@ -338,8 +388,10 @@ OwnershipEdits PlaceOwnership(const Module& module, const Function& function, Fu
     }
   }
   Liveness live(analyses.flow(), analyses.loops(), facts);
-  std::optional<OwnershipEdits> edits = Placer(module, function, analyses, borrows, live, /*frugal=*/false).Run();
-  return edits ? *std::move(edits) : *Placer(module, function, analyses, borrows, live, /*frugal=*/true).Run();
+  std::optional<OwnershipEdits> edits =
+      Placer(module, function, analyses, borrows, live, /*frugal=*/false).Run();
+  return edits ? *std::move(edits)
+               : *Placer(module, function, analyses, borrows, live, /*frugal=*/true).Run();
 }
 
 }  // namespace reclaim

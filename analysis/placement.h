@@ -24,8 +24,8 @@ namespace reclaim {
 // Needs: no unreachable blocks. Tail calls and borrowed results borrow only what the caller lent.
 //        Only references for which `tracked` holds get edits.
 // Costs: near linear.
-OwnershipEdits PlaceOwnership(const Module& module, const Function& function, FunctionAnalyses& analyses,
-                              absl::FunctionRef<bool(ValueId)> tracked);
+OwnershipEdits PlaceOwnership(const Module& module, const Function& function,
+                              FunctionAnalyses& analyses, absl::FunctionRef<bool(ValueId)> tracked);
 
 }  // namespace reclaim
 

@@ -10,7 +10,8 @@ std::vector<std::pair<ValueId, ValueId>> FindRedundantParams(const Function& fun
   std::vector<Arc> flows;
   for (BlockId block : function.blocks()) {
     for (const Edge& edge : function.Edges(block)) {
-      for (size_t i = 0; i < edge.args.size(); ++i) flows.push_back({edge.args[i].index, function[edge.target].params[i].index});
+      for (size_t i = 0; i < edge.args.size(); ++i)
+        flows.push_back({edge.args[i].index, function[edge.target].params[i].index});
     }
   }
   std::vector<std::pair<ValueId, ValueId>> redundant;

@@ -1,6 +1,5 @@
 #include "reclaim/analysis/scopes.h"
 
-
 namespace reclaim {
 namespace {
 
@@ -28,7 +27,8 @@ ValueFacts Facts(const Module& module, const BlockNumbering& nodes, const ValueN
       for (ValueId param : fn[block].params) facts.definitions.push_back({node, values(id, param)});
       for (InstId inst_id : fn[block].insts) {
         const Inst& inst = fn[inst_id];
-        if (inst.op == Opcode::kOuter) facts.uses.push_back({node, values(inst.function(), ValueId(inst.bits))});
+        if (inst.op == Opcode::kOuter)
+          facts.uses.push_back({node, values(inst.function(), ValueId(inst.bits))});
         ForEachUse(inst, [&](ValueId use) { facts.uses.push_back({node, values(id, use)}); });
         for (ValueId result : inst.results) facts.definitions.push_back({node, values(id, result)});
       }
@@ -40,7 +40,9 @@ ValueFacts Facts(const Module& module, const BlockNumbering& nodes, const ValueN
 }  // namespace
 
 Scopes::Scopes(const Module& module)
-    : nodes_(module), values_(module), references_(References(module, nodes_), nodes_.size()),
+    : nodes_(module),
+      values_(module),
+      references_(References(module, nodes_), nodes_.size()),
       free_variables_(references_, Facts(module, nodes_, values_)) {}
 
 Nesting Scopes::ComputeNesting() const {

@@ -32,7 +32,9 @@ class Scopes {
   Nesting ComputeNesting() const;
 
   // False for a nested function that nothing calls or makes a closure of.
-  bool IsReferenced(FuncId function) const { return references_.IsReachable(nodes_(function, Function::kEntry)); }
+  bool IsReferenced(FuncId function) const {
+    return references_.IsReachable(nodes_(function, Function::kEntry));
+  }
   // The values of enclosing functions that `function` needs, itself or for the nested functions
   // that it refers to, in order of definition.
   std::vector<Variable> Captures(FuncId function) const;

@@ -3,14 +3,16 @@
 #include <algorithm>
 
 namespace reclaim {
-SlotUses::SlotUses(const Module& module) : values_(module), kinds_(values_.size()), captured_(values_.size()) {
+SlotUses::SlotUses(const Module& module)
+    : values_(module), kinds_(values_.size()), captured_(values_.size()) {
   std::vector<bool> leaks(values_.size()), stored_to(values_.size());
   std::vector<Arc> copies;
   for (FuncId id : module.functions()) {
     module[id].ForEachInst([&](const Inst& inst) {
       if (inst.op == Opcode::kSlot) kinds_[values_(id, inst.result())] = Kind::kLocal;
       if (inst.op == Opcode::kOuter) {
-        copies.push_back({values_(inst.function(), ValueId(inst.bits)), values_(id, inst.result())});
+        copies.push_back(
+            {values_(inst.function(), ValueId(inst.bits)), values_(id, inst.result())});
         captured_[copies.back().from] = true;
       }
       if (inst.op == Opcode::kStore) {
@@ -30,6 +32,8 @@ SlotUses::SlotUses(const Module& module) : values_(module), kinds_(values_.size(
   }
 }
 
-bool SlotUses::any_read_inside() const { return std::ranges::find(kinds_, Kind::kReadInside) != kinds_.end(); }
+bool SlotUses::any_read_inside() const {
+  return std::ranges::find(kinds_, Kind::kReadInside) != kinds_.end();
+}
 
 }  // namespace reclaim

@@ -26,7 +26,9 @@ class SlotUses {
   // The value must be older than this analysis.
   Kind Of(FuncId function, ValueId value) const { return kinds_[values_(function, value)]; }
   // Whether a nested function names the value, slot or not.
-  bool IsCaptured(FuncId function, ValueId value) const { return captured_[values_(function, value)]; }
+  bool IsCaptured(FuncId function, ValueId value) const {
+    return captured_[values_(function, value)];
+  }
   bool any_read_inside() const;
 
  private:

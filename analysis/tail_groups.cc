@@ -1,14 +1,15 @@
 #include "reclaim/analysis/tail_groups.h"
 
-
 namespace reclaim {
-TailGroups::TailGroups(const Module& module) : module_(module), num_functions_(module.num_functions()) {
+TailGroups::TailGroups(const Module& module)
+    : module_(module), num_functions_(module.num_functions()) {
   std::vector<Arc> arcs;
   for (FuncId id : module.functions()) {
     const Function& fn = module[id];
     fn.ForEachInst([&](const Inst& inst) {
       if (IsTail(inst.op)) arcs.push_back({id.index, TargetOf(id, inst)});
-      if (inst.op == Opcode::kClosure && !module.target.fixed_layouts) arcs.push_back({NodeOf(fn.TypeOf(inst.result())), inst.symbol});
+      if (inst.op == Opcode::kClosure && !module.target.fixed_layouts)
+        arcs.push_back({NodeOf(fn.TypeOf(inst.result())), inst.symbol});
     });
   }
   components_.emplace(Digraph(num_functions_ + module.num_types(), arcs));

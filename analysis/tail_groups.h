@@ -26,7 +26,9 @@ class TailGroups {
   // The functions that tail-call each other with `function`, and itself, in order.
   std::vector<FuncId> Members(uint32_t group) const;
   // Whether a cycle of the group goes through a closure.
-  bool IsIndirect(uint32_t group) const { return components_->Members(group).back() >= num_functions_; }
+  bool IsIndirect(uint32_t group) const {
+    return components_->Members(group).back() >= num_functions_;
+  }
 
   // Whether some cycle goes through closures of this type.
   bool IsOnCycle(TypeId closure_type) const { return components_->IsCyclic(NodeOf(closure_type)); }

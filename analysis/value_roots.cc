@@ -28,7 +28,8 @@ std::vector<uint32_t> FindValueRoots(size_t num_values, std::vector<Arc> flows) 
   }
   const DominatorTree tree = DominatorTree::Of(Digraph(value_of.size(), flows), 0);
   for (uint32_t node : tree.preorder()) {
-    if (tree.Depth(node) > 1) roots[value_of[node]] = roots[value_of[tree.ImmediateDominator(node)]];
+    if (tree.Depth(node) > 1)
+      roots[value_of[node]] = roots[value_of[tree.ImmediateDominator(node)]];
   }
   return roots;
 }

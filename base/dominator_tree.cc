@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-
 namespace reclaim {
 namespace {
 
@@ -39,7 +38,8 @@ DominatorTree::DominatorTree(const Digraph& predecessors, const DepthFirstSearch
   for (uint32_t n = count - 1; n > 0; --n) {
     for (uint32_t source : predecessors[search.preorder[n]]) {
       if (search.number[source] == kNoNode) continue;
-      forest.semi[n] = std::min(forest.semi[n], forest.semi[forest.Evaluate(search.number[source])]);
+      forest.semi[n] =
+          std::min(forest.semi[n], forest.semi[forest.Evaluate(search.number[source])]);
     }
     next_in_bucket[n] = bucket[forest.semi[n]];
     bucket[forest.semi[n]] = n;

@@ -20,14 +20,17 @@ class ScopedTable {
 
   void Enter(uint32_t node) {
     for (; marks_.size() > tree_.Depth(node); marks_.pop_back()) {
-      for (; log_.size() > marks_.back(); log_.pop_back()) entries_[log_.back().first] = log_.back().second;
+      for (; log_.size() > marks_.back(); log_.pop_back())
+        entries_[log_.back().first] = log_.back().second;
     }
     marks_.push_back(log_.size());
   }
 
   size_t size() const { return entries_.size(); }
   const T& operator[](uint32_t key) const { return entries_[key]; }
-  void Set(uint32_t key, T value) { log_.emplace_back(key, std::exchange(entries_[key], std::move(value))); }
+  void Set(uint32_t key, T value) {
+    log_.emplace_back(key, std::exchange(entries_[key], std::move(value)));
+  }
 
  private:
   const DominatorTree& tree_;

@@ -27,7 +27,8 @@ size_t SharedSets::SlotOf(const Node& node) const {
   for (size_t slot = Mix(node.bits + node.height);; ++slot) {
     slot &= table_.size() - 1;
     const Node& there = At(table_[slot]);
-    if (table_[slot] == Set::kEmpty || (there.bits == node.bits && there.height == node.height)) return slot;
+    if (table_[slot] == Set::kEmpty || (there.bits == node.bits && there.height == node.height))
+      return slot;
   }
 }
 
@@ -45,29 +46,35 @@ SharedSets::Set SharedSets::Intern(Node node) {
   return entry;
 }
 
-SharedSets::Set SharedSets::Leaf(uint64_t bits) { return Intern({bits, static_cast<uint32_t>(std::popcount(bits)), 0}); }
+SharedSets::Set SharedSets::Leaf(uint64_t bits) {
+  return Intern({bits, static_cast<uint32_t>(std::popcount(bits)), 0});
+}
 
 SharedSets::Set SharedSets::Branch(Set low, Set high, uint32_t height) {
   return Intern({Pair(low, high), At(low).size + At(high).size, height});
 }
 
-SharedSets::Set SharedSets::Of(absl::Span<uint32_t> elements) {
+SharedSets::Set SharedSets::Edit(Operation operation, Set set, absl::Span<uint32_t> elements) {
   std::sort(elements.begin(), elements.end());
-  return Build(elements, height_);
+  return EditBelow(operation, set, elements, height_);
 }
 
 // NOLINTBEGIN(misc-no-recursion): bounded by the height of the trie.
-SharedSets::Set SharedSets::Build(absl::Span<const uint32_t> sorted, uint32_t height) {
-  if (sorted.empty()) return Set::kEmpty;
+SharedSets::Set SharedSets::EditBelow(Operation operation, Set set,
+                                      absl::Span<const uint32_t> sorted, uint32_t height) {
+  if (sorted.empty() || (set == Set::kEmpty && operation == Operation::kDifference)) return set;
+  const Node node = At(set);
   if (height == 0) {
     uint64_t bits = 0;
     for (uint32_t element : sorted) bits |= uint64_t{1} << (element % 64);
-    return Leaf(bits);
+    bits = operation == Operation::kUnion ? node.bits | bits : node.bits & ~bits;
+    return bits == node.bits ? set : Leaf(bits);
   }
   const auto is_low = [&](uint32_t element) { return (element >> (height + 5) & 1) == 0; };
   const size_t split = std::partition_point(sorted.begin(), sorted.end(), is_low) - sorted.begin();
-  const Set low = Build(sorted.first(split), height - 1);
-  return Branch(low, Build(sorted.subspan(split), height - 1), height);
+  const Set low = EditBelow(operation, node.low(), sorted.first(split), height - 1);
+  const Set high = EditBelow(operation, node.high(), sorted.subspan(split), height - 1);
+  return Pair(low, high) == node.bits ? set : Branch(low, high, height);
 }
 
 SharedSets::Set SharedSets::Combine(Operation operation, Set a, Set b, uint32_t height) {
@@ -91,7 +98,8 @@ SharedSets::Set SharedSets::Combine(Operation operation, Set a, Set b, uint32_t 
 void SharedSets::Collect(Set set, uint32_t first, std::vector<uint32_t>& out) const {
   const Node& node = At(set);
   if (node.height == 0) {
-    for (uint64_t bits = node.bits; bits != 0; bits &= bits - 1) out.push_back(first + std::countr_zero(bits));
+    for (uint64_t bits = node.bits; bits != 0; bits &= bits - 1)
+      out.push_back(first + std::countr_zero(bits));
     return;
   }
   Collect(node.low(), first, out);
@@ -101,7 +109,8 @@ void SharedSets::Collect(Set set, uint32_t first, std::vector<uint32_t>& out) co
 
 bool SharedSets::Contains(Set set, uint32_t element) const {
   const Node* node = &At(set);
-  while (node->height > 0) node = &At((element >> (node->height + 5) & 1) != 0 ? node->high() : node->low());
+  while (node->height > 0)
+    node = &At((element >> (node->height + 5) & 1) != 0 ? node->high() : node->low());
   return (node->bits >> (element % 64) & 1) != 0;
 }
 

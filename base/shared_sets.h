@@ -24,7 +24,12 @@ class SharedSets {
   explicit SharedSets(size_t limit);
 
   // `elements` may repeat, and stand in any order. They are left sorted.
-  Set Of(absl::Span<uint32_t> elements);
+  Set With(Set set, absl::Span<uint32_t> elements) {
+    return Edit(Operation::kUnion, set, elements);
+  }
+  Set Without(Set set, absl::Span<uint32_t> elements) {
+    return Edit(Operation::kDifference, set, elements);
+  }
   Set Union(Set a, Set b) { return Combine(Operation::kUnion, a, b, height_); }
   Set Difference(Set a, Set b) { return Combine(Operation::kDifference, a, b, height_); }
 
@@ -56,7 +61,8 @@ class SharedSets {
   Set Intern(Node node);
   Set Leaf(uint64_t bits);
   Set Branch(Set low, Set high, uint32_t height);
-  Set Build(absl::Span<const uint32_t> sorted, uint32_t height);
+  Set Edit(Operation operation, Set set, absl::Span<uint32_t> elements);
+  Set EditBelow(Operation operation, Set set, absl::Span<const uint32_t> sorted, uint32_t height);
   Set Combine(Operation operation, Set a, Set b, uint32_t height);
   void Collect(Set set, uint32_t first, std::vector<uint32_t>& out) const;
   size_t SlotOf(const Node& node) const;

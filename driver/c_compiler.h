@@ -35,7 +35,8 @@ struct NativeProgram {
 };
 
 // Builds an executable inside `folder`, where the compiler keeps its temporary files too.
-absl::StatusOr<NativeProgram> CompileC(const CCompiler& compiler, const NativeJob& job, const std::filesystem::path& folder);
+absl::StatusOr<NativeProgram> CompileC(const CCompiler& compiler, const NativeJob& job,
+                                       const std::filesystem::path& folder);
 
 }  // namespace reclaim
 

@@ -14,41 +14,57 @@
 #include "reclaim/ir/text/printer.h"
 
 namespace reclaim {
-absl::Status RunReportedPasses(Module& module, absl::Span<const Pass> passes, const CommandLine& line, const Console& console, PassOptions options) {
+absl::Status RunReportedPasses(Module& module, absl::Span<const Pass> passes,
+                               const CommandLine& line, const Console& console,
+                               PassOptions options) {
   std::vector<std::string> printed = line.List("--print-ir-after");
   const bool prints_all = std::erase(printed, "all") > 0;
   RECLAIM_RETURN_IF_ERROR(PassesNamed(printed).status());
   Remarks remarks;
   if (line.Has("--remarks")) options.remarks = &remarks;
-  options.after_each = [&, then = std::move(options.after_each)](const Module& current, const PassRecord& record) {
-    if (prints_all || std::ranges::count(printed, record.name) > 0) console.err << "// after " << record.name << "\n" << Print(current);
-    if (line.Has("--timing")) console.err << absl::StrFormat("%10.3f ms  %s\n", record.seconds * 1e3, record.name);
+  options.after_each = [&, then = std::move(options.after_each)](const Module& current,
+                                                                 const PassRecord& record) {
+    if (prints_all || std::ranges::count(printed, record.name) > 0)
+      console.err << "// after " << record.name << "\n" << Print(current);
+    if (line.Has("--timing"))
+      console.err << absl::StrFormat("%10.3f ms  %s\n", record.seconds * 1e3, record.name);
     for (const auto& [counter, count] : record.statistics) {
-      if (line.Has("--pass-stats") && count != 0) console.err << absl::StrFormat("%10d  %s: %s\n", count, record.name, counter);
+      if (line.Has("--pass-stats") && count != 0)
+        console.err << absl::StrFormat("%10d  %s: %s\n", count, record.name, counter);
     }
     for (const Remark& remark : std::exchange(remarks, {})) {
-      console.err << current.sources.Describe(remark.location) << ": " << record.name << ": " << remark.message << "\n";
-      for (const Note& note : remark.notes) console.err << "  " << current.sources.Describe(note.location) << ": " << note.message << "\n";
+      console.err << current.sources.Describe(remark.location) << ": " << record.name << ": "
+                  << remark.message << "\n";
+      for (const Note& note : remark.notes)
+        console.err << "  " << current.sources.Describe(note.location) << ": " << note.message
+                    << "\n";
     }
     return then ? then(current, record) : absl::OkStatus();
   };
   return RunPasses(module, passes, options).status();
 }
 
-absl::Status Compile(Module& module, const CommandLine& line, const Console& console, PassOptions options) {
+absl::Status Compile(Module& module, const CommandLine& line, const Console& console,
+                     PassOptions options) {
   const bool manages_itself = module.stage == Stage::kExplicit;
   if (module.stage == Stage::kBuffered) RECLAIM_RETURN_IF_ERROR(CheckOwnership(module));
-  RECLAIM_ASSIGN_OR_RETURN(const std::vector<Pass> passes,
-                           DefaultPipeline(module.stage, {line.Has("--strip-frees"), line.Has("--checked"), line.List("--disable-pass")}));
+  RECLAIM_ASSIGN_OR_RETURN(
+      const std::vector<Pass> passes,
+      DefaultPipeline(module.stage, {line.Has("--strip-frees"), line.Has("--checked"),
+                                     line.List("--disable-pass")}));
   options.verify_each = line.Has("--verify-each");
   RECLAIM_RETURN_IF_ERROR(RunReportedPasses(module, passes, line, console, std::move(options)));
   if (const absl::Status status = CheckOwnership(module); !status.ok()) {
-    return manages_itself ? status : absl::InternalError(absl::StrCat("the ownership check rejects what the passes made:\n", status.message()));
+    return manages_itself
+               ? status
+               : absl::InternalError(absl::StrCat(
+                     "the ownership check rejects what the passes made:\n", status.message()));
   }
   // Inlining copies stores.
   std::set<Location> warned;
   for (const Diagnostic& warning : FindHeapCycles(module)) {
-    if (warned.insert(warning.location).second) console.err << module.sources.Render(warning) << "\n";
+    if (warned.insert(warning.location).second)
+      console.err << module.sources.Render(warning) << "\n";
   }
   return absl::OkStatus();
 }

@@ -9,9 +9,12 @@
 #include "reclaim/base/text.h"
 
 namespace reclaim {
-absl::Status UsageError(std::string_view message) { return absl::InvalidArgumentError(absl::StrCat("error: ", message)); }
+absl::Status UsageError(std::string_view message) {
+  return absl::InvalidArgumentError(absl::StrCat("error: ", message));
+}
 
-absl::StatusOr<CommandLine> CommandLine::Parse(absl::Span<const std::string> words, absl::Span<const Flag> flags) {
+absl::StatusOr<CommandLine> CommandLine::Parse(absl::Span<const std::string> words,
+                                               absl::Span<const Flag> flags) {
   CommandLine line;
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
@@ -26,10 +29,12 @@ absl::StatusOr<CommandLine> CommandLine::Parse(absl::Span<const std::string> wor
     const size_t equals = word.find('=');
     const std::string name = word.substr(0, equals);
     const auto* flag = std::ranges::find(flags, name, &Flag::name);
-    if (flag == flags.end()) return UsageError(absl::StrCat("unknown flag ", Quote(name, '`'), "; see --help"));
+    if (flag == flags.end())
+      return UsageError(absl::StrCat("unknown flag ", Quote(name, '`'), "; see --help"));
     std::string& value = line.values_[name].emplace_back();
     if (flag->value.empty()) {
-      if (equals != std::string::npos) return UsageError(absl::StrCat("`", name, "` takes no value"));
+      if (equals != std::string::npos)
+        return UsageError(absl::StrCat("`", name, "` takes no value"));
     } else if (equals != std::string::npos) {
       value = word.substr(equals + 1);
     } else if (++i < words.size()) {
@@ -45,7 +50,8 @@ std::string CommandLine::Help(absl::Span<const Flag> flags) {
   std::string help;
   for (const Flag& flag : flags) {
     const char* joint = flag.value.empty() ? "" : flag.name.size() == 2 ? " " : "=";
-    absl::StrAppendFormat(&help, "  %-24s %s\n", absl::StrCat(flag.name, joint, flag.value), flag.help);
+    absl::StrAppendFormat(&help, "  %-24s %s\n", absl::StrCat(flag.name, joint, flag.value),
+                          flag.help);
   }
   return help;
 }
@@ -62,10 +68,12 @@ std::vector<std::string> CommandLine::List(std::string_view flag) const {
   return absl::StrSplit(absl::StrJoin(Values(flag), ","), ',', absl::SkipEmpty());
 }
 
-absl::StatusOr<std::string> CommandLine::Choice(std::string_view flag, absl::Span<const std::string_view> choices) const {
+absl::StatusOr<std::string> CommandLine::Choice(std::string_view flag,
+                                                absl::Span<const std::string_view> choices) const {
   std::string value = Value(flag, choices[0]);
   if (std::ranges::count(choices, value) > 0) return value;
-  return UsageError(absl::StrCat("`", flag, "` must be one of ", absl::StrJoin(choices, ", "), ", not ", Quote(value, '`')));
+  return UsageError(absl::StrCat("`", flag, "` must be one of ", absl::StrJoin(choices, ", "),
+                                 ", not ", Quote(value, '`')));
 }
 
 }  // namespace reclaim

@@ -22,7 +22,8 @@ struct Flag {
 // The command line of one command. A value follows its flag after `=` or as the next word.
 class CommandLine {
  public:
-  static absl::StatusOr<CommandLine> Parse(absl::Span<const std::string> words, absl::Span<const Flag> flags);
+  static absl::StatusOr<CommandLine> Parse(absl::Span<const std::string> words,
+                                           absl::Span<const Flag> flags);
   static std::string Help(absl::Span<const Flag> flags);
 
   bool Has(std::string_view flag) const { return values_.contains(flag); }
@@ -32,7 +33,8 @@ class CommandLine {
   // All values, split at commas.
   std::vector<std::string> List(std::string_view flag) const;
   // The value, which must be one of `choices`; the first of them if none is given.
-  absl::StatusOr<std::string> Choice(std::string_view flag, absl::Span<const std::string_view> choices) const;
+  absl::StatusOr<std::string> Choice(std::string_view flag,
+                                     absl::Span<const std::string_view> choices) const;
 
   std::vector<std::string> files;
   // What follows `--`.

@@ -18,7 +18,8 @@ namespace {
 
 bool LooksLikeBril(std::string_view text) {
   text = absl::StripLeadingAsciiWhitespace(WithoutByteOrderMark(text));
-  return text.starts_with('@') || text.starts_with('{') || text.starts_with('#') || text.starts_with("from");
+  return text.starts_with('@') || text.starts_with('{') || text.starts_with('#') ||
+         text.starts_with("from");
 }
 
 }  // namespace
@@ -34,24 +35,32 @@ absl::StatusOr<Module> LoadInput(const CommandLine& line, const Console& console
     RECLAIM_ASSIGN_OR_RETURN(text, ReadFile(path));
   }
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    return absl::InvalidArgumentError(absl::StrCat(path, ":1:1: error: the file is in UTF-16; save it as UTF-8"));
+    return absl::InvalidArgumentError(
+        absl::StrCat(path, ":1:1: error: the file is in UTF-16; save it as UTF-8"));
   }
-  const std::string extension = absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
-  if (extension == ".rir" || (extension != ".bril" && extension != ".json" && !LooksLikeBril(text))) return Parse(text, path);
+  const std::string extension =
+      absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
+  if (extension == ".rir" || (extension != ".bril" && extension != ".json" && !LooksLikeBril(text)))
+    return Parse(text, path);
   return ParseBril(text, path, {line.Values("-I"), [](const std::string& imported) {
                                   absl::StatusOr<std::string> contents = ReadFile(imported);
-                                  return contents.ok() ? std::optional(*std::move(contents)) : std::nullopt;
+                                  return contents.ok() ? std::optional(*std::move(contents))
+                                                       : std::nullopt;
                                 }});
 }
 
-absl::Status WriteOutput(const CommandLine& line, const Console& console, std::string_view contents, std::string_view flag, bool executable) {
+absl::Status WriteOutput(const CommandLine& line, const Console& console, std::string_view contents,
+                         std::string_view flag, bool executable) {
   const std::string path = line.Value(flag, "-");
   if (path == "-") {
-    return console.out << contents << std::flush ? absl::OkStatus() : absl::FailedPreconditionError("error: cannot write to standard output");
+    return console.out << contents << std::flush
+               ? absl::OkStatus()
+               : absl::FailedPreconditionError("error: cannot write to standard output");
   }
   for (const std::string& input : line.files) {
     std::error_code ignored;
-    if (std::filesystem::equivalent(input, path, ignored)) return UsageError(absl::StrCat("the output would overwrite the input ", Quote(input)));
+    if (std::filesystem::equivalent(input, path, ignored))
+      return UsageError(absl::StrCat("the output would overwrite the input ", Quote(input)));
   }
   return WriteFile(path, contents, executable);
 }

@@ -21,7 +21,8 @@ struct Console {
 absl::StatusOr<Module> LoadInput(const CommandLine& line, const Console& console);
 
 // To the file that `flag` names, or to standard output. It never overwrites an input.
-absl::Status WriteOutput(const CommandLine& line, const Console& console, std::string_view contents, std::string_view flag = "-o", bool executable = false);
+absl::Status WriteOutput(const CommandLine& line, const Console& console, std::string_view contents,
+                         std::string_view flag = "-o", bool executable = false);
 
 }  // namespace reclaim
 

@@ -18,7 +18,8 @@
 namespace reclaim {
 namespace {
 
-absl::Status RunNamedPasses(Module& module, absl::Span<const std::string> names, const CommandLine& line, const Console& console) {
+absl::Status RunNamedPasses(Module& module, absl::Span<const std::string> names,
+                            const CommandLine& line, const Console& console) {
   RECLAIM_ASSIGN_OR_RETURN(const std::vector<Pass> passes, PassesNamed(names));
   return RunReportedPasses(module, passes, line, console);
 }
@@ -35,7 +36,8 @@ std::vector<std::string> StillDue(const Module& module, std::string_view names) 
 
 absl::StatusOr<int> OptCommand(const CommandLine& line, const Console& console) {
   if (line.Has("--list-passes")) {
-    for (const Pass& pass : AllPasses()) console.out << absl::StrFormat("%-24s %s\n", pass.name, pass.summary);
+    for (const Pass& pass : AllPasses())
+      console.out << absl::StrFormat("%-24s %s\n", pass.name, pass.summary);
     return 0;
   }
   RECLAIM_ASSIGN_OR_RETURN(Module module, LoadInput(line, console));
@@ -51,22 +53,31 @@ absl::StatusOr<int> AnalyzeCommand(const CommandLine& line, const Console& conso
     for (const std::string_view name : names) console.out << name << "\n";
     return 0;
   }
-  if (!line.Has("--analysis")) return UsageError("name one with --analysis; --list-analyses shows them");
+  if (!line.Has("--analysis"))
+    return UsageError("name one with --analysis; --list-analyses shows them");
   RECLAIM_ASSIGN_OR_RETURN(const std::string name, line.Choice("--analysis", names));
-  RECLAIM_ASSIGN_OR_RETURN(const std::string format, line.Choice("--format", {"text", "json", "dot"}));
+  RECLAIM_ASSIGN_OR_RETURN(const std::string format,
+                           line.Choice("--format", {"text", "json", "dot"}));
   const RE2 filter(line.Value("--function", ".*"), RE2::Quiet);
-  if (!filter.ok()) return UsageError(absl::StrCat("`--function` needs a regular expression: ", filter.error()));
+  if (!filter.ok())
+    return UsageError(absl::StrCat("`--function` needs a regular expression: ", filter.error()));
   const AnalysisEntry& analysis = *std::ranges::find(AllAnalyses(), name, &AnalysisEntry::name);
 
   RECLAIM_ASSIGN_OR_RETURN(Module module, LoadInput(line, console));
-  RECLAIM_RETURN_IF_ERROR(RunNamedPasses(module, line.Has("--passes") ? line.List("--passes") : StillDue(module, analysis.passes), line, console));
+  RECLAIM_RETURN_IF_ERROR(RunNamedPasses(
+      module, line.Has("--passes") ? line.List("--passes") : StillDue(module, analysis.passes),
+      line, console));
   if (name == "placement") {
     RECLAIM_RETURN_IF_ERROR(RequireStage(module, name, Stage::kBuffered, Stage::kBuffered));
     RemoveUnreachableCode(module);
   }
   Report report = analysis.run(module);
-  std::erase_if(report.rows, [&](const Report::Row& row) { return !RE2::FullMatch(row.function.substr(1), filter); });
-  RECLAIM_ASSIGN_OR_RETURN(const std::string text, format == "dot" ? report.ToDot() : format == "json" ? report.ToJson() : report.ToText());
+  std::erase_if(report.rows, [&](const Report::Row& row) {
+    return !RE2::FullMatch(row.function.substr(1), filter);
+  });
+  RECLAIM_ASSIGN_OR_RETURN(const std::string text, format == "dot"    ? report.ToDot()
+                                                   : format == "json" ? report.ToJson()
+                                                                      : report.ToText());
   RECLAIM_RETURN_IF_ERROR(WriteOutput(line, console, text));
   return 0;
 }
@@ -74,7 +85,8 @@ absl::StatusOr<int> AnalyzeCommand(const CommandLine& line, const Console& conso
 absl::StatusOr<int> CheckCommand(const CommandLine& line, const Console& console) {
   RECLAIM_ASSIGN_OR_RETURN(Module module, LoadInput(line, console));
   if (module.stage < Stage::kExplicit) {
-    RECLAIM_RETURN_IF_ERROR(RunNamedPasses(module, StillDue(module, "construct-ssa convert-closures bufferize"), line, console));
+    RECLAIM_RETURN_IF_ERROR(RunNamedPasses(
+        module, StillDue(module, "construct-ssa convert-closures bufferize"), line, console));
     RECLAIM_RETURN_IF_ERROR(FreeStatically(module, {.annotate_only = true}).status());
   }
   RECLAIM_RETURN_IF_ERROR(CheckOwnership(module));

@@ -12,7 +12,7 @@
 
 namespace reclaim {
 
-// Every pass, in the order of its first place in the pipeline.
+// Every pass, by name.
 absl::Span<const Pass> AllPasses();
 
 // An unknown name is an error that lists the known ones.

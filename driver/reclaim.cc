@@ -9,10 +9,12 @@
 int main(int argc, char** argv) {
   reclaim::CleanUpOnInterrupt();
   // `bazel run` starts us in its own folder, and says where the user stands.
-  if (const std::string folder = reclaim::EnvironmentVariable("BUILD_WORKING_DIRECTORY"); !folder.empty()) {
+  if (const std::string folder = reclaim::EnvironmentVariable("BUILD_WORKING_DIRECTORY");
+      !folder.empty()) {
     std::error_code ignored;
     std::filesystem::current_path(folder, ignored);
   }
   std::ios::sync_with_stdio(false);
-  return reclaim::RunDriver(std::vector<std::string>(argv + 1, argv + argc), {std::cin, std::cout, std::cerr});
+  return reclaim::RunDriver(std::vector<std::string>(argv + 1, argv + argc),
+                            {std::cin, std::cout, std::cerr});
 }

@@ -25,27 +25,45 @@ std::string Report::ToText() const {
   for (const Row& row : rows) {
     if (function == nullptr || *function != row.function) StrAppend(&text, row.function, "\n");
     function = &row.function;
-    StrAppend(&text, "  ", row.subject, row.subject.empty() ? "" : ": ", absl::StrJoin(row.facts, "; ", [](std::string* out, const Fact& fact) {
-      StrAppend(out, fact.key, " ", fact.values.empty() ? "-" : absl::StrJoin(fact.values, ", "));
-    }), "\n");
+    StrAppend(&text, "  ", row.subject, row.subject.empty() ? "" : ": ",
+              absl::StrJoin(row.facts, "; ",
+                            [](std::string* out, const Fact& fact) {
+                              StrAppend(
+                                  out, fact.key, " ",
+                                  fact.values.empty() ? "-" : absl::StrJoin(fact.values, ", "));
+                            }),
+              "\n");
   }
   return text;
 }
 
 std::string Report::ToJson() const {
-  return StrCat("[", absl::StrJoin(rows, ",", [](std::string* out, const Row& row) {
-    StrAppend(out, "\n  {\"function\": ", QuoteJson(row.function), row.subject.empty() ? "" : ", \"subject\": " + QuoteJson(row.subject));
-    for (const Fact& fact : row.facts) {
-      const std::string values = absl::StrJoin(fact.values, ", ", [](std::string* list, const std::string& value) { *list += QuoteJson(value); });
-      StrAppend(out, ", ", QuoteJson(fact.key), ": ", fact.is_list ? StrCat("[", values, "]") : values.empty() ? "null" : values);
-    }
-    *out += "}";
-  }), "\n]\n");
+  return StrCat(
+      "[",
+      absl::StrJoin(rows, ",",
+                    [](std::string* out, const Row& row) {
+                      StrAppend(
+                          out, "\n  {\"function\": ", QuoteJson(row.function),
+                          row.subject.empty() ? "" : ", \"subject\": " + QuoteJson(row.subject));
+                      for (const Fact& fact : row.facts) {
+                        const std::string values = absl::StrJoin(
+                            fact.values, ", ", [](std::string* list, const std::string& value) {
+                              *list += QuoteJson(value);
+                            });
+                        StrAppend(out, ", ", QuoteJson(fact.key), ": ",
+                                  fact.is_list     ? StrCat("[", values, "]")
+                                  : values.empty() ? "null"
+                                                   : values);
+                      }
+                      *out += "}";
+                    }),
+      "\n]\n");
 }
 
 absl::StatusOr<std::string> Report::ToDot() const {
   if (!dot.empty()) return dot;
-  if (arcs.empty()) return absl::InvalidArgumentError("error: this analysis has no graph; use text or json");
+  if (arcs.empty())
+    return absl::InvalidArgumentError("error: this analysis has no graph; use text or json");
   std::string text = "digraph analysis {\n";
   for (const Row& row : rows) {
     const std::string prefix = row.subject.empty() ? "" : row.function + " ";
@@ -53,7 +71,8 @@ absl::StatusOr<std::string> Report::ToDot() const {
     StrAppend(&text, "  ", node, ";\n");
     for (const Fact& fact : row.facts) {
       if (fact.key != arcs) continue;
-      for (const std::string& target : fact.values) StrAppend(&text, "  ", node, " -> ", Quote(prefix + target), ";\n");
+      for (const std::string& target : fact.values)
+        StrAppend(&text, "  ", node, " -> ", Quote(prefix + target), ";\n");
     }
   }
   return text + "}\n";
@@ -92,7 +111,9 @@ class Writer {
   auto Values(FuncId id) const {
     return [this, id](uint32_t value) { return In(id)[ValueId(value)]; };
   }
-  void Add(FuncId id, std::string subject, std::vector<Fact> facts) { report.rows.push_back({Of(id), std::move(subject), std::move(facts)}); }
+  void Add(FuncId id, std::string subject, std::vector<Fact> facts) {
+    report.rows.push_back({Of(id), std::move(subject), std::move(facts)});
+  }
 
   // `describe(id, analyses)` returns a function from a reachable block to its facts.
   template <typename Describe>
@@ -115,7 +136,8 @@ class Writer {
       const Function& fn = module_[id];
       for (BlockId block : In(id).order()) {
         ValueList values = fn[block].params;
-        for (InstId inst : fn[block].insts) values.insert(values.end(), fn[inst].results.begin(), fn[inst].results.end());
+        for (InstId inst : fn[block].insts)
+          values.insert(values.end(), fn[inst].results.begin(), fn[inst].results.end());
         for (ValueId value : values) {
           if (module_.IsReference(fn.TypeOf(value)) && !fn.is_foreign()) visit(id, value);
         }
@@ -133,7 +155,9 @@ Report ReportControlFlow(const Module& module) {
   Writer out(module);
   return std::move(out).ByBlock("successors", [&](FuncId id, FunctionAnalyses& analyses) {
     return [&, id](uint32_t node) {
-      return std::vector{Many("successors", analyses.flow().successors()[node], out.Blocks(id)), Many("predecessors", analyses.flow().predecessors()[node], out.Blocks(id))};
+      return std::vector{
+          Many("successors", analyses.flow().successors()[node], out.Blocks(id)),
+          Many("predecessors", analyses.flow().predecessors()[node], out.Blocks(id))};
     };
   });
 }
@@ -141,7 +165,10 @@ Report ReportControlFlow(const Module& module) {
 Report ReportDominance(const Module& module) {
   Writer out(module);
   return std::move(out).ByBlock("dominator", [&](FuncId id, FunctionAnalyses& analyses) {
-    return [&, id](uint32_t node) { return std::vector{One("dominator", out.Blocks(id)(analyses.dominance().ImmediateDominator(node)))}; };
+    return [&, id](uint32_t node) {
+      return std::vector{
+          One("dominator", out.Blocks(id)(analyses.dominance().ImmediateDominator(node)))};
+    };
   });
 }
 
@@ -150,8 +177,11 @@ Report ReportLoops(const Module& module) {
   return std::move(out).ByBlock("inside", [&](FuncId id, FunctionAnalyses& analyses) {
     return [&, id](uint32_t node) {
       const Loops& loops = analyses.loops();
-      return std::vector{One("depth", StrCat(loops.Depth(node))), One("inside", out.Blocks(id)(loops.Enclosing(node))),
-                         One("heads", !loops.IsHeader(node) ? "" : loops.IsIrreducible(node) ? "an irreducible loop" : "a loop")};
+      return std::vector{One("depth", StrCat(loops.Depth(node))),
+                         One("inside", out.Blocks(id)(loops.Enclosing(node))),
+                         One("heads", !loops.IsHeader(node)       ? ""
+                                      : loops.IsIrreducible(node) ? "an irreducible loop"
+                                                                  : "a loop")};
     };
   });
 }
@@ -160,7 +190,8 @@ Report ReportLiveness(const Module& module) {
   Writer out(module);
   return std::move(out).ByBlock("", [&](FuncId id, FunctionAnalyses& analyses) {
     return [&, id, live = analyses.ComputeLiveness()](uint32_t node) {
-      return std::vector{Many("in", live.LiveIn(node), out.Values(id)), Many("out", live.LiveOut(node), out.Values(id))};
+      return std::vector{Many("in", live.LiveIn(node), out.Values(id)),
+                         Many("out", live.LiveOut(node), out.Values(id))};
     };
   });
 }
@@ -168,15 +199,23 @@ Report ReportLiveness(const Module& module) {
 Report ReportPlacement(const Module& module) {
   Writer out(module);
   return std::move(out).ByBlock("", [&](FuncId id, FunctionAnalyses& analyses) {
-    return [&, id, placed = PlaceOwnership(module, module[id], analyses, [](ValueId) { return true; })](uint32_t node) {
+    return [&, id, placed = PlaceOwnership(module, module[id], analyses, [](ValueId) {
+                     return true;
+                   })](uint32_t node) {
       const Function& fn = module[id];
       const std::vector<InstId>& insts = fn[BlockId(node)].insts;
       Fact fact{"edits"};
       for (const OwnershipEdits::Edit& edit : placed.edits[BlockId(node)]) {
         using Kind = OwnershipEdits::Edit::Kind;
-        const std::string what = edit.kind == Kind::kCleanUp ? "shared clean-up" : StrCat(edit.kind == Kind::kRelease ? "release " : "retain ", out.In(id)[edit.value]);
-        fact.values.push_back(edit.place < insts.size() ? StrCat(what, " before instruction ", edit.place + 1)
-                                                        : StrCat(what, " on the edge to ", out.In(id)[fn[insts.back()].edges[edit.place - insts.size()].target]));
+        const std::string what = edit.kind == Kind::kCleanUp
+                                     ? "shared clean-up"
+                                     : StrCat(edit.kind == Kind::kRelease ? "release " : "retain ",
+                                              out.In(id)[edit.value]);
+        fact.values.push_back(
+            edit.place < insts.size()
+                ? StrCat(what, " before instruction ", edit.place + 1)
+                : StrCat(what, " on the edge to ",
+                         out.In(id)[fn[insts.back()].edges[edit.place - insts.size()].target]));
       }
       return std::vector{fact};
     };
@@ -188,14 +227,21 @@ Report ReportCallGraph(const Module& module) {
   const CallGraph calls(module);
   out.report.arcs = "calls";
   for (FuncId id : calls.BottomUp()) {
-    out.Add(id, "", {Many("calls", calls.callees()[id.index], [&](uint32_t callee) { return out.Of(FuncId(callee)); }),
-                     YesOrNo("recursive", calls.IsRecursive(id)), YesOrNo("closure", calls.IsClosureTarget(id))});
+    out.Add(id, "",
+            {Many("calls", calls.callees()[id.index],
+                  [&](uint32_t callee) { return out.Of(FuncId(callee)); }),
+             YesOrNo("recursive", calls.IsRecursive(id)),
+             YesOrNo("closure", calls.IsClosureTarget(id))});
   }
   return out.report;
 }
 
 Report ReportEffects(const Module& module) {
-  constexpr std::pair<EffectSet, const char*> kNames[] = {{kTraps, "traps"}, {kDiverges, "diverges"}, {kDoesIo, "does-io"}, {kReadsMemory, "reads"}, {kWritesMemory, "writes"}};
+  constexpr std::pair<EffectSet, const char*> kNames[] = {{kTraps, "traps"},
+                                                          {kDiverges, "diverges"},
+                                                          {kDoesIo, "does-io"},
+                                                          {kReadsMemory, "reads"},
+                                                          {kWritesMemory, "writes"}};
   Writer out(module);
   const Effects effects(module);
   for (FuncId id : module.functions()) {
@@ -208,7 +254,9 @@ Report ReportEffects(const Module& module) {
   return out.report;
 }
 
-std::string Located(const Module& module, const Note& note) { return StrCat(note.message, " at ", module.sources.Describe(note.location)); }
+std::string Located(const Module& module, const Note& note) {
+  return StrCat(note.message, " at ", module.sources.Describe(note.location));
+}
 
 Report ReportAlias(const Module& module) {
   Writer out(module);
@@ -218,7 +266,9 @@ Report ReportAlias(const Module& module) {
     if (!module.Is(module[id].TypeOf(value), TypeKind::kPointer)) return;
     const uint32_t found = classes.ClassOf(id, value);
     const std::optional<Note> exposure = classes.Exposure(found);
-    out.Add(id, out.In(id)[value], {One("class", StrCat(numbers.emplace(found, numbers.size()).first->second)), One("exposed", exposure ? Located(module, *exposure) : "")});
+    out.Add(id, out.In(id)[value],
+            {One("class", StrCat(numbers.emplace(found, numbers.size()).first->second)),
+             One("exposed", exposure ? Located(module, *exposure) : "")});
   });
   return out.report;
 }
@@ -230,14 +280,20 @@ Report ReportEscape(const Module& module) {
   out.ForEachReference([&](FuncId id, ValueId value) {
     const Function& fn = module[id];
     const Opcode op = fn[value].inst.valid() ? fn[fn[value].inst].op : Opcode::kUndef;
-    const bool allocates = op == Opcode::kAlloc || op == Opcode::kSlot || op == Opcode::kConstruct || op == Opcode::kClosure;
+    const bool allocates = op == Opcode::kAlloc || op == Opcode::kSlot ||
+                           op == Opcode::kConstruct || op == Opcode::kClosure;
     if (!allocates && op != Opcode::kCall && fn[value].block != Function::kEntry) return;
     Fact why{"why"};
-    for (const Note& note : escape.Escapes(id, value) ? escape.Why(id, value) : std::vector<Note>()) why.values.push_back(Located(module, note));
-    out.Add(id, out.In(id)[value], {One("reach", kReaches[static_cast<int>(escape.Of(id, value))]), YesOrNo("freed-by-hand", escape.IsFreedByHand(id, value)), why});
+    for (const Note& note : escape.Escapes(id, value) ? escape.Why(id, value) : std::vector<Note>())
+      why.values.push_back(Located(module, note));
+    out.Add(id, out.In(id)[value],
+            {One("reach", kReaches[static_cast<int>(escape.Of(id, value))]),
+             YesOrNo("freed-by-hand", escape.IsFreedByHand(id, value)), why});
     if (op != Opcode::kCall) return;
     const Inst& call = fn[fn[value].inst];
-    out.report.rows.back().facts.push_back(YesOrNo("fresh", escape.IsFresh(call.function(), std::ranges::find(call.results, value) - call.results.begin())));
+    out.report.rows.back().facts.push_back(YesOrNo(
+        "fresh", escape.IsFresh(call.function(),
+                                std::ranges::find(call.results, value) - call.results.begin())));
   });
   return out.report;
 }
@@ -247,10 +303,12 @@ Report ReportFreeVariables(const Module& module) {
   const Scopes scopes(module);
   return std::move(out).ByBlock("", [&](FuncId id, FunctionAnalyses&) {
     return [&, id](uint32_t node) {
-      return std::vector{Many("free", scopes.free_variables().Of(scopes.nodes()(id, BlockId(node))), [&](uint32_t number) {
-        const auto [owner, value] = scopes.values().Locate(number);
-        return StrCat(owner == id ? "" : out.Of(owner) + " ", out.In(owner)[value]);
-      })};
+      return std::vector{Many("free", scopes.free_variables().Of(scopes.nodes()(id, BlockId(node))),
+                              [&](uint32_t number) {
+                                const auto [owner, value] = scopes.values().Locate(number);
+                                return StrCat(owner == id ? "" : out.Of(owner) + " ",
+                                              out.In(owner)[value]);
+                              })};
     };
   });
 }
@@ -268,8 +326,14 @@ Report ReportNesting(const Module& module) {
     for (BlockId block : out.In(id).order()) {
       const uint32_t node = scopes.nodes()(id, block);
       if (!scopes.references().IsReachable(node)) continue;
-      out.Add(id, out.In(id)[block], {One("parent", label(nesting.Parent(node))), One("level", StrCat(nesting.Level(node))), One("loop-depth", StrCat(nesting.LoopDepth(node))),
-               One("recursive", nesting.IsMutuallyRecursive(node) ? "mutually" : nesting.IsRecursive(node) ? "directly" : "no"), Many("uses", nesting.Dependencies(node), label)});
+      out.Add(
+          id, out.In(id)[block],
+          {One("parent", label(nesting.Parent(node))), One("level", StrCat(nesting.Level(node))),
+           One("loop-depth", StrCat(nesting.LoopDepth(node))),
+           One("recursive", nesting.IsMutuallyRecursive(node) ? "mutually"
+                            : nesting.IsRecursive(node)       ? "directly"
+                                                              : "no"),
+           Many("uses", nesting.Dependencies(node), label)});
     }
   }
   out.report.dot = nesting.ToDot(label);

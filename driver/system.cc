@@ -1,18 +1,19 @@
 #include "reclaim/driver/system.h"
 
-#include <cerrno>
-#include <csignal>
-#include <cstdlib>
-#include <cstring>
 #include <fcntl.h>
-#include <mutex>
-#include <set>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <thread>
 #include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+#include <set>
+#include <thread>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -44,7 +45,9 @@ void Discard(const fs::path& path) {
 }
 
 absl::Status Failure(std::string_view verb, const fs::path& path, int error) {
-  return absl::FailedPreconditionError(absl::StrCat("error: cannot ", verb, " ", Quote(path.string()), ": ", std::generic_category().message(error)));
+  return absl::FailedPreconditionError(absl::StrCat("error: cannot ", verb, " ",
+                                                    Quote(path.string()), ": ",
+                                                    std::generic_category().message(error)));
 }
 
 // Closes the file, and returns 0 or an error number.
@@ -73,7 +76,8 @@ absl::StatusOr<std::string> ReadFile(const fs::path& path) {
   if (file < 0) return Failure("read", path, errno);
   std::string contents, chunk(1 << 16, '\0');
   ssize_t count = 0;
-  while (contents.size() <= kMaxBytes && (count = read(file, chunk.data(), chunk.size())) > 0) contents.append(chunk, 0, count);
+  while (contents.size() <= kMaxBytes && (count = read(file, chunk.data(), chunk.size())) > 0)
+    contents.append(chunk, 0, count);
   const int error = count < 0 ? errno : count > 0 ? EFBIG : 0;
   close(file);
   if (error != 0) return Failure("read", path, error);
@@ -89,9 +93,11 @@ absl::Status WriteFile(const fs::path& path, std::string_view contents, bool exe
   }
   // A link keeps pointing at the file.
   const fs::path target = fs::exists(path, ignored) ? fs::canonical(path, ignored) : path;
-  const fs::path partial = target.parent_path() / absl::StrCat(".reclaim-", getpid(), "-", gettid());
+  const fs::path partial =
+      target.parent_path() / absl::StrCat(".reclaim-", getpid(), "-", gettid());
   std::unique_lock lock(TheLitter().mutex);
-  const int file = open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, executable ? 0777 : 0666);
+  const int file =
+      open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, executable ? 0777 : 0666);
   if (file < 0) return Failure("write", path, errno);
   TheLitter().paths.insert(partial);
   lock.unlock();
@@ -102,7 +108,8 @@ absl::Status WriteFile(const fs::path& path, std::string_view contents, bool exe
 }
 
 TemporaryFolder::TemporaryFolder(fs::path path) : path_(std::move(path)) {}
-TemporaryFolder::TemporaryFolder(TemporaryFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
+TemporaryFolder::TemporaryFolder(TemporaryFolder&& other) noexcept
+    : path_(std::exchange(other.path_, {})) {}
 
 TemporaryFolder::~TemporaryFolder() {
   if (!path_.empty()) Discard(path_);
@@ -110,7 +117,8 @@ TemporaryFolder::~TemporaryFolder() {
 
 absl::StatusOr<TemporaryFolder> TemporaryFolder::Create() {
   std::error_code ignored;
-  const fs::path parent = fs::absolute(EnvironmentVariable("TMPDIR", EnvironmentVariable("TEST_TMPDIR", "/tmp")), ignored);
+  const fs::path parent = fs::absolute(
+      EnvironmentVariable("TMPDIR", EnvironmentVariable("TEST_TMPDIR", "/tmp")), ignored);
   std::string path = parent / "reclaim-XXXXXX";
   const std::lock_guard lock(TheLitter().mutex);
   if (mkdtemp(path.data()) == nullptr) return Failure("make a temporary folder in", parent, errno);
@@ -122,27 +130,37 @@ absl::StatusOr<ProcessResult> RunProcess(const Process& process) {
   std::vector<std::string> words = process.words, environment = process.environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view name(*entry, strcspn(*entry, "=") + 1);
-    if (std::ranges::none_of(process.environment, [&](const std::string& set) { return set.starts_with(name); })) environment.emplace_back(*entry);
+    if (std::ranges::none_of(process.environment,
+                             [&](const std::string& set) { return set.starts_with(name); }))
+      environment.emplace_back(*entry);
   }
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   constexpr int kCreate = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND;
-  if (!process.output.empty()) posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, process.output.c_str(), kCreate, 0666);
-  if (!process.errors.empty()) posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, process.errors.c_str(), kCreate, 0666);
-  if (!process.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, process.folder.c_str());
+  if (!process.output.empty())
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, process.output.c_str(), kCreate,
+                                     0666);
+  if (!process.errors.empty())
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, process.errors.c_str(), kCreate,
+                                     0666);
+  if (!process.folder.empty())
+    posix_spawn_file_actions_addchdir_np(&actions, process.folder.c_str());
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t none;
   sigemptyset(&none);
   posix_spawnattr_setsigmask(&attributes, &none);
-  // A tool that writes only to files gets a group of its own, so that its children can be ended too.
+  // A tool that writes only to files gets a group of its own, so that its children can be ended
+  // too.
   const bool is_tool = !process.output.empty();
   if (is_tool) posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | (is_tool ? POSIX_SPAWN_SETPGROUP : 0));
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETSIGMASK | (is_tool ? POSIX_SPAWN_SETPGROUP : 0));
 
   pid_t child = 0;
   std::unique_lock lock(TheLitter().mutex);
-  const int error = posix_spawnp(&child, words[0].c_str(), &actions, &attributes, Pointers(words).data(), Pointers(environment).data());
+  const int error = posix_spawnp(&child, words[0].c_str(), &actions, &attributes,
+                                 Pointers(words).data(), Pointers(environment).data());
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   if (error != 0) return Failure("run", words[0], error);
@@ -155,8 +173,11 @@ absl::StatusOr<ProcessResult> RunProcess(const Process& process) {
   }
   lock.lock();
   TheLitter().children.erase(is_tool ? -child : child);
-  const auto seconds = [](timeval time) { return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6; };
-  return ProcessResult{WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_maxrss};
+  const auto seconds = [](timeval time) {
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+  };
+  return ProcessResult{WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
+                       seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_maxrss};
 }
 
 std::vector<std::string> SplitWords(std::string_view text) {
@@ -191,8 +212,9 @@ void CleanUpOnInterrupt() {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   sigemptyset(&signals);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction inherited {};
-    if (sigaction(number, nullptr, &inherited) == 0 && inherited.sa_handler != SIG_IGN) sigaddset(&signals, number);
+    struct sigaction inherited{};
+    if (sigaction(number, nullptr, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+      sigaddset(&signals, number);
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::thread([signals] {

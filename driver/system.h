@@ -15,7 +15,8 @@ namespace reclaim {
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
 
 // Replaces the file in one step, or leaves it as it was. Devices and pipes are written to directly.
-absl::Status WriteFile(const std::filesystem::path& path, std::string_view contents, bool executable = false);
+absl::Status WriteFile(const std::filesystem::path& path, std::string_view contents,
+                       bool executable = false);
 
 // A folder that goes away with this object, or when the process is interrupted.
 class TemporaryFolder {

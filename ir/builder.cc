@@ -24,7 +24,9 @@ ValueId Builder::Emit(Opcode op, ValueList operands, TypeId result_type) {
   return Add({.op = op, .operands = std::move(operands)}, {result_type}).result();
 }
 
-void Builder::Emit(Opcode op, ValueList operands) { Add({.op = op, .operands = std::move(operands)}); }
+void Builder::Emit(Opcode op, ValueList operands) {
+  Add({.op = op, .operands = std::move(operands)});
+}
 
 ValueId Builder::Const(TypeId type, uint64_t bits) {
   return Add({.op = Opcode::kConst, .bits = bits}, {type}).result();
@@ -54,12 +56,14 @@ ValueId Builder::Load(ValueId pointer) {
 
 ValueId Builder::Construct(CtorId ctor, ValueList fields, TypeId type) {
   return Add({.op = Opcode::kConstruct, .symbol = ctor.index, .operands = std::move(fields)},
-             {type.valid() ? type : module_[ctor].type}).result();
+             {type.valid() ? type : module_[ctor].type})
+      .result();
 }
 
 ValueId Builder::ReadField(ValueId object, CtorId ctor, size_t position) {
   return Add({.op = Opcode::kField, .symbol = ctor.index, .bits = position, .operands = {object}},
-             {module_[ctor].fields[position].type}).result();
+             {module_[ctor].fields[position].type})
+      .result();
 }
 
 ValueId Builder::ReadGlobal(GlobalId global) {
@@ -70,18 +74,37 @@ ValueId Builder::Closure(FuncId callee, ValueList captured) {
   const Function& code = module_[callee];
   const TypeId type = module_.FunctionType(
       code.TypesOf(absl::MakeSpan(code.params()).subspan(captured.size())), code.ResultTypes());
-  return Add({.op = Opcode::kClosure, .symbol = callee.index, .operands = std::move(captured)}, {type}).result();
+  return Add({.op = Opcode::kClosure, .symbol = callee.index, .operands = std::move(captured)},
+             {type})
+      .result();
 }
 
 ValueList Builder::Call(FuncId callee, ValueList args) {
   return Add({.op = Opcode::kCall, .symbol = callee.index, .operands = std::move(args)},
-             module_[callee].ResultTypes()).results;
+             module_[callee].ResultTypes())
+      .results;
 }
 
 ValueList Builder::Apply(ValueList operands) {
   const TypeId type = function_.TypeOf(operands[0]);
   return Add({.op = Opcode::kApply, .operands = std::move(operands)},
-             type == kAnyType ? TypeList{kAnyType} : module_[type].results).results;
+             type == kAnyType ? TypeList{kAnyType} : module_[type].results)
+      .results;
+}
+
+ValueId Builder::Dim(ValueId array, uint32_t axis) {
+  return Add({.op = Opcode::kDim, .bits = axis, .operands = {array}}, {kI64Type}).result();
+}
+
+ValueId Builder::Copy(ValueId array) {
+  const TypeId type = function_.TypeOf(array);
+  ValueList dims;
+  for (uint32_t axis = 0; axis < module_[type].rank(); ++axis) dims.push_back(Dim(array, axis));
+  const ValueId zero = Int(0);
+  ValueList operands = {Emit(Opcode::kBlank, dims, type)};
+  for (ValueId dim : dims) operands.insert(operands.end(), {zero, dim});
+  operands.push_back(array);
+  return Emit(Opcode::kPaste, std::move(operands), type);
 }
 
 void Builder::Jump(BlockId target, ValueList args) {

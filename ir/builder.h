@@ -59,6 +59,10 @@ class Builder {
   // The first operand is the closure.
   ValueList Apply(ValueList operands);
 
+  ValueId Dim(ValueId array, uint32_t axis);
+  // A new array with the elements of `array`. Before the buffered stage.
+  ValueId Copy(ValueId array);
+
   void Jump(BlockId target, ValueList args = {});
   void Branch(ValueId condition, BlockId if_true, BlockId if_false);
   void Return(ValueList values);

@@ -27,6 +27,11 @@ uint32_t Sources::Add(std::string_view path, std::string_view text) {
   return files_.size() - 1;
 }
 
+uint32_t Sources::AddLibrary(std::string_view path) {
+  files_.push_back(std::make_shared<const File>(File{std::string(path), "", {0}, true}));
+  return files_.size() - 1;
+}
+
 std::string_view Sources::Line(Location location) const {
   if (!location.known() || location.file >= files_.size()) return "";
   const File& file = *files_[location.file];
@@ -53,9 +58,8 @@ void Sources::AppendMessage(Location location, std::string_view label, std::stri
                             std::string& out) const {
   absl::StrAppend(&out, out.empty() ? "" : "\n", Describe(location), ": ", label, ": ", message);
   const std::string_view line = Line(location);
-  const bool printable = std::none_of(line.begin(), line.end(), [](unsigned char byte) {
-    return byte < ' ' && byte != '\t';
-  });
+  const bool printable = std::none_of(
+      line.begin(), line.end(), [](unsigned char byte) { return byte < ' ' && byte != '\t'; });
   if (line.empty() || line.size() > kLongestQuotedLine || !printable) return;
   std::string indent;
   for (char byte : line) {

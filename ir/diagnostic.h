@@ -43,7 +43,13 @@ class Sources {
   // Returns the file's number. A byte-order mark is dropped.
   uint32_t Add(std::string_view path, std::string_view text);
 
+  // The same, for a file of some library, which the user did not write and need not have.
+  uint32_t AddLibrary(std::string_view path);
+
   size_t size() const { return files_.size(); }
+  bool IsUsers(Location location) const {
+    return location.known() && !files_[location.file]->is_library;
+  }
   std::string_view path(uint32_t file) const { return files_[file]->path; }
   std::string_view text(uint32_t file) const { return files_[file]->text; }
   // Without its line ending; empty if the file has no such line.
@@ -64,6 +70,7 @@ class Sources {
     std::string path;
     std::string text;
     std::vector<size_t> line_starts;
+    bool is_library = false;
   };
   void AppendMessage(Location location, std::string_view label, std::string_view message,
                      std::string& out) const;

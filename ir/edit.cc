@@ -26,7 +26,8 @@ void CopyBlocks(const Function& source, Function& destination, BlockId entry) {
       destination[values[param]].convention = source[param].convention;
     }
     for (ValueId param : from.params) {
-      if (source[param].owner.valid()) destination[values[param]].owner = values[source[param].owner];
+      if (source[param].owner.valid())
+        destination[values[param]].owner = values[source[param].owner];
     }
     destination[to].insts.reserve(from.insts.size());
     for (InstId id : from.insts) {
@@ -65,6 +66,16 @@ size_t CountInstructions(const Module& module) {
   return count;
 }
 
+std::vector<FuncId> FunctionsWith(const Module& module, Opcode op) {
+  std::vector<FuncId> found;
+  for (FuncId id : module.functions()) {
+    bool has = false;
+    module[id].ForEachInst([&](const Inst& inst) { has |= inst.op == op; });
+    if (has) found.push_back(id);
+  }
+  return found;
+}
+
 ValueId Substitution::operator()(ValueId value) {
   ValueId end = value;
   while (replacement_.covers(end) && replacement_[end].valid()) end = replacement_[end];
@@ -80,7 +91,8 @@ void Substitution::Apply(Function& function) {
   if (replacement_.size() == 0) return;
   function.ForEachInst([&](Inst& inst) { Apply(inst); });
   for (BlockId block : function.blocks()) {
-    for (ValueId param : function[block].params) function[param].owner = (*this)(function[param].owner);
+    for (ValueId param : function[block].params)
+      function[param].owner = (*this)(function[param].owner);
   }
 }
 
@@ -116,11 +128,14 @@ BlockId SplitEntry(Function& function, NameId name) {
     function[param].block = header;
     function[param].convention = {};
   }
-  function.Append(Function::kEntry, {.op = Opcode::kJump, .edges = {{header, function.params()}}, .location = function.location});
+  function.Append(
+      Function::kEntry,
+      {.op = Opcode::kJump, .edges = {{header, function.params()}}, .location = function.location});
   return header;
 }
 
-void ReplaceBlockParams(Function& function, absl::Span<const std::pair<ValueId, ValueId>> replacements) {
+void ReplaceBlockParams(Function& function,
+                        absl::Span<const std::pair<ValueId, ValueId>> replacements) {
   if (replacements.empty()) return;
   Substitution substitution;
   for (const auto& [param, value] : replacements) substitution.Set(param, value);
@@ -130,7 +145,8 @@ void ReplaceBlockParams(Function& function, absl::Span<const std::pair<ValueId, 
 
 void RemoveUnreachableCode(Module& module) {
   bool removed = false;
-  for (FuncId id : module.functions()) removed |= module[id].num_blocks() > 1 && RemoveUnreachableBlocks(module[id]);
+  for (FuncId id : module.functions())
+    removed |= module[id].num_blocks() > 1 && RemoveUnreachableBlocks(module[id]);
   if (!removed || module.stage != Stage::kOpen) return;
   std::vector<bool> kept(module.num_functions());
   for (FuncId id : module.functions()) {
@@ -146,7 +162,8 @@ void RemoveUnreachableCode(Module& module) {
 size_t RemoveInstructions(Function& function, absl::FunctionRef<bool(const Inst&)> chosen) {
   size_t removed = 0;
   for (BlockId block : function.blocks()) {
-    removed += std::erase_if(function[block].insts, [&](InstId id) { return chosen(function[id]); });
+    removed +=
+        std::erase_if(function[block].insts, [&](InstId id) { return chosen(function[id]); });
   }
   return removed;
 }
@@ -161,7 +178,8 @@ void RemoveBlockParams(Function& function, absl::FunctionRef<bool(ValueId)> chos
   };
   for (BlockId block : function.blocks()) {
     if (function[block].insts.empty()) continue;
-    for (Edge& edge : function.Terminator(block).edges) filter(edge.args, function[edge.target].params);
+    for (Edge& edge : function.Terminator(block).edges)
+      filter(edge.args, function[edge.target].params);
   }
   for (BlockId block : function.blocks()) {
     if (block != Function::kEntry) filter(function[block].params, function[block].params);
@@ -169,13 +187,18 @@ void RemoveBlockParams(Function& function, absl::FunctionRef<bool(ValueId)> chos
 }
 
 void DemoteTailCall(Function& function, BlockId block) {
+  DemoteTailCall(function, block, function.ResultTypes());
+}
+
+void DemoteTailCall(Function& function, BlockId block, absl::Span<const TypeId> results) {
   const InstId id = function[block].insts.back();
   Inst& call = function[id];
   call.op = call.op == Opcode::kTailCall ? Opcode::kCall : Opcode::kApply;
-  for (const Result& result : function.results) {
-    call.results.push_back(function.AddValue({.type = result.type, .inst = id}));
+  for (TypeId type : results) {
+    call.results.push_back(function.AddValue({.type = type, .inst = id}));
   }
-  function.Append(block, {.op = Opcode::kReturn, .operands = call.results, .location = call.location});
+  function.Append(block,
+                  {.op = Opcode::kReturn, .operands = call.results, .location = call.location});
 }
 
 BlockId CloneBlocks(const Function& source, Function& destination) {

@@ -18,6 +18,9 @@ Digraph SuccessorGraph(const Function& function);
 size_t CountInstructions(const Function& function);
 size_t CountInstructions(const Module& module);
 
+// The functions that have such an instruction.
+std::vector<FuncId> FunctionsWith(const Module& module, Opcode op);
+
 // Values that stand for others. A pass collects these as it goes, and applies them in one sweep.
 class Substitution {
  public:
@@ -52,10 +55,13 @@ size_t RemoveInstructions(Function& function, absl::FunctionRef<bool(const Inst&
 void RemoveBlockParams(Function& function, absl::FunctionRef<bool(ValueId)> chosen);
 
 // Drops each of these block parameters, and has its uses take the value that it is paired with.
-void ReplaceBlockParams(Function& function, absl::Span<const std::pair<ValueId, ValueId>> replacements);
+void ReplaceBlockParams(Function& function,
+                        absl::Span<const std::pair<ValueId, ValueId>> replacements);
 
 // Rewrites the `tail_call` or `tail_apply` that ends `block` as a call and a return.
 void DemoteTailCall(Function& function, BlockId block);
+// The same in a block that came from a function with these results.
+void DemoteTailCall(Function& function, BlockId block, absl::Span<const TypeId> results);
 
 // Copies the reachable blocks of `source` to the end of `destination`, and returns the copy of the
 // entry block.

@@ -17,7 +17,8 @@ struct Convention {
   bool borrowed = false;
   // Borrowed, and never retained either, so that the argument may live on the stack.
   bool scoped = false;
-  // Owned, and the only reference to its object.
+  // The only reference to its object. If it is scoped too, it is a *destination*: an array that the
+  // callee may write to.
   bool unique = false;
 
   // What a foreign function does with the argument besides.
@@ -98,6 +99,11 @@ struct FunctionHeader {
   FuncId parent;
   Linkage linkage = Linkage::kInternal;
   Inlining inlining = Inlining::kAuto;
+
+  // Promises that the build must prove: that a call allocates nothing, and that it copies no array
+  // if its arguments are unique.
+  bool no_alloc = false;
+  bool no_copy = false;
 
   // Of a foreign function.
   NameId c_name;

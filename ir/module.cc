@@ -21,7 +21,9 @@ struct TypeHash {
 
 // Words that could be misread where a name stands.
 bool IsReserved(std::string_view name) {
-  static constexpr std::string_view kWords[] = {"array", "borrowed", "else", "fn", "hole", "observed", "owned", "ptr", "retained", "scoped", "static", "token", "unique", "updated"};
+  static constexpr std::string_view kWords[] = {
+      "array", "borrowed", "destination", "else",   "fn",    "hole",   "observed", "owned",
+      "ptr",   "retained", "scoped",      "static", "token", "unique", "updated"};
   return std::find(std::begin(kWords), std::end(kWords), name) != std::end(kWords) ||
          BuiltinTypeNamed(name).has_value();
 }
@@ -38,9 +40,17 @@ Module::Module() : indexes_(std::make_unique<Indexes>()) {
 }
 
 Module::Module(const Module& other)
-    : stage(other.stage), target(other.target), sources(other.sources), main(other.main),
-      names_(other.names_), types_(other.types_), data_(other.data_), ctors_(other.ctors_),
-      opaques_(other.opaques_), globals_(other.globals_), functions_(other.functions_),
+    : stage(other.stage),
+      target(other.target),
+      sources(other.sources),
+      main(other.main),
+      names_(other.names_),
+      types_(other.types_),
+      data_(other.data_),
+      ctors_(other.ctors_),
+      opaques_(other.opaques_),
+      globals_(other.globals_),
+      functions_(other.functions_),
       indexes_(std::make_unique<Indexes>(*other.indexes_)) {}
 
 Module::Module(Module&&) noexcept = default;
@@ -69,7 +79,12 @@ TypeId Module::PointerTo(TypeId element, bool is_static) {
 }
 
 TypeId Module::FunctionType(TypeList params, TypeList results) {
-  return Intern({.kind = TypeKind::kFunction, .params = std::move(params), .results = std::move(results)});
+  return Intern(
+      {.kind = TypeKind::kFunction, .params = std::move(params), .results = std::move(results)});
+}
+
+TypeId Module::ArrayOf(TypeId element, uint32_t rank) {
+  return Intern(Type{.kind = TypeKind::kArray, .symbol = rank, .element = element});
 }
 
 TypeId Module::TokenType(CtorId ctor) {
@@ -142,6 +157,9 @@ std::string Module::TypeName(TypeId id) const {
       return SpellName((*this)[opaques_[type.opaque()].name]);
     case TypeKind::kPointer:
       return absl::StrCat(type.is_static ? "static " : "", "ptr<", TypeName(type.element), ">");
+    case TypeKind::kArray:
+      return absl::StrCat("array<", TypeName(type.element),
+                          type.rank() == 1 ? "" : absl::StrCat(", ", type.rank()), ">");
     case TypeKind::kToken:
       return absl::StrCat("token<", SpellName((*this)[ctors_[type.ctor()].name]), ">");
     case TypeKind::kHole:
@@ -167,7 +185,8 @@ std::string Module::Describe(FuncId function) const {
 }
 
 absl::Status RequireStage(const Module& module, std::string_view pass, Stage first, Stage last) {
-  static constexpr std::string_view kNextPass[] = {"convert-closures", "bufferize", "count-references"};
+  static constexpr std::string_view kNextPass[] = {"convert-closures", "bufferize",
+                                                   "count-references"};
   const auto stage = static_cast<size_t>(module.stage);
   if (module.stage >= first && module.stage <= last) return absl::OkStatus();
   return absl::FailedPreconditionError(

@@ -57,6 +57,8 @@ struct DataType {
   std::vector<CtorId> ctors;
   // No constructor has fields, so that a value is a plain number.
   bool is_enum = true;
+  // No cell of this type is ever shared, so none has a count. Only in the explicit stage.
+  bool is_unique = false;
 };
 
 struct OpaqueType {
@@ -100,12 +102,16 @@ class Module {
   TypeId Intern(const Type& type);
   TypeId PointerTo(TypeId element, bool is_static = false);
   TypeId FunctionType(TypeList params, TypeList results);
+  TypeId ArrayOf(TypeId element, uint32_t rank = 1);
   TypeId TokenType(CtorId ctor);
   TypeId HoleType(TypeId element);
   const Type& operator[](TypeId id) const { return types_[id]; }
   size_t num_types() const { return types_.size(); }
   bool Is(TypeId type, TypeKind kind) const { return types_[type].kind == kind; }
   bool IsEnum(TypeId type) const;
+  bool IsUniqueData(TypeId type) const {
+    return Is(type, TypeKind::kData) && DataOf(type).is_unique;
+  }
   // Whether values of the type need an owner.
   bool IsReference(TypeId type) const { return !IsScalar(type) && !IsEnum(type); }
 
@@ -120,6 +126,7 @@ class Module {
   const OpaqueType& operator[](OpaqueId id) const { return opaques_[id]; }
   const Global& operator[](GlobalId id) const { return globals_[id]; }
   const Function& operator[](FuncId id) const { return functions_[id]; }
+  DataType& operator[](DataId id) { return data_[id]; }
   Global& operator[](GlobalId id) { return globals_[id]; }
   Function& operator[](FuncId id) { return functions_[id]; }
   const DataType& DataOf(TypeId type) const { return data_[types_[type].data()]; }

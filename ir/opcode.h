@@ -11,22 +11,105 @@ namespace reclaim {
 // docs/ir.md describes each of these; the table in opcode.cc is what the code reads.
 enum class Opcode : uint8_t {
   // Scalars.
-  kConst, kUndef, kAdd, kSub, kMul, kDiv, kRem, kMin, kMax, kAnd, kOr, kXor, kShl, kShr, kNeg, kNot,
-  kSqrt, kEq, kNe, kLt, kLe, kGt, kGe, kSelect, kConvert, kBitcast, kRequire,
+  kConst,
+  kUndef,
+  kAdd,
+  kSub,
+  kMul,
+  kDiv,
+  kRem,
+  kMin,
+  kMax,
+  kAnd,
+  kOr,
+  kXor,
+  kShl,
+  kShr,
+  kNeg,
+  kNot,
+  kSqrt,
+  kEq,
+  kNe,
+  kLt,
+  kLe,
+  kGt,
+  kGe,
+  kSelect,
+  kConvert,
+  kBitcast,
+  kRequire,
   // Strings and output.
-  kString, kConcat, kLength, kByteAt, kSubstring, kToString, kPrint, kPrintDecimals,
+  kString,
+  kConcat,
+  kLength,
+  kByteAt,
+  kSubstring,
+  kToString,
+  kPrint,
+  kPrintDecimals,
   // Mutable memory.
-  kSlot, kAlloc, kPtrAdd, kLoad, kStore, kFree, kCheckLoad, kCheckStore, kCheckFree,
+  kSlot,
+  kAlloc,
+  kPtrAdd,
+  kLoad,
+  kStore,
+  kFree,
+  kCheckLoad,
+  kCheckStore,
+  kCheckFree,
   // Data and functions.
-  kConstruct, kField, kBox, kUnbox, kGlobal, kDefine, kOuter, kClosure, kCall, kApply,
-  kHole, kExtend, kFill,
+  kConstruct,
+  kField,
+  kBox,
+  kUnbox,
+  kGlobal,
+  kDefine,
+  kOuter,
+  kClosure,
+  kCall,
+  kApply,
+  kHole,
+  kExtend,
+  kFill,
   // Counting.
-  kRetain, kRelease, kTake,
+  kRetain,
+  kRelease,
+  kTake,
+  // Arrays: sizes and views, then updates of values, then writes to memory.
+  kSize,
+  kBlank,
+  kDim,
+  kIndex,
+  kSlice,
+  kTranspose,
+  kUpdate,
+  kPaste,
+  kMakeUnique,
+  kFreeze,
+  kWrite,
+  kSameShape,
+  kBlit,
+  kWindow,
+  kFit,
   // Terminators.
-  kJump, kBranch, kSwitch, kMatch, kReturn, kTailCall, kTailApply, kTrap, kUnreachable,
+  kJump,
+  kBranch,
+  kSwitch,
+  kMatch,
+  kReturn,
+  kTailCall,
+  kTailApply,
+  kTrap,
+  kUnreachable,
 };
 
 constexpr bool IsTerminator(Opcode op) { return op >= Opcode::kJump; }
+constexpr bool IsArrayOp(Opcode op) { return op >= Opcode::kSize && op <= Opcode::kFit; }
+// Gives another array in the block of its first operand.
+constexpr bool IsView(Opcode op) {
+  return op == Opcode::kSlice || op == Opcode::kTranspose || op == Opcode::kWindow ||
+         op == Opcode::kFit;
+}
 constexpr bool IsComparison(Opcode op) { return op >= Opcode::kEq && op <= Opcode::kGe; }
 constexpr bool IsCall(Opcode op) { return op == Opcode::kCall || op == Opcode::kTailCall; }
 constexpr bool IsApply(Opcode op) { return op == Opcode::kApply || op == Opcode::kTailApply; }
@@ -42,31 +125,39 @@ inline constexpr EffectSet kDiverges = 2;
 inline constexpr EffectSet kDoesIo = 4;
 inline constexpr EffectSet kReadsMemory = 8;
 inline constexpr EffectSet kWritesMemory = 16;
-inline constexpr EffectSet kAllEffects = 31;
+inline constexpr EffectSet kFillsArray = 32;  // Writes to an array that nothing else refers to.
+inline constexpr EffectSet kAllEffects = 63;
 
 // Variations of an instruction, written `opcode[flag]`.
 using InstFlags = uint8_t;
-inline constexpr InstFlags kOnStack = 1;    // The object lives in the frame.
-inline constexpr InstFlags kConstant = 2;   // The object is static data, and never dies.
-inline constexpr InstFlags kReusing = 4;    // The last operand is a token, whose cell is used.
+inline constexpr InstFlags kOnStack = 1;   // The object lives in the frame.
+inline constexpr InstFlags kConstant = 2;  // The object is static data, and never dies.
+inline constexpr InstFlags kReusing =
+    4;  // The last operand is a token or a spare array, to build in.
 inline constexpr InstFlags kBorrowing = 8;  // The closure that is applied is not consumed.
 inline constexpr InstFlags kCopying = 16;   // A shared object is copied, so the token has a cell.
 inline constexpr InstFlags kKnownUnique = 32;  // The object is unique, and is not tested.
 inline constexpr InstFlags kInBounds = 64;     // The indices are proved right, and not tested.
-inline constexpr InstFlags kImplicit = 128;    // The block stands for a slot, which no program frees.
+inline constexpr InstFlags kImplicit = 128;  // The block stands for a slot, which no program frees.
 inline constexpr std::array<std::string_view, 8> kFlagNames = {
     "stack", "constant", "reuse", "borrow", "copy", "unique", "in_bounds", "implicit"};
 
 // What an instruction names besides its operands.
 enum class Immediate : uint8_t {
-  kNone, kBits, kText, kFunction, kGlobal, kConstructor,
+  kNone,
+  kBits,
+  kText,
+  kFunction,
+  kGlobal,
+  kConstructor,
+  kNumber,    // An axis, or a mask of the axes that are picked rather than ranged over.
   kField,     // A constructor and the position of one field.
   kFieldSet,  // A constructor and a mask of fields.
   kOuter,     // An enclosing function and one of its values.
 };
 
 // Which operands an instruction consumes. It borrows the others.
-enum class Consumes : uint8_t { kNone, kAll, kSecond, kBySignature };
+enum class Consumes : uint8_t { kNone, kAll, kLast, kBySignature };
 
 // Who owns the references that an instruction gives.
 enum class Gives : uint8_t {

@@ -1,16 +1,19 @@
 #include "reclaim/ir/ownership.h"
 
+#include <bit>
+#include <utility>
 
 namespace reclaim {
 
-bool ConsumesOperand(const Module& module, const Function& function, const Inst& inst, size_t position) {
+bool ConsumesOperand(const Module& module, const Function& function, const Inst& inst,
+                     size_t position) {
   switch (Info(inst.op).consumes) {
     case Consumes::kNone:
       return false;
     case Consumes::kAll:
       return position != 0 || !inst.has(kBorrowing);
-    case Consumes::kSecond:
-      return position == 1;
+    case Consumes::kLast:
+      return position + 1 == inst.operands.size();
     case Consumes::kBySignature:
       break;
   }
@@ -24,7 +27,8 @@ Provenance ProvenanceOf(const Module& module, const Inst& inst, size_t result_po
   if (gives == Gives::kPartOfFirst) return {gives, inst.operands[0]};
   if (gives == Gives::kBySignature) {
     const int owner = module[inst.function()].results[result_position].borrowed_from;
-    return owner < 0 ? Provenance{Gives::kOwned} : Provenance{Gives::kPartOfFirst, inst.operands[owner]};
+    return owner < 0 ? Provenance{Gives::kOwned}
+                     : Provenance{Gives::kPartOfFirst, inst.operands[owner]};
   }
   const bool builds = inst.op == Opcode::kConstruct || inst.op == Opcode::kClosure;
   if (builds && (inst.operands.empty() || inst.has(kConstant))) return {Gives::kImmortal};
@@ -36,9 +40,35 @@ bool IsStackObject(const Function& function, ValueId value) {
   return inst.valid() && function[inst].has(kOnStack);
 }
 
+namespace {
+// The object and the position that a value was read or taken from.
+std::pair<ValueId, size_t> FieldOrigin(const Function& function, ValueId value) {
+  if (const Inst* read = function.DefinedBy(value, Opcode::kField))
+    return {read->operands[0], read->bits};
+  const Inst* take = function.DefinedBy(value, Opcode::kTake);
+  if (take == nullptr) return {};
+  uint64_t mask = take->bits;
+  for (size_t i = take->results.size() - std::popcount(mask);
+       mask != 0 && take->results[i] != value; ++i)
+    mask &= mask - 1;
+  return {take->operands[0], std::countr_zero(mask)};
+}
+}  // namespace
+
+bool IsUnchangedField(const Function& function, const Inst& construct, const Inst& death,
+                      size_t position) {
+  const auto [object, field] = FieldOrigin(function, construct.operands[position]);
+  if (!object.valid() || field != position) return false;
+  // A field may have been read while its object was still a borrowed part of another.
+  const auto parent = FieldOrigin(function, object);
+  return object == death.operands[0] ||
+         (parent.first.valid() && parent == FieldOrigin(function, death.operands[0]));
+}
+
 bool IsCounted(const Module& module, const Function& function, ValueId value) {
   const Type& type = module[function.TypeOf(value)];
-  return !type.is_static && type.kind != TypeKind::kToken && type.kind != TypeKind::kHole && !IsStackObject(function, value);
+  return !type.is_static && type.kind != TypeKind::kToken && type.kind != TypeKind::kHole &&
+         !IsStackObject(function, value);
 }
 
 }  // namespace reclaim

@@ -11,7 +11,8 @@ namespace reclaim {
 // What instructions do with references, as the opcode table and the signatures have it.
 
 // Whether `inst` takes over the reference in operand `position`, rather than borrowing it.
-bool ConsumesOperand(const Module& module, const Function& function, const Inst& inst, size_t position);
+bool ConsumesOperand(const Module& module, const Function& function, const Inst& inst,
+                     size_t position);
 
 // How an instruction's result is held.
 struct Provenance {
@@ -23,6 +24,11 @@ Provenance ProvenanceOf(const Module& module, const Inst& inst, size_t result_po
 
 // Whether `value` is an object in its function's frame.
 bool IsStackObject(const Function& function, ValueId value);
+
+// Whether field `position` of `construct` is what the cell that `death` takes or releases has
+// there. Both must be of one constructor.
+bool IsUnchangedField(const Function& function, const Inst& construct, const Inst& death,
+                      size_t position);
 
 // Whether a reference has a count, and so ends with `release` rather than `free`.
 bool IsCounted(const Module& module, const Function& function, ValueId value);

@@ -14,9 +14,15 @@ using Edit = OwnershipEdits::Edit;
 
 class Applier {
  public:
-  Applier(Module& module, Function& function, const DominatorTree& dominators, const OwnershipEdits& edits)
-      : module_(module), fn_(function), dominators_(dominators), edits_(edits), build_(module, function),
-        names_(dominators, function.num_values()), in_degree_(function.num_blocks()) {}
+  Applier(Module& module, Function& function, const DominatorTree& dominators,
+          const OwnershipEdits& edits)
+      : module_(module),
+        fn_(function),
+        dominators_(dominators),
+        edits_(edits),
+        build_(module, function),
+        names_(dominators, function.num_values()),
+        in_degree_(function.num_blocks()) {}
 
   EditCounts Run() && {
     for (const auto& [param, owner] : edits_.borrowed_params) {
@@ -67,7 +73,8 @@ class Applier {
 
   // Emits `edits`, and returns the clean-up block that they lead to, if any. Promotions go to
   // `promoted` if that is given, since an edge into a join dominates nothing.
-  BlockId Emit(absl::Span<const Edit> edits, ValueList& uses, std::vector<std::pair<ValueId, ValueId>>* promoted) {
+  BlockId Emit(absl::Span<const Edit> edits, ValueList& uses,
+               std::vector<std::pair<ValueId, ValueId>>* promoted) {
     BlockId clean_up;
     for (const Edit& edit : edits) {
       if (edit.kind == Edit::Kind::kRelease) {
@@ -97,7 +104,8 @@ class Applier {
   void Rewrite(BlockId block) {
     names_.Enter(block.index);
     for (ValueId param : fn_[block].params) fn_[param].owner = Current(fn_[param].owner);
-    for (ValueId value : edits_.merged[block]) names_.Set(value.index, fn_.AddParam(block, fn_.TypeOf(value), fn_[value].name));
+    for (ValueId value : edits_.merged[block])
+      names_.Set(value.index, fn_.AddParam(block, fn_.TypeOf(value), fn_[value].name));
     const std::vector<InstId> insts = build_.Reopen(block);
     absl::Span<const Edit> edits = edits_.edits[block];
     build_.location = fn_[insts[0]].location;
@@ -108,19 +116,22 @@ class Applier {
       const BlockId clean_up = Emit(TakeAt(edits, i), inst.operands, nullptr);
       // What follows an instruction is its doing.
       build_.location = inst.location;
-      if (inst.op == Opcode::kJump) FinishEdge(inst.edges[0], TakeAt(edits, i + 1), /*dominates=*/true);
+      if (inst.op == Opcode::kJump)
+        FinishEdge(inst.edges[0], TakeAt(edits, i + 1), /*dominates=*/true);
       if (clean_up.valid()) return build_.Jump(clean_up, inst.operands);
       build_.Keep(insts[i]);
     }
     Inst& terminator = fn_[insts.back()];
     if (terminator.op == Opcode::kJump) return;
-    for (size_t slot = 0; slot < terminator.edges.size(); ++slot) RewriteEdge(terminator.edges[slot], TakeAt(edits, insts.size() + slot));
+    for (size_t slot = 0; slot < terminator.edges.size(); ++slot)
+      RewriteEdge(terminator.edges[slot], TakeAt(edits, insts.size() + slot));
   }
 
   void RewriteEdge(Edge& edge, absl::Span<const Edit> edits) {
     const bool only_redirects = edits.size() == 1 && edits[0].kind == Edit::Kind::kCleanUp;
     if (edits.empty() || only_redirects) return FinishEdge(edge, edits, /*dominates=*/false);
-    if (in_degree_[edge.target] == 1 && edge.args.empty() && edits.back().kind != Edit::Kind::kCleanUp) {
+    if (in_degree_[edge.target] == 1 && edge.args.empty() &&
+        edits.back().kind != Edit::Kind::kCleanUp) {
       on_entry_[edge.target] = edits;
       return;
     }
@@ -136,8 +147,10 @@ class Applier {
     const BlockId clean_up = Emit(edits, edge.args, dominates ? nullptr : &promoted);
     std::sort(promoted.begin(), promoted.end());
     for (ValueId value : edits_.merged[edge.target]) {
-      const auto here = std::lower_bound(promoted.begin(), promoted.end(), std::pair(value, ValueId(0)));
-      edge.args.push_back(here != promoted.end() && here->first == value ? here->second : Current(value));
+      const auto here =
+          std::lower_bound(promoted.begin(), promoted.end(), std::pair(value, ValueId(0)));
+      edge.args.push_back(here != promoted.end() && here->first == value ? here->second
+                                                                         : Current(value));
     }
     if (clean_up.valid()) edge.target = clean_up;
   }

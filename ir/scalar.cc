@@ -17,27 +17,42 @@ namespace {
 template <typename T>
 uint64_t Compare(Opcode op, T left, T right) {
   switch (op) {
-    case Opcode::kEq: return left == right;
-    case Opcode::kNe: return left != right;
-    case Opcode::kLt: return left < right;
-    case Opcode::kLe: return left <= right;
-    case Opcode::kGt: return left > right;
-    default: return left >= right;
+    case Opcode::kEq:
+      return left == right;
+    case Opcode::kNe:
+      return left != right;
+    case Opcode::kLt:
+      return left < right;
+    case Opcode::kLe:
+      return left <= right;
+    case Opcode::kGt:
+      return left > right;
+    default:
+      return left >= right;
   }
 }
 
 // Rounding a double's result to f32 gives the f32 result, for each of these operations.
 double EvaluateFloat(Opcode op, double left, double right) {
   switch (op) {
-    case Opcode::kAdd: return left + right;
-    case Opcode::kSub: return left - right;
-    case Opcode::kMul: return left * right;
-    case Opcode::kDiv: return left / right;
-    case Opcode::kRem: return std::fmod(left, right);
-    case Opcode::kMin: return right < left ? right : left;
-    case Opcode::kMax: return left < right ? right : left;
-    case Opcode::kNeg: return -left;
-    default: return std::sqrt(left);
+    case Opcode::kAdd:
+      return left + right;
+    case Opcode::kSub:
+      return left - right;
+    case Opcode::kMul:
+      return left * right;
+    case Opcode::kDiv:
+      return left / right;
+    case Opcode::kRem:
+      return std::fmod(left, right);
+    case Opcode::kMin:
+      return right < left ? right : left;
+    case Opcode::kMax:
+      return left < right ? right : left;
+    case Opcode::kNeg:
+      return -left;
+    default:
+      return std::sqrt(left);
   }
 }
 
@@ -45,22 +60,35 @@ uint64_t EvaluateInteger(Opcode op, TypeId type, uint64_t left, uint64_t right) 
   const bool is_signed = IsSigned(type);
   const auto a = static_cast<int64_t>(left), b = static_cast<int64_t>(right);
   switch (op) {
-    case Opcode::kAdd: return left + right;
-    case Opcode::kSub: return left - right;
-    case Opcode::kMul: return left * right;
-    case Opcode::kDiv: return !is_signed ? left / right : b == -1 ? -left : a / b;
-    case Opcode::kRem: return !is_signed ? left % right : b == -1 ? 0 : a % b;
-    case Opcode::kMin: return (is_signed ? a < b : left < right) ? left : right;
-    case Opcode::kMax: return (is_signed ? a < b : left < right) ? right : left;
-    case Opcode::kAnd: return left & right;
-    case Opcode::kOr: return left | right;
-    case Opcode::kXor: return left ^ right;
-    case Opcode::kShl: return left << (right & (BitWidth(type) - 1));
+    case Opcode::kAdd:
+      return left + right;
+    case Opcode::kSub:
+      return left - right;
+    case Opcode::kMul:
+      return left * right;
+    case Opcode::kDiv:
+      return !is_signed ? left / right : b == -1 ? -left : a / b;
+    case Opcode::kRem:
+      return !is_signed ? left % right : b == -1 ? 0 : a % b;
+    case Opcode::kMin:
+      return (is_signed ? a < b : left < right) ? left : right;
+    case Opcode::kMax:
+      return (is_signed ? a < b : left < right) ? right : left;
+    case Opcode::kAnd:
+      return left & right;
+    case Opcode::kOr:
+      return left | right;
+    case Opcode::kXor:
+      return left ^ right;
+    case Opcode::kShl:
+      return left << (right & (BitWidth(type) - 1));
     case Opcode::kShr:
       right &= BitWidth(type) - 1;
       return is_signed ? a >> right : left >> right;
-    case Opcode::kNeg: return -left;
-    default: return ~left;
+    case Opcode::kNeg:
+      return -left;
+    default:
+      return ~left;
   }
 }
 
@@ -80,8 +108,10 @@ std::optional<std::string> FormatNonFinite(double value) {
 }
 
 std::optional<uint64_t> ParseFloat(TypeId type, std::string_view text) {
-  if (text.empty() || text.find_first_of("xX( \t\n\v\f\r") != std::string_view::npos) return std::nullopt;
-  if (float value; type == kF32Type && absl::SimpleAtof(text, &value)) return FloatBits(type, value);
+  if (text.empty() || text.find_first_of("xX( \t\n\v\f\r") != std::string_view::npos)
+    return std::nullopt;
+  if (float value; type == kF32Type && absl::SimpleAtof(text, &value))
+    return FloatBits(type, value);
   if (double value; absl::SimpleAtod(text, &value)) return FloatBits(type, value);
   return std::nullopt;
 }
@@ -95,11 +125,13 @@ uint64_t Normalize(TypeId type, uint64_t bits) {
 }
 
 double FloatValue(TypeId type, uint64_t bits) {
-  return type == kF32Type ? std::bit_cast<float>(static_cast<uint32_t>(bits)) : std::bit_cast<double>(bits);
+  return type == kF32Type ? std::bit_cast<float>(static_cast<uint32_t>(bits))
+                          : std::bit_cast<double>(bits);
 }
 
 uint64_t FloatBits(TypeId type, double value) {
-  return type == kF32Type ? std::bit_cast<uint32_t>(static_cast<float>(value)) : std::bit_cast<uint64_t>(value);
+  return type == kF32Type ? std::bit_cast<uint32_t>(static_cast<float>(value))
+                          : std::bit_cast<uint64_t>(value);
 }
 
 std::optional<uint64_t> EvaluateScalar(Opcode op, TypeId type, uint64_t left, uint64_t right) {
@@ -126,7 +158,8 @@ std::optional<uint64_t> ConvertScalar(TypeId from, TypeId to, uint64_t bits) {
     return FloatBits(to, IsSigned(from) ? static_cast<float>(as_signed) : static_cast<float>(bits));
   }
   if (to == kF64Type) {
-    return FloatBits(to, IsSigned(from) ? static_cast<double>(as_signed) : static_cast<double>(bits));
+    return FloatBits(to,
+                     IsSigned(from) ? static_cast<double>(as_signed) : static_cast<double>(bits));
   }
   if (to == kCharType && !IsUnicodeScalar(bits)) return std::nullopt;
   return Normalize(to, bits);
@@ -151,13 +184,15 @@ std::string FormatScalar(TypeId type, uint64_t bits) {
 
 std::string FormatDecimals(double value) {
   if (auto special = FormatNonFinite(value)) return *special;
-  if (value != 0 && std::abs(std::log10(std::abs(value))) >= 10) return absl::StrFormat("%.17e", value);
+  if (value != 0 && std::abs(std::log10(std::abs(value))) >= 10)
+    return absl::StrFormat("%.17e", value);
   return absl::StrFormat("%.17f", value);
 }
 
 std::optional<uint64_t> ParseScalar(TypeId type, std::string_view text) {
   if (type == kBoolType) {
-    return text == "true" || text == "false" ? std::optional<uint64_t>(text == "true") : std::nullopt;
+    return text == "true" || text == "false" ? std::optional<uint64_t>(text == "true")
+                                             : std::nullopt;
   }
   if (type == kCharType) {
     const std::optional<char32_t> code = ConsumeUtf8(text);

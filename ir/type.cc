@@ -6,7 +6,8 @@ namespace reclaim {
 namespace {
 
 constexpr std::array<std::string_view, kNumBuiltinTypes> kNames = {
-    "bool", "char", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f32", "f64", "str", "any"};
+    "bool", "char", "i8",  "i16", "i32", "i64", "u8",
+    "u16",  "u32",  "u64", "f32", "f64", "str", "any"};
 
 }  // namespace
 

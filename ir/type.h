@@ -11,11 +11,25 @@
 namespace reclaim {
 
 enum class TypeKind : uint8_t {
-  kBool, kChar, kI8, kI16, kI32, kI64, kU8, kU16, kU32, kU64, kF32, kF64, kStr, kAny,
+  kBool,
+  kChar,
+  kI8,
+  kI16,
+  kI32,
+  kI64,
+  kU8,
+  kU16,
+  kU32,
+  kU64,
+  kF32,
+  kF64,
+  kStr,
+  kAny,
   kData,
   kOpaque,
   kFunction,
   kPointer,
+  kArray,
   kToken,  // The cell of a dead object, or nothing; it awaits reuse.
   kHole,   // An unfinished value with one field still to fill.
 };
@@ -41,6 +55,10 @@ inline constexpr uint32_t kNumBuiltinTypes = kAnyType.index + 1;
 // Types nest at most this deep, which lets code recurse over them.
 inline constexpr int kMaxTypeDepth = 100;
 
+inline constexpr uint32_t kMaxRank = 8;
+// No array is longer than this along any axis.
+inline constexpr int64_t kMaxExtent = int64_t{1} << 48;
+
 constexpr bool IsSigned(TypeId type) { return type >= kI8Type && type <= kI64Type; }
 constexpr bool IsInteger(TypeId type) { return type >= kI8Type && type <= kU64Type; }
 constexpr bool IsFloat(TypeId type) { return type == kF32Type || type == kF64Type; }
@@ -56,9 +74,9 @@ struct Type {
   TypeKind kind;
   // Of a pointer: its block has one owner, known at compile time, and no count.
   bool is_static = false;
-  // The declaration of a data or opaque type; the constructor of a token.
+  // The declaration of a data or opaque type; the constructor of a token; the rank of an array.
   uint32_t symbol = 0;
-  // Of a pointer or a hole.
+  // Of a pointer, an array or a hole.
   TypeId element;
   // Of a function.
   TypeList params;
@@ -67,6 +85,7 @@ struct Type {
   DataId data() const { return DataId(symbol); }
   OpaqueId opaque() const { return OpaqueId(symbol); }
   CtorId ctor() const { return CtorId(symbol); }
+  uint32_t rank() const { return symbol; }
 
   bool operator==(const Type&) const = default;
 };

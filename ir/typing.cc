@@ -15,7 +15,10 @@ namespace {
 class InstChecker {
  public:
   InstChecker(const Module& module, const Function& function, const Inst& inst)
-      : module_(module), fn_(function), inst_(inst), in_(function.TypesOf(inst.operands)),
+      : module_(module),
+        fn_(function),
+        inst_(inst),
+        in_(function.TypesOf(inst.operands)),
         out_(function.TypesOf(inst.results)) {}
 
   std::string Check() && {
@@ -24,6 +27,8 @@ class InstChecker {
       CheckScalarOrString();
     } else if (inst_.op <= Opcode::kCheckFree) {
       CheckMemory();
+    } else if (IsArrayOp(inst_.op)) {
+      CheckArray();
     } else if (IsTerminator(inst_.op)) {
       CheckTerminator();
     } else {
@@ -38,12 +43,16 @@ class InstChecker {
     return holds;
   }
   std::string List(absl::Span<const TypeId> types) const {
-    return absl::StrCat("(", absl::StrJoin(types, ", ", [&](std::string* out, TypeId type) {
-      *out += module_.TypeName(type);
-    }), ")");
+    return absl::StrCat(
+        "(",
+        absl::StrJoin(types, ", ",
+                      [&](std::string* out, TypeId type) { *out += module_.TypeName(type); }),
+        ")");
   }
-  void Same(absl::Span<const TypeId> actual, absl::Span<const TypeId> expected, std::string_view verb) {
-    if (actual != expected) Need(false, absl::StrCat(verb, " ", List(expected), ", not ", List(actual)));
+  void Same(absl::Span<const TypeId> actual, absl::Span<const TypeId> expected,
+            std::string_view verb) {
+    if (actual != expected)
+      Need(false, absl::StrCat(verb, " ", List(expected), ", not ", List(actual)));
   }
   void Signature(absl::Span<const TypeId> operands, absl::Span<const TypeId> results) {
     Same(in_, operands, "takes");
@@ -65,11 +74,15 @@ class InstChecker {
     const Stage stage = module_.stage;
     const Opcode op = inst_.op;
     const bool counts = op == Opcode::kRetain || op == Opcode::kRelease || op == Opcode::kTake ||
-                        inst_.has(kReusing);
+                        (inst_.has(kReusing) && op != Opcode::kBlank);
+    const bool is_in_memory = IsArrayOp(op) && (op >= Opcode::kMakeUnique || inst_.has(kReusing));
+    Need(!is_in_memory || stage >= Stage::kBuffered, "belongs to the buffered and explicit stages");
     Need(!counts || stage == Stage::kExplicit, "belongs to the explicit stage");
     Need((op != Opcode::kDefine && op != Opcode::kOuter) || stage == Stage::kOpen,
          "belongs to the open stage");
-    Need(op != Opcode::kSlot || stage < Stage::kBuffered, "cannot stand in the buffered or explicit stage");
+    Need((op != Opcode::kSlot && op != Opcode::kUpdate && op != Opcode::kPaste) ||
+             stage < Stage::kBuffered,
+         "cannot stand in the buffered or explicit stage");
     Need(op != Opcode::kHole || stage != Stage::kOpen, "cannot stand in the open stage");
     Need(!inst_.has(kOnStack) || (stage >= Stage::kBuffered && !module_.target.heap_only),
          "can use the stack only from the buffered stage on, if the target allows it");
@@ -91,40 +104,64 @@ class InstChecker {
       case kUndef:
         Accepts(!module_.Is(t, TypeKind::kHole), t);
         return;
-      case kAdd: case kSub: case kMul: case kDiv: case kRem: case kMin: case kMax:
+      case kAdd:
+      case kSub:
+      case kMul:
+      case kDiv:
+      case kRem:
+      case kMin:
+      case kMax:
         Accepts(IsNumber(t), t);
         return Signature({t, t}, {t});
-      case kAnd: case kOr: case kXor: case kShl: case kShr:
+      case kAnd:
+      case kOr:
+      case kXor:
+      case kShl:
+      case kShr:
         Accepts(IsInteger(t) || (t == kBoolType && inst_.op < kShl), t);
         return Signature({t, t}, {t});
-      case kNeg: case kNot: case kSqrt:
-        Accepts(inst_.op == kNeg ? IsNumber(t) : inst_.op == kSqrt ? IsFloat(t) : IsInteger(t) || t == kBoolType, t);
+      case kNeg:
+      case kNot:
+      case kSqrt:
+        Accepts(inst_.op == kNeg    ? IsNumber(t)
+                : inst_.op == kSqrt ? IsFloat(t)
+                                    : IsInteger(t) || t == kBoolType,
+                t);
         return Signature({t}, {t});
       case kSelect:
         Accepts(!module_.IsReference(in_[1]), in_[1]);
         return Signature({kBoolType, in_[1], in_[1]}, {in_[1]});
       case kConvert:
         Accepts(IsScalar(t), t);
-        Need(IsInteger(out_[0]) || (IsFloat(out_[0]) && IsNumber(t)) || (out_[0] == kCharType && IsInteger(t)),
-             absl::StrCat("cannot make ", module_.TypeName(out_[0]), " from ", module_.TypeName(t)));
+        Need(
+            IsInteger(out_[0]) || (IsFloat(out_[0]) && IsNumber(t)) ||
+                (out_[0] == kCharType && IsInteger(t)),
+            absl::StrCat("cannot make ", module_.TypeName(out_[0]), " from ", module_.TypeName(t)));
         return;
       case kBitcast:
         Need(IsNumber(t) && IsNumber(out_[0]) && BitWidth(t) == BitWidth(out_[0]),
              "needs two number types of one width");
         return;
-      case kRequire: return Signature({kBoolType}, {});
-      case kString: return Signature({}, {kStrType});
-      case kConcat: return Signature({kStrType, kStrType}, {kStrType});
-      case kLength: return Signature({kStrType}, {kI64Type});
-      case kByteAt: return Signature({kStrType, kI64Type}, {kU8Type});
-      case kSubstring: return Signature({kStrType, kI64Type, kI64Type}, {kStrType});
+      case kRequire:
+        return Signature({kBoolType}, {});
+      case kString:
+        return Signature({}, {kStrType});
+      case kConcat:
+        return Signature({kStrType, kStrType}, {kStrType});
+      case kLength:
+        return Signature({kStrType}, {kI64Type});
+      case kByteAt:
+        return Signature({kStrType, kI64Type}, {kU8Type});
+      case kSubstring:
+        return Signature({kStrType, kI64Type, kI64Type}, {kStrType});
       case kToString:
         Accepts(IsScalar(t), t);
         return Signature({t}, {kStrType});
       case kPrint:
         Accepts(IsScalar(t) || t == kStrType, t);
         return;
-      case kPrintDecimals: return Signature({kF64Type}, {});
+      case kPrintDecimals:
+        return Signature({kF64Type}, {});
       default:
         Accepts(IsScalar(t) || t == kStrType || (module_.IsEnum(t) && inst_.op <= kNe), t);
         return Signature({t, t}, {kBoolType});
@@ -135,8 +172,9 @@ class InstChecker {
     const bool allocates = inst_.op == Opcode::kSlot || inst_.op == Opcode::kAlloc;
     const TypeId t = allocates ? out_[0] : in_[0];
     if (inst_.op == Opcode::kFree && module_.stage == Stage::kExplicit) {
-      Need(!IsCounted(module_, fn_, inst_.operands[0]),
-           "needs a static pointer, a token, a hole or a stack object; counted values are released");
+      Need(
+          !IsCounted(module_, fn_, inst_.operands[0]),
+          "needs a static pointer, a token, a hole or a stack object; counted values are released");
       return;
     }
     if (!Accepts(module_.Is(t, TypeKind::kPointer), t)) return;
@@ -148,41 +186,44 @@ class InstChecker {
                "on the stack needs a static pointer and a constant length from 1 to 4096");
         }
         return Signature({kI64Type}, {t});
-      case Opcode::kPtrAdd: return Signature({t, kI64Type}, {t});
-      case Opcode::kLoad: return Signature({t}, {module_[t].element});
-      case Opcode::kStore: return Signature({t, module_[t].element}, {});
-      default: return;
+      case Opcode::kPtrAdd:
+        return Signature({t, kI64Type}, {t});
+      case Opcode::kLoad:
+        return Signature({t}, {module_[t].element});
+      case Opcode::kStore:
+        return Signature({t, module_[t].element}, {});
+      default:
+        return;
     }
   }
 
   void CheckConstruct() {
     TypeList expected = FieldTypes();
     Need(!expected.empty() || inst_.flags == 0, "without fields takes no flag");
-    if (inst_.has(kReusing) && Need(!in_.empty() && module_.Is(in_.back(), TypeKind::kToken), "needs a token last")) {
+    if (inst_.has(kReusing) &&
+        Need(!in_.empty() && module_.Is(in_.back(), TypeKind::kToken), "needs a token last")) {
       expected.push_back(in_.back());
     }
     HoldsCtor(out_[0], inst_.ctor());
     Same(in_, expected, "takes");
     if (!inst_.has(kConstant)) return;
-    for (ValueId operand : inst_.operands) {
-      const Inst* part = fn_.DefinedBy(operand, Opcode::kConstruct);
-      Need(fn_.DefinedBy(operand, Opcode::kConst) != nullptr || fn_.DefinedBy(operand, Opcode::kString) != nullptr ||
-               (part != nullptr && (part->operands.empty() || part->has(kConstant))),
-           "can be constant only if its fields are");
-    }
+    for (ValueId operand : inst_.operands)
+      Need(IsConstant(fn_, operand), "can be constant only if its fields are");
   }
 
   void CheckClosure() {
     const Function& code = module_[inst_.function()];
     const TypeList params = code.TypesOf(code.params());
-    if (!Need(in_.size() <= params.size(), "binds more values than the function has parameters")) return;
+    if (!Need(in_.size() <= params.size(), "binds more values than the function has parameters"))
+      return;
     const auto all = absl::MakeConstSpan(params);
     Same(in_, all.first(in_.size()), "binds");
     Need(!in_.empty() || inst_.flags == 0, "without captures takes no flag");
     for (TypeId type : params) Accepts(IsStorable(module_, type), type);
     if (out_[0] == kAnyType) {
       Need(std::count(params.begin(), params.end(), kAnyType) == std::ssize(params) &&
-               code.ResultTypes() == TypeList{kAnyType} && in_.size() < params.size() && inst_.flags == 0,
+               code.ResultTypes() == TypeList{kAnyType} && in_.size() < params.size() &&
+               inst_.flags == 0,
            "of type `any` needs a function from `any`s to `any`, with a parameter left");
     } else if (Accepts(module_.Is(out_[0], TypeKind::kFunction), out_[0])) {
       Same(module_[out_[0]].params, all.subspan(in_.size()), "leaves the parameters");
@@ -211,10 +252,12 @@ class InstChecker {
     const TypeList fields = FieldTypes();
     HoldsCtor(in_[0], inst_.ctor());
     Accepts(module_.IsReference(in_[0]), in_[0]);
-    if (!Need(std::bit_width(inst_.bits) <= fields.size(), "names a field that does not exist")) return;
+    if (!Need(std::bit_width(inst_.bits) <= fields.size(), "names a field that does not exist"))
+      return;
     TypeList expected;
     if (!out_.empty() && module_.Is(out_[0], TypeKind::kToken)) {
-      Need(module_[out_[0]].ctor() == inst_.ctor() && !fields.empty(), "gives a token of another constructor");
+      Need(module_[out_[0]].ctor() == inst_.ctor() && !fields.empty(),
+           "gives a token of another constructor");
       expected.push_back(out_[0]);
     }
     Need(!inst_.has(kCopying) || !expected.empty(), "can copy only into a token");
@@ -246,37 +289,107 @@ class InstChecker {
   void CheckObject() {
     using enum Opcode;
     switch (inst_.op) {
-      case kConstruct: return CheckConstruct();
-      case kClosure: return CheckClosure();
-      case kCall: case kApply: return CheckCall(out_);
-      case kTake: return CheckTake();
-      case kField: case kExtend: return CheckField();
-      case kBox: case kUnbox: {
+      case kConstruct:
+        return CheckConstruct();
+      case kClosure:
+        return CheckClosure();
+      case kCall:
+      case kApply:
+        return CheckCall(out_);
+      case kTake:
+        return CheckTake();
+      case kField:
+      case kExtend:
+        return CheckField();
+      case kBox:
+      case kUnbox: {
         const TypeId content = inst_.op == kBox ? in_[0] : out_[0];
         Accepts(content != kAnyType && IsStorable(module_, content), content);
-        return inst_.op == kBox ? Signature({content}, {kAnyType}) : Signature({kAnyType}, {content});
+        return inst_.op == kBox ? Signature({content}, {kAnyType})
+                                : Signature({kAnyType}, {content});
       }
-      case kGlobal: return Signature({}, {module_[inst_.global()].type});
-      case kOuter: return Signature({}, {module_[inst_.function()].TypeOf(ValueId(inst_.bits))});
+      case kGlobal:
+        return Signature({}, {module_[inst_.global()].type});
+      case kOuter:
+        return Signature({}, {module_[inst_.function()].TypeOf(ValueId(inst_.bits))});
       case kHole:
         Accepts(module_.Is(out_[0], TypeKind::kHole), out_[0]);
         return;
       case kFill:
         if (!Accepts(module_.Is(in_[0], TypeKind::kHole), in_[0])) return;
         return Signature({in_[0], module_[in_[0]].element}, {module_[in_[0]].element});
-      case kRetain: case kRelease:
+      case kRetain:
+      case kRelease:
         Accepts(module_.IsReference(in_[0]) && IsStorable(module_, in_[0]), in_[0]);
         if (inst_.op == kRetain) Signature({in_[0]}, {in_[0]});
         return;
-      default: return;
+      default:
+        return;
     }
+  }
+
+  // `first` followed by `count` indices, and by `last` if there is one.
+  static TypeList WithIndices(TypeId first, size_t count, TypeId last = {}) {
+    TypeList types(count + 1, kI64Type);
+    types[0] = first;
+    if (last.valid()) types.push_back(last);
+    return types;
+  }
+
+  void CheckArray() {
+    using enum Opcode;
+    if (inst_.op == kSize) return Signature({kI64Type}, {kI64Type});
+    if (!Need(!in_.empty(), "needs operands")) return;
+    const TypeId t = inst_.op == kBlank ? out_[0] : in_[0];
+    if (!Accepts(module_.Is(t, TypeKind::kArray), t)) return;
+    const TypeId element = module_[t].element;
+    const uint32_t rank = module_[t].rank();
+    switch (inst_.op) {
+      case kBlank:
+        Need(!inst_.has(kReusing) || !module_.IsReference(element),
+             "can reuse only an array of scalars");
+        return Same(in_, WithIndices(kI64Type, rank - 1, inst_.has(kReusing) ? t : TypeId()),
+                    "takes");
+      case kDim:
+      case kTranspose:
+        Need(inst_.bits < rank - (inst_.op == kDim ? 0 : 1), "names an axis that does not exist");
+        return Signature({t}, {inst_.op == kDim ? kI64Type : t});
+      case kIndex:
+        return Signature(WithIndices(t, rank), {element});
+      case kUpdate:
+        return Signature(WithIndices(t, rank, element), {t});
+      case kWrite:
+        return Signature(WithIndices(t, rank, element), {});
+      case kFit:
+        return Signature(WithIndices(t, rank), {t});
+      case kMakeUnique:
+      case kFreeze:
+        return Signature({t}, {t});
+      case kSameShape:
+      case kBlit:
+        return Signature({t, t}, {});
+      default:
+        break;
+    }
+    if (!Need(inst_.bits < (1U << rank) - 1, "must leave an axis, and pick only those that exist"))
+      return;
+    const uint32_t left = rank - std::popcount(inst_.bits);
+    const TypeId part = inst_.op == kPaste ? in_.back() : out_[0];
+    Need(module_.Is(part, TypeKind::kArray) && module_[part].element == element &&
+             module_[part].rank() == left,
+         absl::StrCat("selects an array of ", module_.TypeName(element), " with rank ", left,
+                      ", not ", module_.TypeName(part)));
+    Signature(WithIndices(t, rank + left, inst_.op == kPaste ? part : TypeId()),
+              {inst_.op == kPaste ? t : part});
   }
 
   void CheckCases() {
     const TypeId t = in_[0];
     const bool is_match = inst_.op == Opcode::kMatch;
     const bool has_else = !is_match || inst_.edges.back().key == Edge::kElse;
-    Accepts(is_match ? t == kAnyType || module_.Is(t, TypeKind::kData) : IsInteger(t) || t == kCharType, t);
+    Accepts(
+        is_match ? t == kAnyType || module_.Is(t, TypeKind::kData) : IsInteger(t) || t == kCharType,
+        t);
     std::vector<uint64_t> keys;
     for (size_t i = 0; i + (has_else ? 1 : 0) < inst_.edges.size() && error_.empty(); ++i) {
       const uint64_t key = keys.emplace_back(inst_.edges[i].key);
@@ -284,7 +397,8 @@ class InstChecker {
         Need(Normalize(t, key) == key, "has a case that is out of range");
       } else if (Need(key < module_.num_ctors(), "can have `else` only last")) {
         HoldsCtor(t, CtorId(key));
-        Need(module_.target.fixed_layouts || module_[CtorId(key)].type == module_[CtorId(keys[0])].type,
+        Need(module_.target.fixed_layouts ||
+                 module_[CtorId(key)].type == module_[CtorId(keys[0])].type,
              "has constructors of different types");
       }
     }
@@ -301,11 +415,18 @@ class InstChecker {
       Same(fn_.TypesOf(edge.args), fn_.TypesOf(fn_[edge.target].params), "must pass");
     }
     switch (inst_.op) {
-      case kBranch: return Signature({kBoolType}, {});
-      case kSwitch: case kMatch: return CheckCases();
-      case kReturn: return Same(in_, fn_.ResultTypes(), "takes");
-      case kTailCall: case kTailApply: return CheckCall(fn_.ResultTypes());
-      default: return;
+      case kBranch:
+        return Signature({kBoolType}, {});
+      case kSwitch:
+      case kMatch:
+        return CheckCases();
+      case kReturn:
+        return Same(in_, fn_.ResultTypes(), "takes");
+      case kTailCall:
+      case kTailApply:
+        return CheckCall(fn_.ResultTypes());
+      default:
+        return;
     }
   }
 
@@ -320,13 +441,21 @@ class InstChecker {
 // C sees a pointer as the bare address of scalars, which it can use but not keep.
 bool CanCrossToC(const Module& module, TypeId type, bool lent_to_c) {
   if (module.Is(type, TypeKind::kPointer)) return lent_to_c && IsScalar(module[type].element);
-  return IsStorable(module, type);
+  return IsStorable(module, type) && !module.Is(type, TypeKind::kArray);
 }
 
 }  // namespace
 
+bool IsConstant(const Function& function, ValueId value) {
+  const Inst* cell = function.DefinedBy(value, Opcode::kConstruct);
+  return function.DefinedBy(value, Opcode::kConst) != nullptr ||
+         function.DefinedBy(value, Opcode::kString) != nullptr ||
+         (cell != nullptr && (cell->operands.empty() || cell->has(kConstant)));
+}
+
 bool IsStorable(const Module& module, TypeId type) {
-  return !module[type].is_static && !module.Is(type, TypeKind::kToken) && !module.Is(type, TypeKind::kHole);
+  return !module[type].is_static && !module.Is(type, TypeKind::kToken) &&
+         !module.Is(type, TypeKind::kHole);
 }
 
 std::string TypeError(const Module& module, const Function& function, const Inst& inst) {
@@ -343,7 +472,8 @@ std::string SignatureError(const Module& module, FuncId id) {
     const TypeId type = fn.TypeOf(param);
     const Convention& how = fn[param].convention;
     if (module.Is(type, TypeKind::kToken) || module.Is(type, TypeKind::kHole) ||
-        (seen_by_c && !CanCrossToC(module, type, fn.is_foreign() && how.borrowed && !how.retained)) ||
+        (seen_by_c &&
+         !CanCrossToC(module, type, fn.is_foreign() && how.borrowed && !how.retained)) ||
         (id == module.main && !IsScalar(type) && type != kStrType)) {
       return refuse("take", type);
     }
@@ -351,7 +481,8 @@ std::string SignatureError(const Module& module, FuncId id) {
   }
   for (const Result& result : fn.results) {
     if (module.Is(result.type, TypeKind::kToken) || module.Is(result.type, TypeKind::kHole) ||
-        (seen_by_c && !CanCrossToC(module, result.type, false)) || (id == module.main && !IsInteger(result.type))) {
+        (seen_by_c && !CanCrossToC(module, result.type, false)) ||
+        (id == module.main && !IsInteger(result.type))) {
       return refuse("return", result.type);
     }
     if (result.borrowed_from < 0) continue;
@@ -360,7 +491,8 @@ std::string SignatureError(const Module& module, FuncId id) {
       return "a result can be borrowed only from a borrowed parameter";
     }
     if (fn.linkage == Linkage::kExported || (!fn.is_foreign() && module.stage < Stage::kBuffered)) {
-      return "only foreign functions, and internal ones from the buffered stage on, have borrowed results";
+      return "only foreign functions, and internal ones from the buffered stage on, have borrowed "
+             "results";
     }
   }
   if ((seen_by_c || id == module.main) && fn.results.size() > 1) {

@@ -14,6 +14,9 @@ std::string TypeError(const Module& module, const Function& function, const Inst
 // What is wrong with the parameters and results of a function; empty if nothing.
 std::string SignatureError(const Module& module, FuncId id);
 
+// Whether `value` can be a field of static data.
+bool IsConstant(const Function& function, ValueId value);
+
 // Whether values of `type` can be kept in a field, in memory, in a global or in a closure.
 bool IsStorable(const Module& module, TypeId type);
 

@@ -30,8 +30,9 @@ struct Scope {
   bool Reaches(Position definition, Position use) const {
     if (!definition.block.valid()) return false;
     if (!dominators->IsReachable(use.block.index)) return true;
-    return definition.block == use.block ? definition.index < use.index
-                                         : dominators->Dominates(definition.block.index, use.block.index);
+    return definition.block == use.block
+               ? definition.index < use.index
+               : dominators->Dominates(definition.block.index, use.block.index);
   }
 };
 
@@ -66,7 +67,13 @@ class Verifier {
       bool storable = !type.element.valid() || IsStorable(module_, type.element);
       for (TypeId part : type.params) storable &= IsStorable(module_, part);
       for (TypeId part : type.results) storable &= IsStorable(module_, part);
-      if (!storable) return Error({}, absl::StrCat(module_.TypeName(id), " holds what cannot be stored"));
+      if (type.kind == TypeKind::kArray && type.rank() - 1 >= kMaxRank)
+        return Error({}, absl::StrCat("an array has a rank from 1 to ", kMaxRank));
+      if (module_.IsUniqueData(id) && module_.stage != Stage::kExplicit) {
+        return Error(module_.DataOf(id).location, "only the explicit stage has unique data types");
+      }
+      if (!storable)
+        return Error({}, absl::StrCat(module_.TypeName(id), " holds what cannot be stored"));
     }
     for (CtorId id : module_.ctors()) {
       for (const Field& field : module_[id].fields) {
@@ -78,19 +85,24 @@ class Verifier {
     for (OpaqueId id : module_.opaques()) {
       const NameId destructor = module_[id].destructor;
       if (destructor.valid() && !IsIdentifier(module_[destructor])) {
-        return Error({}, absl::StrCat("the destructor ", Quote(module_[destructor]), " is not an identifier"));
+        return Error({}, absl::StrCat("the destructor ", Quote(module_[destructor]),
+                                      " is not an identifier"));
       }
     }
     for (GlobalId id : module_.globals()) RECLAIM_RETURN_IF_ERROR(CheckGlobal(module_[id]));
     for (FuncId id : module_.functions()) {
       const Function& fn = module_[id];
       if (fn.parent.valid()) {
-        if (fn.parent >= id || module_.stage != Stage::kOpen || fn.linkage != Linkage::kInternal || id == module_.main) {
-          return Error(fn.location, "a nested function is internal, follows its parent, and belongs to the open stage");
+        if (fn.parent >= id || module_.stage != Stage::kOpen || fn.linkage != Linkage::kInternal ||
+            id == module_.main) {
+          return Error(
+              fn.location,
+              "a nested function is internal, follows its parent, and belongs to the open stage");
         }
         depth_[id] = depth_[fn.parent] + 1;
       }
-      if (const std::string error = SignatureError(module_, id); !error.empty()) return Error(fn.location, error);
+      if (const std::string error = SignatureError(module_, id); !error.empty())
+        return Error(fn.location, error);
     }
     return absl::OkStatus();
   }
@@ -102,7 +114,8 @@ class Verifier {
         return absl::OkStatus();
       }
     }
-    return Error(global.location, "a global needs a top-level function without parameters that returns its type");
+    return Error(global.location,
+                 "a global needs a top-level function without parameters that returns its type");
   }
 
   absl::Status CheckFunction(FuncId id) {
@@ -110,10 +123,12 @@ class Verifier {
     if (fn.is_foreign()) return absl::OkStatus();
     if (fn[Function::kEntry].insts.empty()) return Error(fn.location, "the function has no body");
     if (fn.parent.valid() && !defined_at_[id].block.valid()) {
-      return Error(fn.location, absl::StrCat(module_.Describe(id), " has no `define` in its parent"));
+      return Error(fn.location,
+                   absl::StrCat(module_.Describe(id), " has no `define` in its parent"));
     }
     scopes_.resize(depth_[id]);
-    Scope& scope = scopes_.emplace_back(Scope{id, std::nullopt, IdMap<ValueId, Position>(fn.num_values())});
+    Scope& scope =
+        scopes_.emplace_back(Scope{id, std::nullopt, IdMap<ValueId, Position>(fn.num_values())});
     for (BlockId block : fn.blocks()) RECLAIM_RETURN_IF_ERROR(CheckStructure(fn, block, scope));
     scope.dominators = DominatorTree::Of(SuccessorGraph(fn), 0);
     for (BlockId block : fn.blocks()) {
@@ -137,10 +152,12 @@ class Verifier {
     const auto define = [&](ValueId value, InstId by, uint32_t index) {
       if (!scope.definitions.covers(value) || scope.definitions[value].block.valid()) return false;
       scope.definitions[value] = {block, index};
-      return fn[value].inst == by && fn.BlockOf(value) == block && fn.TypeOf(value).index < module_.num_types() &&
+      return fn[value].inst == by && fn.BlockOf(value) == block &&
+             fn.TypeOf(value).index < module_.num_types() &&
              (module_.stage >= Stage::kBuffered || !module_[fn.TypeOf(value)].is_static);
     };
-    constexpr std::string_view kBadValue = "a value is defined twice, or is static before the buffered stage";
+    constexpr std::string_view kBadValue =
+        "a value is defined twice, or is static before the buffered stage";
     for (ValueId param : fn[block].params) {
       if (!define(param, {}, 0)) return Error(fn.location, kBadValue);
     }
@@ -149,7 +166,8 @@ class Verifier {
     for (InstId id : insts) {
       const Inst& inst = fn[id];
       ++index;
-      if (const std::string error = ShapeError(fn, inst); !error.empty()) return Error(inst.location, error);
+      if (const std::string error = ShapeError(fn, inst); !error.empty())
+        return Error(inst.location, error);
       if (IsTerminator(inst.op) != (index == insts.size()) || inst.block != block) {
         return Error(inst.location, "a block must end with its only terminator");
       }
@@ -158,7 +176,8 @@ class Verifier {
       }
       if (inst.op != Opcode::kDefine) {
         group = index;
-      } else if (module_[inst.function()].parent != scope.id || defined_at_[inst.function()].block.valid()) {
+      } else if (module_[inst.function()].parent != scope.id ||
+                 defined_at_[inst.function()].block.valid()) {
         return Error(inst.location, "a nested function is defined once, in its parent");
       } else {
         defined_at_[inst.function()] = {block, group + 1};
@@ -169,10 +188,17 @@ class Verifier {
 
   size_t SymbolLimit(Immediate immediate) const {
     switch (immediate) {
-      case Immediate::kFunction: case Immediate::kOuter: return module_.num_functions();
-      case Immediate::kGlobal: return module_.num_globals();
-      case Immediate::kConstructor: case Immediate::kField: case Immediate::kFieldSet: return module_.num_ctors();
-      default: return NameId::kInvalid;
+      case Immediate::kFunction:
+      case Immediate::kOuter:
+        return module_.num_functions();
+      case Immediate::kGlobal:
+        return module_.num_globals();
+      case Immediate::kConstructor:
+      case Immediate::kField:
+      case Immediate::kFieldSet:
+        return module_.num_ctors();
+      default:
+        return NameId::kInvalid;
     }
   }
 
@@ -184,14 +210,16 @@ class Verifier {
     if (info.results != OpcodeInfo::kVariable && info.results != std::ssize(inst.results)) {
       return absl::StrCat("`", info.name, "` gives ", Plural(info.results, "result"));
     }
-    if (inst.symbol >= SymbolLimit(info.immediate)) return "the instruction names something that does not exist";
+    if (inst.symbol >= SymbolLimit(info.immediate))
+      return "the instruction names something that does not exist";
     const bool has_cases = inst.op == Opcode::kSwitch || inst.op == Opcode::kMatch;
     const size_t edges = inst.op == Opcode::kJump ? 1 : inst.op == Opcode::kBranch ? 2 : 0;
     if (has_cases ? inst.edges.empty() : inst.edges.size() != edges) {
       return absl::StrCat("`", info.name, "` has the wrong number of targets");
     }
     for (const Edge& edge : inst.edges) {
-      if (edge.target.index >= fn.num_blocks() || fn[edge.target].insts.empty()) return "the target is no block of this function";
+      if (edge.target.index >= fn.num_blocks() || fn[edge.target].insts.empty())
+        return "the target is no block of this function";
       if (edge.target == Function::kEntry) return "nothing may jump to the entry block";
     }
     return "";
@@ -204,12 +232,18 @@ class Verifier {
     std::string_view error;
     if (how.retained || how.updated || how.observed) {
       error = "only foreign functions retain, update or observe a parameter";
-    } else if ((how.scoped || how.unique || (in_block && how.borrowed)) && module_.stage < Stage::kBuffered) {
+    } else if ((how.scoped || how.unique || (in_block && how.borrowed)) &&
+               module_.stage < Stage::kBuffered) {
       error = "this kind of parameter needs the buffered stage";
-    } else if ((how.scoped && !how.borrowed) || (how.unique && how.borrowed)) {
-      error = "a scoped parameter is borrowed, and a unique one is not";
+    } else if ((how.scoped && !how.borrowed) ||
+               (how.unique && how.borrowed &&
+                (!how.scoped || in_block || !module_.Is(value.type, TypeKind::kArray)))) {
+      error =
+          "a scoped parameter is borrowed, and only an array that a function takes can be a "
+          "destination";
     } else if (value.owner.valid() &&
-               (!in_block || !how.borrowed || value.owner == param || !scope.definitions.covers(value.owner) ||
+               (!in_block || !how.borrowed || value.owner == param ||
+                !scope.definitions.covers(value.owner) ||
                 !scope.Reaches(scope.definitions[value.owner], {value.block, 1}))) {
       error = "the owner of a borrowed block parameter must be another value that is defined there";
     }
@@ -230,20 +264,24 @@ class Verifier {
       if (!scope.definitions.covers(use)) {
         error = "an operand does not exist";
       } else if (!scope.Reaches(scope.definitions[use], at)) {
-        error = absl::StrCat(module_.Describe(fn, use), " is not defined on every path to this use");
+        error =
+            absl::StrCat(module_.Describe(fn, use), " is not defined on every path to this use");
       }
     });
     if (inst.op == Opcode::kOuter) {
       const std::optional<Position> within = PositionIn(inst.function(), at);
-      const Scope* outer = within && inst.function() != scope.id ? &scopes_[depth_[inst.function()]] : nullptr;
+      const Scope* outer =
+          within && inst.function() != scope.id ? &scopes_[depth_[inst.function()]] : nullptr;
       if (outer == nullptr || inst.bits >= outer->definitions.size() ||
           !outer->Reaches(outer->definitions[ValueId(inst.bits)], *within)) {
         return "`outer` needs a value that an enclosing function has made before its `define`";
       }
-    } else if (Info(inst.op).immediate == Immediate::kFunction && module_[inst.function()].parent.valid()) {
+    } else if (Info(inst.op).immediate == Immediate::kFunction &&
+               module_[inst.function()].parent.valid()) {
       const FuncId parent = module_[inst.function()].parent;
       const std::optional<Position> within = PositionIn(parent, at);
-      if (!within || !scopes_[depth_[parent]].Reaches(defined_at_[inst.function()], {within->block, within->index + 1})) {
+      if (!within || !scopes_[depth_[parent]].Reaches(defined_at_[inst.function()],
+                                                      {within->block, within->index + 1})) {
         return absl::StrCat(module_.Describe(inst.function()), " is not in scope here");
       }
     }

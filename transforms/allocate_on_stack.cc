@@ -20,10 +20,12 @@ int64_t MoveBlocks(const Module& module, Function& fn, const Layouts& layouts, R
   IdMap<ValueId, bool> handed_on(fn.num_values());
   fn.ForEachInst([&](const Inst& inst) {
     for (size_t i = 0; i < inst.operands.size(); ++i) {
-      handed_on[inst.operands[i]] |= inst.op != Opcode::kFree && ConsumesOperand(module, fn, inst, i);
+      handed_on[inst.operands[i]] |=
+          inst.op != Opcode::kFree && ConsumesOperand(module, fn, inst, i);
     }
     for (const Edge& edge : inst.edges) {
-      for (size_t i = 0; i < edge.args.size(); ++i) handed_on[edge.args[i]] |= !fn[fn[edge.target].params[i]].convention.borrowed;
+      for (size_t i = 0; i < edge.args.size(); ++i)
+        handed_on[edge.args[i]] |= !fn[fn[edge.target].params[i]].convention.borrowed;
     }
   });
   int64_t moved = 0;
@@ -31,10 +33,13 @@ int64_t MoveBlocks(const Module& module, Function& fn, const Layouts& layouts, R
     if (inst.op != Opcode::kAlloc || inst.has(kOnStack) || handed_on[inst.result()]) return;
     const Type& type = module[fn.TypeOf(inst.result())];
     const Inst* length = fn.DefinedBy(inst.operands[0], Opcode::kConst);
-    if (!type.is_static || length == nullptr || length->bits - 1 >= kMaxStackBytes / layouts.SizeOf(type.element)) return;
+    if (!type.is_static || length == nullptr ||
+        length->bits - 1 >= kMaxStackBytes / layouts.SizeOf(type.element))
+      return;
     inst.flags = kOnStack;
     ++moved;
-    if (remarks != nullptr) remarks->push_back({Remark::Kind::kApplied, inst.location, "on the stack"});
+    if (remarks != nullptr)
+      remarks->push_back({Remark::Kind::kApplied, inst.location, "on the stack"});
   });
   return moved;
 }
@@ -43,7 +48,11 @@ int64_t MoveBlocks(const Module& module, Function& fn, const Layouts& layouts, R
 class ObjectMover {
  public:
   ObjectMover(Module& module, const Layouts& layouts, Remarks* remarks)
-      : module_(module), layouts_(layouts), remarks_(remarks), calls_(module), values_(module),
+      : module_(module),
+        layouts_(layouts),
+        remarks_(remarks),
+        calls_(module),
+        values_(module),
         minds_late_release_(MindsLateRelease(module)) {}
 
   int64_t Run() && {
@@ -60,7 +69,8 @@ class ObjectMover {
         if (!IsSmallObject(module_[id], inst) || solver.Escapes(values_(id, inst.result()))) return;
         inst.flags = kOnStack;
         moved.push_back(values_(id, inst.result()));
-        if (remarks_ != nullptr) remarks_->push_back({Remark::Kind::kApplied, inst.location, "on the stack"});
+        if (remarks_ != nullptr)
+          remarks_->push_back({Remark::Kind::kApplied, inst.location, "on the stack"});
       });
     }
     const int64_t count = std::ssize(moved);
@@ -72,15 +82,19 @@ class ObjectMover {
   bool CanBeScoped(FuncId id, ValueId param) const {
     const Value& value = module_[id][param];
     if (value.convention.scoped) return true;
-    const bool may_borrow = module_.Is(value.type, TypeKind::kFunction) && !minds_late_release_[value.type.index];
+    const bool may_borrow =
+        module_.Is(value.type, TypeKind::kFunction) && !minds_late_release_[value.type.index];
     return calls_.IsPrivate(id) && (value.convention.borrowed || may_borrow);
   }
 
   bool IsSmallObject(const Function& fn, const Inst& inst) const {
-    if ((inst.op != Opcode::kConstruct && inst.op != Opcode::kClosure) || inst.flags != 0 || inst.operands.empty()) return false;
+    if ((inst.op != Opcode::kConstruct && inst.op != Opcode::kClosure) || inst.flags != 0 ||
+        inst.operands.empty())
+      return false;
     if (inst.op == Opcode::kConstruct) return layouts_.Of(inst.ctor()).size <= kMaxStackBytes;
     const TypeId type = fn.TypeOf(inst.result());
-    return type != kAnyType && !minds_late_release_[type.index] && layouts_.OfClosure(fn.TypesOf(inst.operands)).size <= kMaxStackBytes;
+    return type != kAnyType && !minds_late_release_[type.index] &&
+           layouts_.OfClosure(fn.TypesOf(inst.operands)).size <= kMaxStackBytes;
   }
 
   void Describe(FuncId id, const Inst& inst) {
@@ -99,7 +113,9 @@ class ObjectMover {
         if (inst.op == kTailCall) facts_.Escape(param, 0);
         continue;
       }
-      const bool applied = i == 0 && (inst.op == kApply || (inst.op == kTailApply && fn[inst.operands[0]].block == Function::kEntry));
+      const bool applied =
+          i == 0 && (inst.op == kApply ||
+                     (inst.op == kTailApply && fn[inst.operands[0]].block == Function::kEntry));
       if (inst.op != kField && inst.op != kMatch && !applied) facts_.Escape(value, 0);
     }
   }
@@ -108,10 +124,12 @@ class ObjectMover {
     for (FuncId id : module_.functions()) {
       Function& fn = module_[id];
       for (ValueId param : fn.params()) {
-        if (may_be_on_stack[values_(id, param)]) fn[param].convention.borrowed = fn[param].convention.scoped = true;
+        if (may_be_on_stack[values_(id, param)])
+          fn[param].convention.borrowed = fn[param].convention.scoped = true;
       }
       fn.ForEachInst([&](Inst& inst) {
-        if (IsApply(inst.op) && may_be_on_stack[values_(id, inst.operands[0])]) inst.flags = kBorrowing;
+        if (IsApply(inst.op) && may_be_on_stack[values_(id, inst.operands[0])])
+          inst.flags = kBorrowing;
       });
     }
   }
@@ -129,12 +147,14 @@ class ObjectMover {
 }  // namespace
 
 absl::StatusOr<AllocateOnStackStats> AllocateOnStack(Module& module, Remarks* remarks) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "allocate-on-stack", Stage::kBuffered, Stage::kBuffered));
+  RECLAIM_RETURN_IF_ERROR(
+      RequireStage(module, "allocate-on-stack", Stage::kBuffered, Stage::kBuffered));
   AllocateOnStackStats stats;
   if (module.target.heap_only) return stats;
   const Layouts layouts(module);
   // A checked block carries what the checks need.
-  for (FuncId id : module.functions()) stats.blocks += module.target.checked ? 0 : MoveBlocks(module, module[id], layouts, remarks);
+  for (FuncId id : module.functions())
+    stats.blocks += module.target.checked ? 0 : MoveBlocks(module, module[id], layouts, remarks);
   stats.objects = ObjectMover(module, layouts, remarks).Run();
   return stats;
 }

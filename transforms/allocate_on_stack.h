@@ -20,8 +20,8 @@ struct AllocateOnStackStats {
 //   %r = call @twice %f, %x     =>    %r = call @twice %f, %x        with `scoped` on the parameter
 //
 // That goes for static blocks that are freed where they were made, and for closures and cells that
-// are only read, here or in known callees. A parameter that owns its data stays so, since its callee
-// may reuse the cell; so does one whose late release could be noticed.
+// are only read, here or in known callees. A parameter that owns its data stays so, since its
+// callee may reuse the cell; so does one whose late release could be noticed.
 //
 // Needs: the buffered stage, best after static frees and borrow inference.
 // Costs: linear.

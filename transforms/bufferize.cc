@@ -4,9 +4,10 @@
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/transforms/bufferize_arrays.h"
 
 namespace reclaim {
-absl::StatusOr<BufferizeStats> Bufferize(Module& module) {
+absl::StatusOr<BufferizeStats> Bufferize(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, "bufferize", Stage::kClosed, Stage::kClosed));
   RemoveUnreachableCode(module);
   const TailGroups tails(module);
@@ -33,6 +34,7 @@ absl::StatusOr<BufferizeStats> Bufferize(Module& module) {
       }
     }
   }
+  BufferizeArrays(module, stats, remarks);
   module.stage = Stage::kBuffered;
   return stats;
 }

@@ -24,7 +24,12 @@ namespace {
 class Promoter {
  public:
   Promoter(Module& module, FuncId id, const SlotUses& uses)
-      : module_(module), id_(id), fn_(module[id]), uses_(uses), analyses_(fn_), num_values_(fn_.num_values()),
+      : module_(module),
+        id_(id),
+        fn_(module[id]),
+        uses_(uses),
+        analyses_(fn_),
+        num_values_(fn_.num_values()),
         slot_of_(num_values_, kNoNode) {
     for (ValueId value : fn_.values()) {
       if (uses.Of(id, value) != SlotUses::Kind::kLocal) continue;
@@ -56,7 +61,8 @@ class Promoter {
   uint32_t first_phi() const { return num_values_ + slots_.size(); }
   uint32_t Accessed(const Inst& inst) const {
     if (inst.op == Opcode::kSlot) return slot_of_[inst.result()];
-    return inst.op == Opcode::kLoad || inst.op == Opcode::kStore ? slot_of_[inst.operands[0]] : kNoNode;
+    return inst.op == Opcode::kLoad || inst.op == Opcode::kStore ? slot_of_[inst.operands[0]]
+                                                                 : kNoNode;
   }
 
   void PlacePhis() {
@@ -72,7 +78,8 @@ class Promoter {
           slot.scope = slot.last_set_in = node;
           continue;
         }
-        if (std::exchange(slot.is_first_access, false) && inst.op == Opcode::kStore) slot.scope = node;
+        if (std::exchange(slot.is_first_access, false) && inst.op == Opcode::kStore)
+          slot.scope = node;
         if (!dominance.Dominates(slot.scope, node)) slot.scope = fn_.BlockOf(slot.value).index;
         if (slot.last_set_in == node) continue;
         if (inst.op == Opcode::kLoad) {
@@ -86,7 +93,9 @@ class Promoter {
     std::optional<DominanceFrontiers> frontiers;
     for (uint32_t index = 0; index < slots_.size(); ++index) {
       const absl::Span<const uint32_t> blocks = stored_in[index];
-      if (!slots_[index].crosses_blocks || blocks.empty() || (blocks.size() == 1 && blocks[0] == slots_[index].scope)) continue;
+      if (!slots_[index].crosses_blocks || blocks.empty() ||
+          (blocks.size() == 1 && blocks[0] == slots_[index].scope))
+        continue;
       if (!frontiers) frontiers.emplace(analyses_.flow(), dominance);
       for (uint32_t join : frontiers->Iterated(blocks, slots_[index].scope)) {
         phis.push_back({join, static_cast<uint32_t>(slot_of_phi_.size())});
@@ -96,7 +105,9 @@ class Promoter {
     phis_in_ = Digraph(fn_.num_blocks(), phis);
   }
 
-  uint32_t DefinitionOf(ValueId value) const { return loaded_[value] != kNoNode ? loaded_[value] : value.index; }
+  uint32_t DefinitionOf(ValueId value) const {
+    return loaded_[value] != kNoNode ? loaded_[value] : value.index;
+  }
 
   void Rename() {
     loaded_ = IdMap<ValueId, uint32_t>(num_values_, kNoNode);
@@ -123,7 +134,8 @@ class Promoter {
         }
       }
       for (uint32_t target : analyses_.flow().successors()[node]) {
-        for (uint32_t phi : phis_in_[target]) inflows_.push_back({first_phi() + phi, current[slot_of_phi_[phi]]});
+        for (uint32_t phi : phis_in_[target])
+          inflows_.push_back({first_phi() + phi, current[slot_of_phi_[phi]]});
       }
     }
   }
@@ -150,7 +162,8 @@ class Promoter {
       for (uint32_t phi : phis_in_[node]) {
         if (!IsParam(first_phi() + phi)) continue;
         const Value& slot = fn_[slots_[slot_of_phi_[phi]].value];
-        made_[slots_.size() + phi] = fn_.AddParam(BlockId(node), module_[slot.type].element, slot.name);
+        made_[slots_.size() + phi] =
+            fn_.AddParam(BlockId(node), module_[slot.type].element, slot.name);
         ++added;
       }
     }
@@ -166,7 +179,8 @@ class Promoter {
     if (!made.valid()) {
       const Value& slot = fn_[slots_[root - num_values_].value];
       made = fn_.AddValue({.type = module_[slot.type].element, .name = slot.name});
-      undefined_.push_back({.op = Opcode::kUndef, .location = fn_[slot.inst].location, .results = {made}});
+      undefined_.push_back(
+          {.op = Opcode::kUndef, .location = fn_[slot.inst].location, .results = {made}});
     }
     return made;
   }
@@ -174,7 +188,8 @@ class Promoter {
   Substitution Rewrite() {
     Substitution loads;
     for (ValueId value : IdRange<ValueId>(num_values_)) {
-      if (loaded_[value] != kNoNode && live_->Has(loaded_[value])) loads.Set(value, ValueOf(loaded_[value]));
+      if (loaded_[value] != kNoNode && live_->Has(loaded_[value]))
+        loads.Set(value, ValueOf(loaded_[value]));
     }
     auto inflow = inflows_.begin();
     for (uint32_t node : analyses_.dominance().preorder()) {
@@ -194,7 +209,6 @@ class Promoter {
     for (InstId id : entry) build.Keep(id);
     return loads;
   }
-
 
   Module& module_;
   const FuncId id_;

@@ -16,7 +16,11 @@ namespace {
 
 class Converter {
  public:
-  explicit Converter(Module& module) : module_(module), scopes_(module), captures_(module.num_functions()), boxed_entries_(module.num_functions()) {}
+  explicit Converter(Module& module)
+      : module_(module),
+        scopes_(module),
+        captures_(module.num_functions()),
+        boxed_entries_(module.num_functions()) {}
 
   ConvertClosuresStats Run() && {
     ConvertClosuresStats stats;
@@ -54,12 +58,15 @@ class Converter {
   FuncId BoxedEntry(FuncId id) {
     if (boxed_entries_[id].valid()) return boxed_entries_[id];
     const Function& code = module_[id];
-    Function entry({.name = module_.Intern(absl::StrCat(module_[code.name], "_boxed")), .location = code.location, .results = code.results});
+    Function entry({.name = module_.Intern(absl::StrCat(module_[code.name], "_boxed")),
+                    .location = code.location,
+                    .results = code.results});
     Builder build(module_, entry);
     ValueList args;
     for (ValueId param : code.params()) {
       args.push_back(entry.AddParam(Function::kEntry, kAnyType, code[param].name));
-      if (code.TypeOf(param) != kAnyType) args.back() = build.Emit(Opcode::kUnbox, {args.back()}, code.TypeOf(param));
+      if (code.TypeOf(param) != kAnyType)
+        args.back() = build.Emit(Opcode::kUnbox, {args.back()}, code.TypeOf(param));
     }
     build.TailCall(id, std::move(args));
     return boxed_entries_[id] = module_.AddFunction(std::move(entry));
@@ -68,22 +75,28 @@ class Converter {
   void Rewrite(FuncId id) {
     Function& fn = module_[id];
     absl::flat_hash_map<std::pair<FuncId, ValueId>, ValueId> params;
-    for (size_t i = 0; i < captures_[id].size(); ++i) params[{captures_[id][i].function, captures_[id][i].value}] = fn.params()[i];
-    const auto local = [&](FuncId owner, ValueId value) { return owner == id ? value : params.at({owner, value}); };
+    for (size_t i = 0; i < captures_[id].size(); ++i)
+      params[{captures_[id][i].function, captures_[id][i].value}] = fn.params()[i];
+    const auto local = [&](FuncId owner, ValueId value) {
+      return owner == id ? value : params.at({owner, value});
+    };
     Substitution outers;
     Builder build(module_, fn);
     for (BlockId block : fn.blocks()) {
       for (InstId inst_id : build.Reopen(block)) {
         Inst& inst = fn[inst_id];
-        if (inst.op == Opcode::kOuter) outers.Set(inst.result(), local(inst.function(), ValueId(inst.bits)));
+        if (inst.op == Opcode::kOuter)
+          outers.Set(inst.result(), local(inst.function(), ValueId(inst.bits)));
         if (inst.op == Opcode::kOuter || inst.op == Opcode::kDefine) continue;
-        if (Info(inst.op).immediate == Immediate::kFunction && !captures_[inst.function()].empty()) {
+        if (Info(inst.op).immediate == Immediate::kFunction &&
+            !captures_[inst.function()].empty()) {
           const bool boxes = inst.op == Opcode::kClosure && fn.TypeOf(inst.result()) == kAnyType;
           build.location = inst.location;
           ValueList values;
           for (const Scopes::Variable& variable : captures_[inst.function()]) {
             values.push_back(local(variable.function, variable.value));
-            if (boxes && fn.TypeOf(values.back()) != kAnyType) values.back() = build.Emit(Opcode::kBox, {values.back()}, kAnyType);
+            if (boxes && fn.TypeOf(values.back()) != kAnyType)
+              values.back() = build.Emit(Opcode::kBox, {values.back()}, kAnyType);
           }
           inst.operands.insert(inst.operands.begin(), values.begin(), values.end());
           if (boxes) inst.symbol = BoxedEntry(inst.function()).index;

@@ -17,7 +17,8 @@ namespace {
 
 bool BorrowsSomething(const Module& module, const Function& fn) {
   bool borrows = false;
-  for (ValueId param : fn.params()) borrows |= fn[param].convention.borrowed && module.IsReference(fn.TypeOf(param));
+  for (ValueId param : fn.params())
+    borrows |= fn[param].convention.borrowed && module.IsReference(fn.TypeOf(param));
   return borrows;
 }
 
@@ -49,7 +50,8 @@ void DetachBorrowingExports(Module& module) {
   }
   for (FuncId id : module.functions()) {
     module[id].ForEachInst([&](Inst& inst) {
-      if (IsCall(inst.op) && bodies.covers(inst.function()) && bodies[inst.function()].valid()) inst.symbol = bodies[inst.function()].index;
+      if (IsCall(inst.op) && bodies.covers(inst.function()) && bodies[inst.function()].valid())
+        inst.symbol = bodies[inst.function()].index;
     });
   }
 }
@@ -77,7 +79,8 @@ void KeepTailCallsFromBorrowing(Module& module) {
       }
     }
     if (calls.empty()) continue;
-    const Borrows borrows(module, fn, FunctionAnalyses(fn).flow(), [&](ValueId value) { return !module[fn.TypeOf(value)].is_static; });
+    const Borrows borrows(module, fn, FunctionAnalyses(fn).flow(),
+                          [&](ValueId value) { return !module[fn.TypeOf(value)].is_static; });
     for (const Inst* call : calls) {
       Function& callee = module[call->function()];
       for (size_t i = 0; i < call->operands.size(); ++i) {
@@ -92,7 +95,8 @@ void KeepTailCallsFromBorrowing(Module& module) {
 }  // namespace
 
 absl::StatusOr<CountReferencesStats> CountReferences(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "count-references", Stage::kBuffered, Stage::kBuffered));
+  RECLAIM_RETURN_IF_ERROR(
+      RequireStage(module, "count-references", Stage::kBuffered, Stage::kBuffered));
   RemoveUnreachableCode(module);
   DetachBorrowingExports(module);
   WrapBorrowingClosures(module);
@@ -101,9 +105,12 @@ absl::StatusOr<CountReferencesStats> CountReferences(Module& module) {
   for (FuncId id : module.functions()) {
     Function& fn = module[id];
     if (fn.is_foreign()) continue;
-    RemoveInstructions(fn, [&](const Inst& inst) { return inst.op == Opcode::kFree && IsCounted(module, fn, inst.operands[0]); });
+    RemoveInstructions(fn, [&](const Inst& inst) {
+      return inst.op == Opcode::kFree && IsCounted(module, fn, inst.operands[0]);
+    });
     FunctionAnalyses analyses(fn);
-    const OwnershipEdits edits = PlaceOwnership(module, fn, analyses, [&](ValueId value) { return !module[fn.TypeOf(value)].is_static; });
+    const OwnershipEdits edits = PlaceOwnership(
+        module, fn, analyses, [&](ValueId value) { return !module[fn.TypeOf(value)].is_static; });
     const EditCounts counts = ApplyOwnershipEdits(module, fn, analyses.dominance(), edits);
     stats.retains += counts.retains;
     stats.releases += counts.releases;

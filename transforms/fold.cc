@@ -18,7 +18,10 @@ namespace {
 class Folder {
  public:
   Folder(Module& module, Function& function)
-      : module_(module), fn_(function), build_(module, function), analyses_(function),
+      : module_(module),
+        fn_(function),
+        build_(module, function),
+        analyses_(function),
         known_(analyses_.dominance(), function.num_values()) {}
 
   FoldCounts Run() && {
@@ -26,7 +29,8 @@ class Folder {
     for (uint32_t node : analyses_.dominance().preorder()) {
       const BlockId block(node);
       known_.Enter(node);
-      if (learned[block].first.index < known_.size()) known_.Set(learned[block].first.index, learned[block].second);
+      if (learned[block].first.index < known_.size())
+        known_.Set(learned[block].first.index, learned[block].second);
       for (InstId id : build_.Reopen(block)) {
         Inst& inst = fn_[id];
         same_.Apply(inst);
@@ -37,7 +41,8 @@ class Folder {
       for (size_t i = 0; terminator.op != Opcode::kJump && i < terminator.edges.size(); ++i) {
         const BlockId target = terminator.edges[i].target;
         const std::optional<uint64_t> key = KeyOf(terminator, i);
-        if (key && analyses_.flow().predecessors()[target.index].size() == 1) learned[target] = {terminator.operands[0], *key};
+        if (key && analyses_.flow().predecessors()[target.index].size() == 1)
+          learned[target] = {terminator.operands[0], *key};
       }
     }
     return counts_;
@@ -47,11 +52,13 @@ class Folder {
   // What the tested value is on that edge: its bits, or its constructor.
   std::optional<uint64_t> KeyOf(const Inst& terminator, size_t slot) const {
     if (terminator.op == Opcode::kBranch) return slot == 0 ? 1 : 0;
-    if (terminator.op == Opcode::kSwitch && slot + 1 == terminator.edges.size()) return std::nullopt;
+    if (terminator.op == Opcode::kSwitch && slot + 1 == terminator.edges.size())
+      return std::nullopt;
     const uint64_t key = terminator.edges[slot].key;
     if (terminator.op == Opcode::kSwitch || key != Edge::kElse) return key;
     const TypeId type = fn_.TypeOf(terminator.operands[0]);
-    if (type == kAnyType || module_.DataOf(type).ctors.size() != terminator.edges.size()) return std::nullopt;
+    if (type == kAnyType || module_.DataOf(type).ctors.size() != terminator.edges.size())
+      return std::nullopt;
     uint64_t missing = 0;
     for (CtorId ctor : module_.DataOf(type).ctors) missing ^= ctor.index;
     for (size_t i = 0; i < slot; ++i) missing ^= terminator.edges[i].key;
@@ -80,9 +87,15 @@ class Folder {
   }
 
   bool Merge(const Inst& inst) {
-    const auto operand = [&](size_t i) { return i < inst.operands.size() ? inst.operands[i] : ValueId(); };
-    ValueId& earlier = computed_[{inst.op, fn_.TypeOf(inst.result()), inst.bits | uint64_t{inst.symbol} << 32, operand(0), operand(1), operand(2)}];
-    if (earlier.valid() && analyses_.dominance().Dominates(fn_.BlockOf(earlier).index, build_.block.index)) return Replace(inst, earlier);
+    const auto operand = [&](size_t i) {
+      return i < inst.operands.size() ? inst.operands[i] : ValueId();
+    };
+    ValueId& earlier =
+        computed_[{inst.op, fn_.TypeOf(inst.result()), inst.bits | uint64_t{inst.symbol} << 32,
+                   operand(0), operand(1), operand(2)}];
+    if (earlier.valid() &&
+        analyses_.dominance().Dominates(fn_.BlockOf(earlier).index, build_.block.index))
+      return Replace(inst, earlier);
     earlier = inst.result();
     return false;
   }
@@ -90,10 +103,14 @@ class Folder {
   bool Visit(Inst& inst) {
     using enum Opcode;
     switch (inst.op) {
-      case kBranch: case kSwitch: case kMatch:
+      case kBranch:
+      case kSwitch:
+      case kMatch:
         FoldBranch(inst);
         return false;
-      case kApply: case kTailApply: return FoldApply(inst);
+      case kApply:
+      case kTailApply:
+        return FoldApply(inst);
       case kRequire:
         if (Known(inst.operands[0]) != 1) return false;
         ++counts_.values;
@@ -103,15 +120,24 @@ class Folder {
         if (construct == nullptr || construct->symbol != inst.symbol) return Merge(inst);
         return Replace(inst, construct->operands[inst.bits]);
       }
-      case kBox: case kUnbox: {
+      case kBox:
+      case kUnbox: {
         const Inst* inverse = fn_.DefinedBy(inst.operands[0], inst.op == kBox ? kUnbox : kBox);
-        if (inverse != nullptr && fn_.TypeOf(inverse->operands[0]) == fn_.TypeOf(inst.result())) return Replace(inst, inverse->operands[0]);
+        if (inverse != nullptr && fn_.TypeOf(inverse->operands[0]) == fn_.TypeOf(inst.result()))
+          return Replace(inst, inverse->operands[0]);
         return !module_.IsReference(fn_.TypeOf(inst.result())) && Merge(inst);
       }
-      case kConst: return Merge(inst);
-      case kConstruct: return inst.operands.empty() && Merge(inst);
-      case kLength: case kByteAt: return Merge(inst);
-      default: return inst.op >= kAdd && inst.op <= kBitcast && FoldScalar(inst);
+      case kConst:
+        return Merge(inst);
+      case kConstruct:
+        return inst.operands.empty() && Merge(inst);
+      case kLength:
+      case kByteAt:
+      case kSize:
+      case kDim:
+        return Merge(inst);
+      default:
+        return inst.op >= kAdd && inst.op <= kBitcast && FoldScalar(inst);
     }
   }
 
@@ -120,20 +146,28 @@ class Folder {
     const ValueId a = inst.operands[0], b = inst.operands.back();
     const TypeId type = fn_.TypeOf(a), to = fn_.TypeOf(inst.result());
     const std::optional<uint64_t> left = Known(a), right = Known(b);
-    if (inst.op == kSelect) return left || inst.operands[1] == b ? Replace(inst, left == 1 ? inst.operands[1] : b) : Merge(inst);
+    if (inst.op == kSelect)
+      return left || inst.operands[1] == b ? Replace(inst, left == 1 ? inst.operands[1] : b)
+                                           : Merge(inst);
     if (left && right) {
-      const std::optional<uint64_t> bits = inst.op == kConvert ? ConvertScalar(type, to, *left)
-                                           : inst.op == kBitcast ? Normalize(to, *left)
-                                                                 : EvaluateScalar(inst.op, IsScalar(type) ? type : kU64Type, *left, *right);
+      const std::optional<uint64_t> bits =
+          inst.op == kConvert ? ConvertScalar(type, to, *left)
+          : inst.op == kBitcast
+              ? Normalize(to, *left)
+              : EvaluateScalar(inst.op, IsScalar(type) ? type : kU64Type, *left, *right);
       if (bits) return Become(inst, *bits);
     }
     if (inst.op == kConvert && type == to) return Replace(inst, a);
     if (IsFloat(type) || inst.operands.size() != 2) return Merge(inst);
-    if (a == b && IsComparison(inst.op)) return Become(inst, inst.op == kEq || inst.op == kLe || inst.op == kGe ? 1 : 0);
+    if (a == b && IsComparison(inst.op))
+      return Become(inst, inst.op == kEq || inst.op == kLe || inst.op == kGe ? 1 : 0);
     const bool is_bool = type == kBoolType;
     std::optional<uint64_t> neutral;
-    if (inst.op == kAdd || inst.op == kSub || inst.op == kOr || inst.op == kXor || inst.op == kShl || inst.op == kShr || (is_bool && inst.op == kNe)) neutral = 0;
-    if (inst.op == kMul || inst.op == kDiv || (is_bool && (inst.op == kAnd || inst.op == kEq))) neutral = 1;
+    if (inst.op == kAdd || inst.op == kSub || inst.op == kOr || inst.op == kXor ||
+        inst.op == kShl || inst.op == kShr || (is_bool && inst.op == kNe))
+      neutral = 0;
+    if (inst.op == kMul || inst.op == kDiv || (is_bool && (inst.op == kAnd || inst.op == kEq)))
+      neutral = 1;
     const bool commutes = inst.op != kSub && inst.op != kDiv && inst.op != kShl && inst.op != kShr;
     if (neutral && right == neutral) return Replace(inst, a);
     if (neutral && left == neutral && commutes) return Replace(inst, b);
@@ -150,9 +184,13 @@ class Folder {
     }
     const Edge* taken = inst.edges.data();
     if (const std::optional<uint64_t> key = Known(inst.operands[0])) {
-      taken = inst.op == Opcode::kBranch ? &inst.edges[*key != 0 ? 0 : 1]
-                                         : &*std::find_if(inst.edges.begin(), inst.edges.end() - 1, [&](const Edge& edge) { return edge.key == *key; });
-    } else if (!std::ranges::all_of(inst.edges, [&](const Edge& edge) { return edge.target == taken->target && edge.args == taken->args; })) {
+      taken = inst.op == Opcode::kBranch
+                  ? &inst.edges[*key != 0 ? 0 : 1]
+                  : &*std::find_if(inst.edges.begin(), inst.edges.end() - 1,
+                                   [&](const Edge& edge) { return edge.key == *key; });
+    } else if (!std::ranges::all_of(inst.edges, [&](const Edge& edge) {
+                 return edge.target == taken->target && edge.args == taken->args;
+               })) {
       return;
     } else if (fn_.TypeOf(inst.operands[0]) == kAnyType && inst.edges.size() == 1) {
       // It says which constructor the value has, and nothing else may.
@@ -181,7 +219,11 @@ class Folder {
       inst.operands = build_.Call(code, {args.begin(), args.begin() + arity});
       inst.operands.insert(inst.operands.end(), args.begin() + arity, args.end());
     } else {
-      const ValueId partial = build_.Add({.op = Opcode::kClosure, .symbol = code.index, .operands = std::move(args)}, {kAnyType}).result();
+      const ValueId partial =
+          build_
+              .Add({.op = Opcode::kClosure, .symbol = code.index, .operands = std::move(args)},
+                   {kAnyType})
+              .result();
       if (is_tail) build_.Return({partial});
       if (!is_tail) same_.Set(inst.result(), partial);
       return true;
@@ -195,7 +237,8 @@ class Folder {
   FunctionAnalyses analyses_;
   ScopedTable<std::optional<uint64_t>> known_;
   Substitution same_;
-  absl::flat_hash_map<std::tuple<Opcode, TypeId, uint64_t, ValueId, ValueId, ValueId>, ValueId> computed_;
+  absl::flat_hash_map<std::tuple<Opcode, TypeId, uint64_t, ValueId, ValueId, ValueId>, ValueId>
+      computed_;
   FoldCounts counts_;
 };
 

@@ -19,12 +19,16 @@ namespace {
 
 using Edit = OwnershipEdits::Edit;
 
-// Tries every class that stays in sight. Where placement would need a retain, the class is given up;
-// classes never meet, so the others are not affected.
+// Tries every class that stays in sight. Where placement would need a retain, the class is given
+// up; classes never meet, so the others are not affected.
 class StaticFrees {
  public:
   StaticFrees(Module& module, const FreeStaticallyOptions& options, Remarks* remarks)
-      : module_(module), options_(options), remarks_(remarks), calls_(module), classes_(module, calls_) {}
+      : module_(module),
+        options_(options),
+        remarks_(remarks),
+        calls_(module),
+        classes_(module, calls_) {}
 
   absl::StatusOr<FreeStaticallyStats> Run() && {
     for (FuncId id : module_.functions()) {
@@ -37,9 +41,11 @@ class StaticFrees {
     }
     if (functions_.empty()) return stats_;
     if (options_.annotate_only) RECLAIM_RETURN_IF_ERROR(RefuseExposed());
-    InferPointerSignatures(module_, calls_, [&](FuncId id, ValueId value) { return IsCandidate(id, value); },
-                           [&](FuncId id, size_t position) { return IsCandidateResult(id, position); });
-    // Placement treats static pointers specially, so they are marked first, and unmarked if they fail.
+    InferPointerSignatures(
+        module_, calls_, [&](FuncId id, ValueId value) { return IsCandidate(id, value); },
+        [&](FuncId id, size_t position) { return IsCandidateResult(id, position); });
+    // Placement treats static pointers specially, so they are marked first, and unmarked if they
+    // fail.
     for (FuncId id : functions_) Mark(id);
     IdMap<FuncId, OwnershipEdits> edits(module_.num_functions());
     for (FuncId id : functions_) {
@@ -52,12 +58,16 @@ class StaticFrees {
   }
 
  private:
-  bool IsDynamicPointer(TypeId type) const { return module_.Is(type, TypeKind::kPointer) && !module_[type].is_static; }
+  bool IsDynamicPointer(TypeId type) const {
+    return module_.Is(type, TypeKind::kPointer) && !module_[type].is_static;
+  }
   bool IsCandidate(FuncId id, ValueId value) const {
-    return IsDynamicPointer(module_[id].TypeOf(value)) && !classes_.Exposure(classes_.ClassOf(id, value));
+    return IsDynamicPointer(module_[id].TypeOf(value)) &&
+           !classes_.Exposure(classes_.ClassOf(id, value));
   }
   bool IsCandidateResult(FuncId id, size_t position) const {
-    return IsDynamicPointer(module_[id].results[position].type) && !classes_.Exposure(classes_.ClassOfResult(id, position));
+    return IsDynamicPointer(module_[id].results[position].type) &&
+           !classes_.Exposure(classes_.ClassOfResult(id, position));
   }
 
   absl::Status RefuseExposed() const {
@@ -65,8 +75,13 @@ class StaticFrees {
     for (FuncId id : functions_) {
       module_[id].ForEachInst([&](const Inst& inst) {
         if (inst.op != Opcode::kAlloc || inst.has(kImplicit)) return;
-        if (const std::optional<Note> why = classes_.Exposure(classes_.ClassOf(id, inst.result()))) {
-          errors.push_back({inst.location, absl::StrCat("cannot check the frees of ", module_.Describe(module_[id], inst.result()), ", which has no single owner"), {*why}});
+        if (const std::optional<Note> why =
+                classes_.Exposure(classes_.ClassOf(id, inst.result()))) {
+          errors.push_back({inst.location,
+                            absl::StrCat("cannot check the frees of ",
+                                         module_.Describe(module_[id], inst.result()),
+                                         ", which has no single owner"),
+                            {*why}});
         }
       });
     }
@@ -78,15 +93,19 @@ class StaticFrees {
     IdMap<ValueId, bool>& marked = marked_.Grow(id) = IdMap<ValueId, bool>(fn.num_values());
     for (ValueId value : fn.values()) {
       marked[value] = IsCandidate(id, value);
-      if (marked[value]) fn[value].type = module_.PointerTo(module_[fn.TypeOf(value)].element, /*is_static=*/true);
+      if (marked[value])
+        fn[value].type = module_.PointerTo(module_[fn.TypeOf(value)].element, /*is_static=*/true);
     }
     for (size_t i = 0; i < fn.results.size(); ++i) {
-      if (IsCandidateResult(id, i)) fn.results[i].type = module_.PointerTo(module_[fn.results[i].type].element, /*is_static=*/true);
+      if (IsCandidateResult(id, i))
+        fn.results[i].type =
+            module_.PointerTo(module_[fn.results[i].type].element, /*is_static=*/true);
     }
   }
 
   OwnershipEdits Place(FuncId id, FunctionAnalyses& analyses) const {
-    return PlaceOwnership(module_, module_[id], analyses, [&](ValueId value) { return marked_[id][value]; });
+    return PlaceOwnership(module_, module_[id], analyses,
+                          [&](ValueId value) { return marked_[id][value]; });
   }
 
   static const Inst& InstAt(const Function& fn, BlockId block, uint32_t place) {
@@ -99,21 +118,30 @@ class StaticFrees {
       for (const Edit& edit : edits.edits[block]) {
         if (edit.kind != Edit::Kind::kRetainOperand) continue;
         const Inst& inst = InstAt(fn, block, edit.place);
-        const std::string_view use = inst.op == Opcode::kFree ? "is freed here" : inst.op == Opcode::kReturn ? "is returned here"
-                                     : IsCall(inst.op) ? "is handed over here" : "meets another block here";
-        failures_.try_emplace(classes_.ClassOf(id, edit.value),
-                              Note{inst.location, absl::StrCat(module_.Describe(fn, edit.value), " ", use, ", but it is still needed, or points into a block that is owned elsewhere")});
+        const std::string_view use = inst.op == Opcode::kFree     ? "is freed here"
+                                     : inst.op == Opcode::kReturn ? "is returned here"
+                                     : IsCall(inst.op)            ? "is handed over here"
+                                                                  : "meets another block here";
+        failures_.try_emplace(
+            classes_.ClassOf(id, edit.value),
+            Note{inst.location,
+                 absl::StrCat(
+                     module_.Describe(fn, edit.value), " ", use,
+                     ", but it is still needed, or points into a block that is owned elsewhere")});
       }
     }
     // Signatures must hold as placement sees the function, or the class is better counted.
-    const Borrows borrows(module_, fn, analyses.flow(), [&](ValueId value) { return marked_[id][value]; });
+    const Borrows borrows(module_, fn, analyses.flow(),
+                          [&](ValueId value) { return marked_[id][value]; });
     fn.ForEachInst([&](const Inst& inst) {
       for (size_t i = 0; inst.op == Opcode::kReturn && i < inst.operands.size(); ++i) {
         const ValueId value = inst.operands[i];
         const int from = fn.results[i].borrowed_from;
-        if (!marked_[id][value] || from < 0 || borrows.KindOf(value) == Borrows::Kind::kImmortal) continue;
+        if (!marked_[id][value] || from < 0 || borrows.KindOf(value) == Borrows::Kind::kImmortal)
+          continue;
         if (value == fn.params()[from] || borrows.OwnerOf(value) == fn.params()[from]) continue;
-        failures_.try_emplace(classes_.ClassOf(id, value), Note{inst.location, "the result may point into several blocks"});
+        failures_.try_emplace(classes_.ClassOf(id, value),
+                              Note{inst.location, "the result may point into several blocks"});
       }
     });
   }
@@ -144,7 +172,9 @@ class StaticFrees {
     if (options_.annotate_only) {
       for (BlockId block : fn.blocks()) {
         std::erase_if(edits.edits[block], [&](const Edit& edit) {
-          const Inst* alloc = edit.kind == Edit::Kind::kRelease ? fn.DefinedBy(edit.value, Opcode::kAlloc) : nullptr;
+          const Inst* alloc = edit.kind == Edit::Kind::kRelease
+                                  ? fn.DefinedBy(edit.value, Opcode::kAlloc)
+                                  : nullptr;
           return alloc == nullptr || !alloc->has(kImplicit);
         });
       }
@@ -155,7 +185,8 @@ class StaticFrees {
     stats_.edges_split += counts.edges_split;
     absl::flat_hash_map<ValueId, std::vector<Note>> frees;
     fn.ForEachInst([&](const Inst& inst) {
-      if (inst.op == Opcode::kFree && remarks_ != nullptr) frees[inst.operands[0]].push_back({inst.location, "freed here"});
+      if (inst.op == Opcode::kFree && remarks_ != nullptr)
+        frees[inst.operands[0]].push_back({inst.location, "freed here"});
     });
     fn.ForEachInst([&](const Inst& inst) {
       if (inst.op != Opcode::kAlloc) return;
@@ -171,7 +202,8 @@ class StaticFrees {
     } else if (const std::optional<Note> why = classes_.Exposure(pointer_class)) {
       remarks_->push_back({Remark::Kind::kMissed, alloc.location, "counted", {*why}});
     } else if (failures_.contains(pointer_class)) {
-      remarks_->push_back({Remark::Kind::kMissed, alloc.location, "counted", {failures_.at(pointer_class)}});
+      remarks_->push_back(
+          {Remark::Kind::kMissed, alloc.location, "counted", {failures_.at(pointer_class)}});
     }
   }
 
@@ -188,8 +220,11 @@ class StaticFrees {
 
 }  // namespace
 
-absl::StatusOr<FreeStaticallyStats> FreeStatically(Module& module, const FreeStaticallyOptions& options, Remarks* remarks) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "free-statically", Stage::kBuffered, Stage::kBuffered));
+absl::StatusOr<FreeStaticallyStats> FreeStatically(Module& module,
+                                                   const FreeStaticallyOptions& options,
+                                                   Remarks* remarks) {
+  RECLAIM_RETURN_IF_ERROR(
+      RequireStage(module, "free-statically", Stage::kBuffered, Stage::kBuffered));
   RemoveUnreachableCode(module);
   return StaticFrees(module, options, remarks).Run();
 }

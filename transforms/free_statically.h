@@ -10,8 +10,8 @@
 namespace reclaim {
 
 struct FreeStaticallyOptions {
-  // Only writes down who owns what, and frees only what were slots: for checking a program's own frees. A
-  // pointer that cannot have a single owner is then an error.
+  // Only writes down who owns what, and frees only what were slots: for checking a program's own
+  // frees. A pointer that cannot have a single owner is then an error.
   bool annotate_only = false;
 };
 
@@ -36,7 +36,9 @@ struct FreeStaticallyStats {
 // Gives: the other classes untouched, for counting, each with a remark that says why. A rerun
 //        changes nothing.
 // Costs: near linear.
-absl::StatusOr<FreeStaticallyStats> FreeStatically(Module& module, const FreeStaticallyOptions& options = {}, Remarks* remarks = nullptr);
+absl::StatusOr<FreeStaticallyStats> FreeStatically(Module& module,
+                                                   const FreeStaticallyOptions& options = {},
+                                                   Remarks* remarks = nullptr);
 
 }  // namespace reclaim
 

@@ -16,7 +16,8 @@ int64_t CheckFunction(Module& module, FuncId id, const SlotUses& slots) {
   // Made ahead, since a use may stand in an earlier block than its slot.
   IdMap<ValueId, ValueId> flags(fn.num_values());
   for (ValueId value : fn.values()) {
-    if (slots.Of(id, value) == SlotUses::Kind::kLocal) flags[value] = fn.AddValue({.type = module.PointerTo(kBoolType)});
+    if (slots.Of(id, value) == SlotUses::Kind::kLocal)
+      flags[value] = fn.AddValue({.type = module.PointerTo(kBoolType)});
   }
   int64_t checks = 0;
   for (BlockId block : fn.blocks()) {
@@ -24,17 +25,24 @@ int64_t CheckFunction(Module& module, FuncId id, const SlotUses& slots) {
       const Inst& inst = fn[inst_id];
       build.location = inst.location;
       if (inst.op == Opcode::kSlot && flags[inst.result()].valid()) {
-        fn.Append(block, {.op = Opcode::kSlot, .location = inst.location, .results = {flags[inst.result()]}});
+        fn.Append(
+            block,
+            {.op = Opcode::kSlot, .location = inst.location, .results = {flags[inst.result()]}});
         build.Store(flags[inst.result()], build.Bool(false));
-      } else if (inst.op == Opcode::kLoad || inst.op == Opcode::kStore || inst.op == Opcode::kFree) {
+      } else if (inst.op == Opcode::kLoad || inst.op == Opcode::kStore ||
+                 inst.op == Opcode::kFree) {
         const ValueId pointer = inst.operands[0];
         ++checks;
         if (!flags[pointer].valid()) {
-          build.Emit(inst.op == Opcode::kLoad ? Opcode::kCheckLoad : inst.op == Opcode::kStore ? Opcode::kCheckStore : Opcode::kCheckFree, {pointer});
+          build.Emit(inst.op == Opcode::kLoad    ? Opcode::kCheckLoad
+                     : inst.op == Opcode::kStore ? Opcode::kCheckStore
+                                                 : Opcode::kCheckFree,
+                     {pointer});
         } else if (inst.op == Opcode::kStore) {
           build.Store(flags[pointer], build.Bool(true));
         } else {
-          build.Require(build.Load(flags[pointer]), absl::StrCat(module.Describe(fn, pointer), " is read before it is set"));
+          build.Require(build.Load(flags[pointer]),
+                        absl::StrCat(module.Describe(fn, pointer), " is read before it is set"));
         }
       }
       build.Keep(inst_id);

@@ -19,7 +19,10 @@ absl::StatusOr<LoopTailCallsStats> LoopTailCalls(Module& module) {
     if (calls.empty()) continue;
     const BlockId header = SplitEntry(fn, module.Intern("again"));
     for (Inst* call : calls) {
-      *call = {.op = Opcode::kJump, .edges = {{header, std::move(call->operands)}}, .location = call->location, .block = call->block};
+      *call = {.op = Opcode::kJump,
+               .edges = {{header, std::move(call->operands)}},
+               .location = call->location,
+               .block = call->block};
     }
     RemoveUnreachableBlocks(fn);
     ReplaceBlockParams(fn, FindRedundantParams(fn));

@@ -45,7 +45,8 @@ struct PassOptions {
 
 // Runs `passes` in order. A pass's own error is passed on; a module that no longer verifies is an
 // Internal error that names the pass.
-absl::StatusOr<std::vector<PassRecord>> RunPasses(Module& module, absl::Span<const Pass> passes, const PassOptions& options = {});
+absl::StatusOr<std::vector<PassRecord>> RunPasses(Module& module, absl::Span<const Pass> passes,
+                                                  const PassOptions& options = {});
 
 }  // namespace reclaim
 

@@ -19,7 +19,10 @@ bool RefersToFunction(const Inst& inst) { return IsCall(inst.op) || inst.op == O
 class SlotPasser {
  public:
   explicit SlotPasser(Module& module)
-      : module_(module), scopes_(module), reads_(module.num_functions()), read_later_(scopes_.values().size()),
+      : module_(module),
+        scopes_(module),
+        reads_(module.num_functions()),
+        read_later_(scopes_.values().size()),
         stays_(scopes_.values().size()) {}
 
   int64_t Run() && {
@@ -34,15 +37,19 @@ class SlotPasser {
       // A partial application can bind only values of type `any`.
       module_[id].ForEachInst([&](const Inst& inst) {
         if (inst.op != Opcode::kClosure || module_[id].TypeOf(inst.result()) != kAnyType) return;
-        for (const Scopes::Variable& variable : scopes_.Captures(inst.function())) stays_[Number(variable)] = true;
+        for (const Scopes::Variable& variable : scopes_.Captures(inst.function()))
+          stays_[Number(variable)] = true;
       });
     }
     for (FuncId id : module_.functions()) FindLateStores(id);
     int64_t passed = 0;
     for (FuncId id : module_.functions()) {
-      std::erase_if(reads_[id], [&](const Scopes::Variable& variable) { return stays_[Number(variable)]; });
+      std::erase_if(reads_[id],
+                    [&](const Scopes::Variable& variable) { return stays_[Number(variable)]; });
       for (ValueId value : module_[id].values()) {
-        passed += uses.Of(id, value) == SlotUses::Kind::kReadInside && !stays_[Number({id, value})] ? 1 : 0;
+        passed += uses.Of(id, value) == SlotUses::Kind::kReadInside && !stays_[Number({id, value})]
+                      ? 1
+                      : 0;
       }
     }
     for (FuncId id : module_.functions()) Rewrite(id);
@@ -50,15 +57,19 @@ class SlotPasser {
   }
 
  private:
-  uint32_t Number(const Scopes::Variable& variable) const { return scopes_.values()(variable.function, variable.value); }
+  uint32_t Number(const Scopes::Variable& variable) const {
+    return scopes_.values()(variable.function, variable.value);
+  }
 
   // A store that can follow the making of a closure is liveness, with stores as the only uses.
   void FindLateStores(FuncId id) {
     const Function& fn = module_[id];
     ValueFacts facts{fn.num_values()};
     fn.ForEachInst([&](const Inst& inst) {
-      if (inst.op == Opcode::kSlot) facts.definitions.push_back({inst.block.index, inst.result().index});
-      if (inst.op == Opcode::kStore && read_later_[Number({id, inst.operands[0]})]) facts.uses.push_back({inst.block.index, inst.operands[0].index});
+      if (inst.op == Opcode::kSlot)
+        facts.definitions.push_back({inst.block.index, inst.result().index});
+      if (inst.op == Opcode::kStore && read_later_[Number({id, inst.operands[0]})])
+        facts.uses.push_back({inst.block.index, inst.operands[0].index});
     });
     if (facts.uses.empty()) return;
     FunctionAnalyses analyses(fn);
@@ -71,7 +82,9 @@ class SlotPasser {
         if (!RefersToFunction(inst)) continue;
         for (const Scopes::Variable& slot : reads_[inst.function()]) {
           if (slot.function != id || !read_later_[Number(slot)]) continue;
-          if (stored_later_in[slot.value] == block || stores.IsLiveOut(block.index, slot.value.index)) stays_[Number(slot)] = true;
+          if (stored_later_in[slot.value] == block ||
+              stores.IsLiveOut(block.index, slot.value.index))
+            stays_[Number(slot)] = true;
         }
       }
     }
@@ -89,14 +102,17 @@ class SlotPasser {
         for (const Scopes::Variable& variable : reads_[id]) {
           const Value& original = module_[variable.function][variable.value];
           const TypeId type = module_[original.type].element;
-          build.Store(copies[Number(variable)] = build.Slot(type, original.name), fn.AddParam(block, type, original.name));
+          build.Store(copies[Number(variable)] = build.Slot(type, original.name),
+                      fn.AddParam(block, type, original.name));
         }
         fn[block].params.insert(fn[block].params.end(), others.begin(), others.end());
       }
       for (InstId inst_id : insts) {
         Inst& inst = fn[inst_id];
         build.location = inst.location;
-        const auto copy = inst.op == Opcode::kOuter ? copies.find(Number({inst.function(), ValueId(inst.bits)})) : copies.end();
+        const auto copy = inst.op == Opcode::kOuter
+                              ? copies.find(Number({inst.function(), ValueId(inst.bits)}))
+                              : copies.end();
         if (copy != copies.end()) {
           outers.Set(inst.result(), copy->second);
           continue;

@@ -17,8 +17,12 @@ class Inference {
  public:
   Inference(Module& module, const CallGraph& calls, absl::FunctionRef<bool(FuncId, ValueId)> chosen,
             absl::FunctionRef<bool(FuncId, size_t)> chosen_result)
-      : module_(module), calls_(calls), chosen_(chosen), chosen_result_(chosen_result),
-        returned_param_(module.num_functions()), queued_(module.num_functions()) {}
+      : module_(module),
+        calls_(calls),
+        chosen_(chosen),
+        chosen_result_(chosen_result),
+        returned_param_(module.num_functions()),
+        queued_(module.num_functions()) {}
 
   void Run() && {
     const std::vector<FuncId> order = calls_.BottomUp();
@@ -89,7 +93,9 @@ class Inference {
     });
     if (!any) return;
     arguments.Apply(fn);
-    ReplaceBlockParams(fn, FindRedundantParams(fn));
+    auto redundant = FindRedundantParams(fn);
+    std::erase_if(redundant, [&](const auto& entry) { return !chosen_(id, entry.first); });
+    ReplaceBlockParams(fn, redundant);
   }
 
   void Enqueue(FuncId id) {
@@ -124,9 +130,12 @@ class Inference {
         const ValueId result = inst.results[i];
         if (!chosen_(id, result)) continue;
         const Provenance from = ProvenanceOf(module_, inst, i);
-        roots.is_open[result.index] = inst.op == Opcode::kUndef || (IsCall(inst.op) && module_[inst.function()].results[i].borrowed_from == kOpen);
+        roots.is_open[result.index] =
+            inst.op == Opcode::kUndef ||
+            (IsCall(inst.op) && module_[inst.function()].results[i].borrowed_from == kOpen);
         if (from.gives == Gives::kPartOfFirst) flows.push_back({from.owner.index, result.index});
-        if (from.gives == Gives::kOwned && !roots.is_open[result.index]) roots.owned.push_back(result.index);
+        if (from.gives == Gives::kOwned && !roots.is_open[result.index])
+          roots.owned.push_back(result.index);
       }
       for (size_t i = 0; i < inst.operands.size(); ++i) {
         if (inst.op == Opcode::kReturn || !chosen_(id, inst.operands[i])) continue;
@@ -134,12 +143,15 @@ class Inference {
       }
       for (const Edge& edge : inst.edges) {
         for (size_t i = 0; i < edge.args.size(); ++i) {
-          if (chosen_(id, edge.args[i])) flows.push_back({edge.args[i].index, fn[edge.target].params[i].index});
+          if (chosen_(id, edge.args[i]))
+            flows.push_back({edge.args[i].index, fn[edge.target].params[i].index});
         }
       }
     });
     for (const Arc& flow : flows) roots.groups.MergeInto(flow.to, flow.from);
-    std::erase_if(flows, [&](const Arc& flow) { return roots.is_open[flow.from] && fn.DefinedBy(ValueId(flow.from), Opcode::kCall) != nullptr; });
+    std::erase_if(flows, [&](const Arc& flow) {
+      return roots.is_open[flow.from] && fn.DefinedBy(ValueId(flow.from), Opcode::kCall) != nullptr;
+    });
     roots.root = FindValueRoots(fn.num_values(), std::move(flows));
     return roots;
   }
@@ -170,13 +182,15 @@ class Inference {
       }
     });
     for (ValueId param : fn.params()) {
-      if (chosen_(id, param) && owned(param)) changed |= std::exchange(fn[param].convention.borrowed, false);
+      if (chosen_(id, param) && owned(param))
+        changed |= std::exchange(fn[param].convention.borrowed, false);
     }
     // A tail call cannot borrow what the frame owns.
     fn.ForEachInst([&](const Inst& inst) {
       for (size_t i = 0; inst.op == Opcode::kTailCall && i < inst.operands.size(); ++i) {
         Function& callee = module_[inst.function()];
-        if (!chosen_(id, inst.operands[i]) || !owned(inst.operands[i]) || callee.is_foreign()) continue;
+        if (!chosen_(id, inst.operands[i]) || !owned(inst.operands[i]) || callee.is_foreign())
+          continue;
         if (!std::exchange(callee[callee.params()[i]].convention.borrowed, false)) continue;
         Enqueue(inst.function());
         Changed(inst.function());
@@ -198,7 +212,8 @@ class Inference {
 
 }  // namespace
 
-void InferPointerSignatures(Module& module, const CallGraph& calls, absl::FunctionRef<bool(FuncId, ValueId)> chosen,
+void InferPointerSignatures(Module& module, const CallGraph& calls,
+                            absl::FunctionRef<bool(FuncId, ValueId)> chosen,
                             absl::FunctionRef<bool(FuncId, size_t)> chosen_result) {
   Inference(module, calls, chosen, chosen_result).Run();
 }

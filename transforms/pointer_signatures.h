@@ -13,7 +13,8 @@ namespace reclaim {
 // A parameter is borrowed, unless the function frees it, hands it on for good, or lets it meet a
 // block that it owns. A result is borrowed if it always points into one borrowed parameter. Where a
 // function returns exactly its argument, callers are made to use the argument.
-void InferPointerSignatures(Module& module, const CallGraph& calls, absl::FunctionRef<bool(FuncId, ValueId)> chosen,
+void InferPointerSignatures(Module& module, const CallGraph& calls,
+                            absl::FunctionRef<bool(FuncId, ValueId)> chosen,
                             absl::FunctionRef<bool(FuncId, size_t)> chosen_result);
 
 }  // namespace reclaim

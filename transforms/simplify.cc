@@ -22,7 +22,8 @@ int64_t RemoveDeadCode(Function& fn, const Effects& effects) {
       const Inst& inst = fn[id];
       if (!effects.IsRemovable(fn, inst)) live.Add(node_of(id));
       for (const Edge& edge : inst.edges) {
-        for (size_t i = 0; i < edge.args.size(); ++i) needs.push_back({fn[edge.target].params[i].index, edge.args[i].index});
+        for (size_t i = 0; i < edge.args.size(); ++i)
+          needs.push_back({fn[edge.target].params[i].index, edge.args[i].index});
       }
     }
   }
@@ -40,7 +41,8 @@ int64_t RemoveDeadCode(Function& fn, const Effects& effects) {
   int64_t removed = 0, dead_params = 0;
   for (BlockId block : fn.blocks()) {
     removed += std::erase_if(fn[block].insts, [&](InstId id) { return !live.Has(node_of(id)); });
-    for (ValueId param : fn[block].params) dead_params += block != Function::kEntry && !live.Has(param.index) ? 1 : 0;
+    for (ValueId param : fn[block].params)
+      dead_params += block != Function::kEntry && !live.Has(param.index) ? 1 : 0;
   }
   if (dead_params > 0) RemoveBlockParams(fn, [&](ValueId param) { return !live.Has(param.index); });
   return removed + dead_params;
@@ -63,18 +65,25 @@ int64_t SkipEmptyBlocks(Function& fn) {
       if (!is_empty[edge.target]) continue;
       const Inst& next = fn.Terminator(edge.target);
       ValueList passed = next.op == Opcode::kJump ? next.edges[0].args : next.operands;
-      if (passed.size() > 8 + 2 * edge.args.size() || (next.op == Opcode::kReturn && terminator.op != Opcode::kJump)) continue;
+      if (passed.size() > 8 + 2 * edge.args.size() ||
+          (next.op == Opcode::kReturn && terminator.op != Opcode::kJump))
+        continue;
       for (ValueId& value : passed) {
         if (fn[value].block == edge.target) value = edge.args[position[value]];
       }
       ++skipped;
       if (next.op == Opcode::kReturn) {
-        terminator = {.op = Opcode::kReturn, .operands = std::move(passed), .location = next.location, .block = block};
+        terminator = {.op = Opcode::kReturn,
+                      .operands = std::move(passed),
+                      .location = next.location,
+                      .block = block};
         break;
       }
       edge = {next.edges[0].target, std::move(passed), edge.key};
     }
-    is_empty[block] = fn[block].insts.size() == 1 && (terminator.op == Opcode::kReturn || (terminator.op == Opcode::kJump && terminator.edges[0].target != block));
+    is_empty[block] = fn[block].insts.size() == 1 &&
+                      (terminator.op == Opcode::kReturn ||
+                       (terminator.op == Opcode::kJump && terminator.edges[0].target != block));
     for (uint32_t i = 0; i < fn[block].params.size(); ++i) {
       position[fn[block].params[i]] = i;
       is_empty[block] &= !used_elsewhere[fn[block].params[i]];
@@ -92,7 +101,8 @@ int64_t MergeBlocks(Function& fn) {
   int64_t merged = 0;
   for (uint32_t node : DepthFirstSearch(SuccessorGraph(fn), 0).preorder) {
     std::vector<InstId>& insts = fn[BlockId(node)].insts;
-    while (!insts.empty() && fn[insts.back()].op == Opcode::kJump && in_degree[fn[insts.back()].edges[0].target] == 1) {
+    while (!insts.empty() && fn[insts.back()].op == Opcode::kJump &&
+           in_degree[fn[insts.back()].edges[0].target] == 1) {
       const Edge& edge = fn[insts.back()].edges[0];
       const Block next = std::exchange(fn[edge.target], {});
       for (size_t i = 0; i < edge.args.size(); ++i) params.Set(next.params[i], edge.args[i]);
@@ -112,7 +122,8 @@ int64_t MarkTailCalls(const Module& module, Function& fn) {
     std::vector<InstId>& insts = fn[block].insts;
     if (insts.size() < 2 || fn.Terminator(block).op != Opcode::kReturn) continue;
     Inst& call = fn[insts[insts.size() - 2]];
-    bool is_tail = (call.op == Opcode::kCall || call.op == Opcode::kApply) && call.results == fn.Terminator(block).operands;
+    bool is_tail = (call.op == Opcode::kCall || call.op == Opcode::kApply) &&
+                   call.results == fn.Terminator(block).operands;
     for (const ValueList* values : {&call.operands, &call.results}) {
       for (ValueId value : *values) is_tail &= !module.Is(fn.TypeOf(value), TypeKind::kPointer);
     }

@@ -14,7 +14,8 @@ struct EmitCOptions {
 };
 
 struct CProgram {
-  // One self-contained file: `cc -O2 FILE -lm -pthread` builds it. It has a `main` if the module has.
+  // One self-contained file: `cc -O2 FILE -lm -pthread` builds it. It has a `main` if the module
+  // has.
   std::string source;
   // Declares the exported functions, and what C code needs to handle references.
   std::string header;

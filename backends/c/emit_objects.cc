@@ -3,6 +3,7 @@
 
 #include "absl/strings/substitute.h"
 #include "reclaim/backends/c/function_emitter.h"
+#include "reclaim/ir/ownership.h"
 namespace reclaim::c {
 
 using absl::StrAppend;
@@ -16,33 +17,50 @@ std::string FunctionEmitter::Allocate(const Inst& inst) {
   const bool has_block = CType(inst.result()) == "rc_ptr";
   std::string code;
   if (inst.has(kOnStack) && !has_block) {
-    code = Set(inst, "(uintptr_t)" + Storage(inst, size_t{size} * fn_.DefinedBy(inst.operands[0], Opcode::kConst)->bits));
+    code = Set(inst, "(uintptr_t)" +
+                         Storage(inst, size_t{size} *
+                                           fn_.DefinedBy(inst.operands[0], Opcode::kConst)->bits));
   } else {
     code = TrapIf(inst, length + " <= 0", "the size of an allocation must be positive");
-    StrAppend(&code, Substitute(has_block ? "$0.block = rc_new_block($1, $2); $0.address = (uintptr_t)RC_CONTENTS($0.block);"
-                                          : "$0 = (uintptr_t)RC_CONTENTS(rc_new_block($1, $2));", result, length, size));
+    StrAppend(
+        &code,
+        Substitute(
+            has_block
+                ? "$0.block = rc_new_block($1, $2); $0.address = (uintptr_t)RC_CONTENTS($0.block);"
+                : "$0 = (uintptr_t)RC_CONTENTS(rc_new_block($1, $2));",
+            result, length, size));
   }
   if (!module_.IsReference(element)) return code;
-  return code + Substitute(" for (int64_t i = 0; i < $0; ++i) (($1*)$2$3)[i] = $4;", length, unit_.Type(element), result, has_block ? ".address" : "", model_.UndefinedValue(element));
+  return code + Substitute(" for (int64_t i = 0; i < $0; ++i) (($1*)$2$3)[i] = $4;", length,
+                           unit_.Type(element), result, has_block ? ".address" : "",
+                           model_.UndefinedValue(element));
 }
 
 std::string FunctionEmitter::Free(const Inst& inst) {
   const ValueId value = inst.operands[0];
   const Type& type = module_[fn_.TypeOf(value)];
   const std::string name = Name(value);
-  if (type.kind == TypeKind::kToken) return StrCat("if (", name, ") { ", model_.FreeCell(type.ctor(), name), " }");
-  if (type.kind == TypeKind::kHole) return StrCat("*", name, " = ", model_.UndefinedValue(type.element), "; ", model_.Release(type.element, HoleRoot()));
+  if (type.kind == TypeKind::kToken)
+    return StrCat("if (", name, ") { ", model_.FreeCell(type.ctor(), name), " }");
+  if (type.kind == TypeKind::kHole)
+    return StrCat("*", name, " = ", model_.UndefinedValue(type.element), "; ",
+                  model_.Release(type.element, HoleRoot()));
   const bool has_block = CType(value) == "rc_ptr";
   const Inst* maker = fn_[value].inst.valid() ? &fn_[fn_[value].inst] : nullptr;
-  if (maker == nullptr || !maker->has(kOnStack) || has_block) return model_.FreeBlock(fn_.TypeOf(value), has_block ? name + ".block" : StrCat("RC_BLOCK_OF(", name, ")"));
+  if (maker == nullptr || !maker->has(kOnStack) || has_block)
+    return model_.FreeBlock(fn_.TypeOf(value),
+                            has_block ? name + ".block" : StrCat("RC_BLOCK_OF(", name, ")"));
   std::string code = ";";
   if (type.kind == TypeKind::kPointer) {
     if (!module_.IsReference(type.element)) return code;
-    return Substitute("for (int64_t i = 0; i < $0; ++i) { $1 }", Operand(*maker, 0), model_.Release(type.element, Substitute("(($0*)$1)[i]", unit_.Type(type.element), name)));
+    return Substitute(
+        "for (int64_t i = 0; i < $0; ++i) { $1 }", Operand(*maker, 0),
+        model_.Release(type.element, Substitute("(($0*)$1)[i]", unit_.Type(type.element), name)));
   }
   // The variables that it was made from still hold its fields.
   for (ValueId field : maker->operands) {
-    if (module_.IsReference(fn_.TypeOf(field))) StrAppend(&code, " ", model_.Release(fn_.TypeOf(field), Name(field)));
+    if (module_.IsReference(fn_.TypeOf(field)))
+      StrAppend(&code, " ", model_.Release(fn_.TypeOf(field), Name(field)));
   }
   return code;
 }
@@ -53,23 +71,32 @@ std::string FunctionEmitter::Memory(const Inst& inst) {
   if (inst.op == kFree) return Free(inst);
   const TypeId element = module_[fn_.TypeOf(inst.operands[0])].element;
   const uint32_t size = unit_.layouts.SizeOf(element);
-  const std::string pointer = Operand(inst, 0), member = CType(inst.operands[0]) == "rc_ptr" ? ".address" : "";
+  const std::string pointer = Operand(inst, 0),
+                    member = CType(inst.operands[0]) == "rc_ptr" ? ".address" : "";
   const std::string cell = unit_.Field(pointer + member, element, 0);
   const bool counts = module_.IsReference(element);
   switch (inst.op) {
-    case kPtrAdd: return Substitute("$0 = $1; $0$2 += (uintptr_t)$3 * $4;", Name(inst.result()), pointer, member, Operand(inst, 1), size);
-    case kLoad: return Set(inst, cell) + (counts ? " " + model_.Retain(element, Name(inst.result())) : "");
+    case kPtrAdd:
+      return Substitute("$0 = $1; $0$2 += (uintptr_t)$3 * $4;", Name(inst.result()), pointer,
+                        member, Operand(inst, 1), size);
+    case kLoad:
+      return Set(inst, cell) + (counts ? " " + model_.Retain(element, Name(inst.result())) : "");
     case kStore:
       if (!counts) return StrCat(cell, " = ", Operand(inst, 1), ";");
-      return Substitute("{ $0 old = $1; $1 = $2; $3 }", unit_.Type(element), cell, Operand(inst, 1), model_.Release(element, "old"));
+      return Substitute("{ $0 old = $1; $1 = $2; $3 }", unit_.Type(element), cell, Operand(inst, 1),
+                        model_.Release(element, "old"));
     default:
-      return Substitute("rc_check($0, $1, $2, $3);", pointer, size, inst.op == kCheckLoad ? "RC_LOAD" : inst.op == kCheckStore ? "RC_STORE" : "RC_FREE",
+      return Substitute("rc_check($0, $1, $2, $3);", pointer, size,
+                        inst.op == kCheckLoad    ? "RC_LOAD"
+                        : inst.op == kCheckStore ? "RC_STORE"
+                                                 : "RC_FREE",
                         Literal(unit_.Where(inst.location)));
   }
 }
 
 std::string FunctionEmitter::FieldOf(const std::string& cell, CtorId ctor, size_t position) {
-  return unit_.Field(cell, module_[ctor].fields[position].type, unit_.layouts.Of(ctor).offsets[position]);
+  return unit_.Field(cell, module_[ctor].fields[position].type,
+                     unit_.layouts.Of(ctor).offsets[position]);
 }
 
 // `value` is a literal or a constant object.
@@ -78,15 +105,8 @@ std::string FunctionEmitter::ConstantValue(ValueId value) {
   if (inst.op == Opcode::kConst) return unit_.Scalar(fn_.TypeOf(value), inst.bits);
   if (inst.op == Opcode::kString) return model_.StringValue(inst.text());
   if (!inst.operands.empty()) return StrCat("((rc_obj)constant", id_.index, "_", value.index, ")");
-  return Substitute(module_.IsEnum(fn_.TypeOf(value)) ? "$0" : "RC_IMMEDIATE($0)", module_[inst.ctor()].tag);
-}
-
-bool FunctionEmitter::IsUnchanged(const Inst& construct, const Inst& take, size_t position) const {
-  const ValueId value = construct.operands[position];
-  if (const Inst* read = fn_.DefinedBy(value, Opcode::kField)) {
-    return read->operands[0] == take.operands[0] && read->symbol == take.symbol && read->bits == position;
-  }
-  return position < 64 && (take.bits >> position & 1) != 0 && take.results[std::popcount(take.bits << (63 - position))] == value;
+  return Substitute(module_.IsEnum(fn_.TypeOf(value)) ? "$0" : "RC_IMMEDIATE($0)",
+                    module_[inst.ctor()].tag);
 }
 
 std::string FunctionEmitter::Construct(const Inst& inst) {
@@ -94,25 +114,33 @@ std::string FunctionEmitter::Construct(const Inst& inst) {
   const size_t num_fields = module_[ctor].fields.size();
   if (num_fields == 0) return Set(inst, ConstantValue(inst.result()));
   const std::string cell = inst.has(kConstant) ? ConstantValue(inst.result()) : Name(inst.result());
-  const Inst* take = inst.has(kReusing) ? fn_.DefinedBy(inst.operands.back(), Opcode::kTake) : nullptr;
+  const Inst* take =
+      inst.has(kReusing) ? fn_.DefinedBy(inst.operands.back(), Opcode::kTake) : nullptr;
   const bool same_ctor = take != nullptr && take->symbol == inst.symbol;
   std::string unchanged, changed;
   for (size_t i = 0; i < num_fields; ++i) {
-    StrAppend(same_ctor && IsUnchanged(inst, *take, i) ? &unchanged : &changed, FieldOf(cell, ctor, i), " = ",
+    if (hole_in_.covers(inst.result()) && hole_in_[inst.result()] == i + 1) continue;
+    StrAppend(same_ctor && IsUnchangedField(fn_, inst, *take, i) ? &unchanged : &changed,
+              FieldOf(cell, ctor, i), " = ",
               inst.has(kConstant) ? ConstantValue(inst.operands[i]) : Operand(inst, i), "; ");
   }
   const uint32_t size = unit_.layouts.Of(ctor).size;
   if (inst.has(kConstant)) {
-    unit_.DefineVariable(StrCat("uint64_t constant", id_.index, "_", inst.result().index, "[", size / 8, "]"));
+    unit_.DefineVariable(
+        StrCat("uint64_t constant", id_.index, "_", inst.result().index, "[", size / 8, "]"));
     StrAppend(&unit_.start_up, "  ", model_.PinCell(ctor, cell), changed, "\n");
     return Set(inst, cell);
   }
-  if (inst.has(kOnStack)) return StrCat(Set(inst, "(rc_obj)" + Storage(inst, size)), " ", model_.PinCell(ctor, cell), changed);
+  if (inst.has(kOnStack))
+    return StrCat(Set(inst, "(rc_obj)" + Storage(inst, size)), " ", model_.PinCell(ctor, cell),
+                  changed);
   if (!inst.has(kReusing)) return model_.NewCell(ctor, cell) + changed;
   const std::string token = Name(inst.operands.back());
-  const std::string reuse = StrCat(Set(inst, token), " RC_COUNT(reuses, 1); ", same_ctor ? "" : model_.Retag(ctor, cell));
+  const std::string reuse =
+      StrCat(Set(inst, token), " RC_COUNT(reuses, 1); ", same_ctor ? "" : model_.Retag(ctor, cell));
   if (take != nullptr && take->has(kCopying | kKnownUnique)) return reuse + changed;
-  return Substitute("if (RC_LIKELY($0)) { $1} else { $2$3} $4", token, reuse, model_.NewCell(ctor, cell), unchanged, changed);
+  return Substitute("if (RC_LIKELY($0)) { $1} else { $2$3} $4", token, reuse,
+                    model_.NewCell(ctor, cell), unchanged, changed);
 }
 
 std::string FunctionEmitter::Take(const Inst& inst) {
@@ -137,33 +165,49 @@ std::string FunctionEmitter::Take(const Inst& inst) {
   if (inst.has(kCopying)) {
     // Filling the copy is no reuse.
     StrAppend(&shared, model_.NewCell(ctor, token), "RC_COUNT(reuses, -1); ");
-    for (size_t i = 0; i < fields.size(); ++i) StrAppend(&shared, FieldOf(token, ctor, i), " = ", FieldOf(cell, ctor, i), "; ");
+    for (size_t i = 0; i < fields.size(); ++i)
+      StrAppend(&shared, FieldOf(token, ctor, i), " = ", FieldOf(cell, ctor, i), "; ");
   } else if (gives_token) {
     StrAppend(&shared, token, " = 0; ");
   }
-  return Substitute("$0if (rc_is_unique($1)) { $2 } else { $3rc_unshare($1); }", reads, cell, unique, shared);
+  return Substitute("$0if (rc_is_unique($1)) { $2 } else { $3rc_unshare($1); }", reads, cell,
+                    unique, shared);
 }
 
 std::string FunctionEmitter::Object(const Inst& inst) {
   using enum Opcode;
   const TypeId first = inst.operands.empty() ? TypeId() : fn_.TypeOf(inst.operands[0]);
   switch (inst.op) {
-    case kConstruct: return Construct(inst);
-    case kTake: return Take(inst);
-    case kField: return Set(inst, FieldOf(Operand(inst, 0), inst.ctor(), inst.bits));
-    case kBox: return model_.Box(first, Name(inst.result()), Operand(inst, 0));
-    case kUnbox: return Set(inst, model_.UnboxedValue(fn_.TypeOf(inst.result()), Operand(inst, 0)));
-    case kGlobal: return Set(inst, model_.GlobalValue(inst.global()));
+    case kConstruct:
+      return Construct(inst);
+    case kTake:
+      return Take(inst);
+    case kField:
+      return Set(inst, FieldOf(Operand(inst, 0), inst.ctor(), inst.bits));
+    case kBox:
+      return model_.Box(first, Name(inst.result()), Operand(inst, 0));
+    case kUnbox:
+      return Set(inst, model_.UnboxedValue(fn_.TypeOf(inst.result()), Operand(inst, 0)));
+    case kGlobal:
+      return Set(inst, model_.GlobalValue(inst.global()));
     case kClosure:
-      return model_.NewClosure(fn_.TypeOf(inst.result()), inst.function(), Name(inst.result()), Names(inst.operands),
-                               inst.has(kOnStack) ? Storage(inst, unit_.layouts.OfClosure(fn_.TypesOf(inst.operands)).size) : "");
+      return model_.NewClosure(
+          fn_.TypeOf(inst.result()), inst.function(), Name(inst.result()), Names(inst.operands),
+          inst.has(kOnStack)
+              ? Storage(inst, unit_.layouts.OfClosure(fn_.TypesOf(inst.operands)).size)
+              : "");
     case kHole:
       has_hole_ = true;
       return Set(inst, "&" + HoleRoot());
-    case kExtend: return StrCat("*", Operand(inst, 0), " = ", Operand(inst, 1), "; ", Set(inst, "&" + FieldOf(Operand(inst, 1), inst.ctor(), inst.bits)));
-    case kFill: return StrCat("*", Operand(inst, 0), " = ", Operand(inst, 1), "; ", Set(inst, HoleRoot()));
-    case kRetain: return StrCat(Set(inst, Operand(inst, 0)), " ", model_.Retain(first, Operand(inst, 0)));
-    default: return model_.Release(first, Operand(inst, 0));
+    case kExtend:
+      return StrCat("*", Operand(inst, 0), " = ", Operand(inst, 1), "; ",
+                    Set(inst, "&" + FieldOf(Operand(inst, 1), inst.ctor(), inst.bits)));
+    case kFill:
+      return StrCat("*", Operand(inst, 0), " = ", Operand(inst, 1), "; ", Set(inst, HoleRoot()));
+    case kRetain:
+      return StrCat(Set(inst, Operand(inst, 0)), " ", model_.Retain(first, Operand(inst, 0)));
+    default:
+      return model_.Release(first, Operand(inst, 0));
   }
 }
 

@@ -12,7 +12,8 @@ FunctionEmitter::FunctionEmitter(Unit& unit, ObjectModel& model, FuncId id)
     : unit_(unit), model_(model), module_(unit.module), id_(id), fn_(module_[id]) {}
 
 std::string FunctionEmitter::Variable(const Unit& unit, FuncId id, ValueId value) {
-  return unit.TailsOf(id) == Unit::Tails::kMerged ? StrCat("v", id.index, "_", value.index) : StrCat("v", value.index);
+  return unit.TailsOf(id) == Unit::Tails::kMerged ? StrCat("v", id.index, "_", value.index)
+                                                  : StrCat("v", value.index);
 }
 
 std::string FunctionEmitter::Params(Unit& unit, FuncId id) {
@@ -35,7 +36,13 @@ std::string FunctionEmitter::Storage(const Inst& inst, size_t bytes) {
 }
 
 void FunctionEmitter::Emit(std::string& variables, std::string& statements) {
-  const auto declare = [&](ValueId value) { StrAppend(&variables_, "  ", CType(value), " ", Name(value), ";\n"); };
+  const auto declare = [&](ValueId value) {
+    StrAppend(&variables_, "  ", CType(value), " ", Name(value), ";\n");
+  };
+  fn_.ForEachInst([&](const Inst& inst) {
+    if (inst.op == Opcode::kExtend && fn_.BlockOf(inst.operands[1]) == inst.block)
+      hole_in_.Grow(inst.operands[1]) = inst.bits + 1;
+  });
   const std::vector<uint32_t> postorder = DepthFirstSearch(SuccessorGraph(fn_), 0).postorder;
   for (size_t i = postorder.size(); i-- > 0;) {
     const BlockId block(postorder[i]);
@@ -54,15 +61,30 @@ void FunctionEmitter::Emit(std::string& variables, std::string& statements) {
 std::string FunctionEmitter::Statement(const Inst& inst) {
   using enum Opcode;
   switch (inst.op) {
-    case kCall: case kApply: case kTailCall: case kTailApply: return Call(inst);
-    case kJump: return Goto(id_, inst.edges[0].target, inst.edges[0].args);
+    case kCall:
+    case kApply:
+    case kTailCall:
+    case kTailApply:
+      return Call(inst);
+    case kJump:
+      return Goto(id_, inst.edges[0].target, inst.edges[0].args);
     case kBranch:
-      return StrCat("if (", Operand(inst, 0), ") ", Goto(id_, inst.edges[0].target, inst.edges[0].args), " else ", Goto(id_, inst.edges[1].target, inst.edges[1].args));
-    case kSwitch: case kMatch: return Cases(inst);
-    case kReturn: return Return(inst);
-    case kTrap: return unit_.Trap(inst.location, module_[inst.text()]);
-    case kUnreachable: return module_.target.checked ? unit_.Trap(inst.location, "reached code that was declared unreachable") : "__builtin_unreachable();";
+      return StrCat("if (", Operand(inst, 0), ") ",
+                    Goto(id_, inst.edges[0].target, inst.edges[0].args), " else ",
+                    Goto(id_, inst.edges[1].target, inst.edges[1].args));
+    case kSwitch:
+    case kMatch:
+      return Cases(inst);
+    case kReturn:
+      return Return(inst);
+    case kTrap:
+      return unit_.Trap(inst.location, module_[inst.text()]);
+    case kUnreachable:
+      return module_.target.checked
+                 ? unit_.Trap(inst.location, "reached code that was declared unreachable")
+                 : "__builtin_unreachable();";
     default:
+      if (IsArrayOp(inst.op)) return Array(inst);
       if (inst.op <= kRequire) return Scalar(inst);
       if (inst.op <= kPrintDecimals) return Text(inst);
       return inst.op <= kCheckFree ? Memory(inst) : Object(inst);
@@ -77,7 +99,8 @@ std::string FunctionEmitter::Goto(FuncId function, BlockId target, absl::Span<co
     const bool is_param = function == id_ && fn_[args[i]].block == target;
     if (is_param && args[i] == params[i]) continue;
     if (is_param) StrAppend(&reads, CType(args[i]), " t", i, " = ", Name(args[i]), "; ");
-    StrAppend(&writes, Variable(unit_, function, params[i]), " = ", is_param ? StrCat("t", i) : Name(args[i]), "; ");
+    StrAppend(&writes, Variable(unit_, function, params[i]), " = ",
+              is_param ? StrCat("t", i) : Name(args[i]), "; ");
   }
   const std::string jump = StrCat("goto ", Label(function, target), ";");
   return writes.empty() ? jump : StrCat("{ ", reads, writes, jump, " }");
@@ -88,10 +111,26 @@ std::string FunctionEmitter::Cases(const Inst& inst) {
   const std::string last = Goto(id_, inst.edges.back().target, inst.edges.back().args);
   if (inst.edges.size() == 1) return last;
   const bool is_match = inst.op == Opcode::kMatch;
-  std::string code = StrCat("switch (", is_match ? model_.TagValue(type, CtorId(inst.edges[0].key), Operand(inst, 0)) : Operand(inst, 0), ") {\n");
+  if (type == kAnyType && inst.edges.back().key == Edge::kElse) {
+    // The value may be of any other type.
+    std::string tests;
+    for (size_t i = 0; i + 1 < inst.edges.size(); ++i) {
+      StrAppend(&tests, "if (",
+                model_.HasConstructorValue(CtorId(inst.edges[i].key), Operand(inst, 0)), ") ",
+                Goto(id_, inst.edges[i].target, inst.edges[i].args), "\n  ");
+    }
+    return tests + last;
+  }
+  std::string code =
+      StrCat("switch (",
+             is_match ? model_.TagValue(type, CtorId(inst.edges[0].key), Operand(inst, 0))
+                      : Operand(inst, 0),
+             ") {\n");
   for (size_t i = 0; i + 1 < inst.edges.size(); ++i) {
     const Edge& edge = inst.edges[i];
-    StrAppend(&code, "    case ", is_match ? StrCat(module_[CtorId(edge.key)].tag) : unit_.Scalar(type, edge.key), ": ", Goto(id_, edge.target, edge.args), "\n");
+    StrAppend(&code, "    case ",
+              is_match ? StrCat(module_[CtorId(edge.key)].tag) : unit_.Scalar(type, edge.key), ": ",
+              Goto(id_, edge.target, edge.args), "\n");
   }
   return StrCat(code, "    default: ", last, "\n  }");
 }
@@ -106,27 +145,38 @@ std::string FunctionEmitter::Call(const Inst& inst) {
   const bool is_direct = IsCall(inst.op);
   const TypeId closure = is_direct ? TypeId() : fn_.TypeOf(inst.operands[0]);
   const TypeList results = IsTail(inst.op) ? fn_.ResultTypes() : fn_.TypesOf(inst.results);
-  const bool bounces = is_direct ? unit_.TailsOf(inst.function()) == Unit::Tails::kBounces : unit_.ApplyBounces(closure);
+  const bool bounces = is_direct ? unit_.TailsOf(inst.function()) == Unit::Tails::kBounces
+                                 : unit_.ApplyBounces(closure);
   const auto call_with = [&](const std::vector<std::string>& args) {
-    return is_direct ? StrCat(unit_.Name(inst.function()), "(", absl::StrJoin(args, ", "), ")") : model_.AppliedValue(closure, args);
+    return is_direct ? StrCat(unit_.Name(inst.function()), "(", absl::StrJoin(args, ", "), ")")
+                     : model_.AppliedValue(closure, args);
   };
   std::vector<std::string> args = Names(inst.operands);
   // A foreign function takes every pointer in the form that has a block.
   for (size_t i = 0; i < args.size(); ++i) {
-    if (CType(inst.operands[i]) == "uintptr_t" && is_direct && module_[inst.function()].is_foreign()) args[i] = StrCat("(rc_ptr){0, ", args[i], "}");
+    if (CType(inst.operands[i]) == "uintptr_t" && is_direct &&
+        module_[inst.function()].is_foreign())
+      args[i] = StrCat("(rc_ptr){0, ", args[i], "}");
   }
   const std::string retain = inst.has(kBorrowing) ? model_.Retain(closure, args[0]) + " " : "";
   if (!IsTail(inst.op)) {
-    if (results.size() < 2) return retain + unit_.Settled(call_with(args), results, bounces, results.empty() ? "" : Name(inst.result()));
-    std::string code = StrCat(retain, "{ ", unit_.Results(results), " r; ", unit_.Settled(call_with(args), results, bounces, "r"));
-    for (size_t i = 0; i < results.size(); ++i) StrAppend(&code, " ", Name(inst.results[i]), " = r.m", i, ";");
+    if (results.size() < 2)
+      return retain + unit_.Settled(call_with(args), results, bounces,
+                                    results.empty() ? "" : Name(inst.result()));
+    std::string code = StrCat(retain, "{ ", unit_.Results(results), " r; ",
+                              unit_.Settled(call_with(args), results, bounces, "r"));
+    for (size_t i = 0; i < results.size(); ++i)
+      StrAppend(&code, " ", Name(inst.results[i]), " = r.m", i, ";");
     return code + " }";
   }
-  if (!unit_.tails.IsOnCycle(id_, inst)) return retain + unit_.Forward(call_with(args), results, bounces);
-  if (is_direct && (inst.function() == id_ || !bounces)) return Goto(inst.function(), Function::kEntry, inst.operands);
+  if (!unit_.tails.IsOnCycle(id_, inst))
+    return retain + unit_.Forward(call_with(args), results, bounces);
+  if (is_direct && (inst.function() == id_ || !bounces))
+    return Goto(inst.function(), Function::kEntry, inst.operands);
   std::vector<std::string> stored;
   while (stored.size() < args.size()) stored.push_back(StrCat("a", stored.size()));
-  const std::string key = is_direct ? StrCat("f", inst.symbol) : StrCat("t", closure.index, "_", args.size());
+  const std::string key =
+      is_direct ? StrCat("f", inst.symbol) : StrCat("t", closure.index, "_", args.size());
   return retain + unit_.Bounce(key, fn_.TypesOf(inst.operands), results, call_with(stored), args);
 }
 

@@ -11,7 +11,8 @@
 namespace reclaim::c {
 
 // Writes the body of one function: a variable per value, and a label per block. Control flow and
-// calls are in function_emitter.cc, the other instructions in emit_scalars.cc and emit_objects.cc.
+// calls are in function_emitter.cc, the other instructions in emit_scalars.cc, emit_objects.cc and
+// emit_arrays.cc.
 class FunctionEmitter {
  public:
   FunctionEmitter(Unit& unit, ObjectModel& model, FuncId id);
@@ -19,7 +20,9 @@ class FunctionEmitter {
   // Names the parameters as the body does.
   static std::string Params(Unit& unit, FuncId id);
   static std::string Variable(const Unit& unit, FuncId id, ValueId value);
-  static std::string Label(FuncId id, BlockId block) { return absl::StrCat("b", id.index, "_", block.index); }
+  static std::string Label(FuncId id, BlockId block) {
+    return absl::StrCat("b", id.index, "_", block.index);
+  }
 
   // Appends to the declarations and the statements of a C function.
   void Emit(std::string& variables, std::string& statements);
@@ -29,9 +32,12 @@ class FunctionEmitter {
   std::string Operand(const Inst& inst, size_t i) const { return Name(inst.operands[i]); }
   std::vector<std::string> Names(absl::Span<const ValueId> values) const;
   std::string CType(ValueId value) { return unit_.Type(fn_.TypeOf(value)); }
-  std::string Set(const Inst& inst, std::string_view expression) const { return absl::StrCat(Name(inst.result()), " = ", expression, ";"); }
+  std::string Set(const Inst& inst, std::string_view expression) const {
+    return absl::StrCat(Name(inst.result()), " = ", expression, ";");
+  }
   std::string TrapIf(const Inst& inst, std::string_view condition, std::string_view message) const {
-    return absl::StrCat("if (RC_UNLIKELY(", condition, ")) ", unit_.Trap(inst.location, message), " ");
+    return absl::StrCat("if (RC_UNLIKELY(", condition, ")) ", unit_.Trap(inst.location, message),
+                        " ");
   }
   // Memory in the frame for the result of `inst`.
   std::string Storage(const Inst& inst, size_t bytes);
@@ -57,9 +63,16 @@ class FunctionEmitter {
   std::string FieldOf(const std::string& cell, CtorId ctor, size_t position);
   std::string ConstantValue(ValueId value);
   std::string Construct(const Inst& inst);
-  bool IsUnchanged(const Inst& construct, const Inst& take, size_t position) const;
   std::string Take(const Inst& inst);
   std::string HoleRoot() const { return absl::StrCat("root", id_.index); }
+
+  // In emit_arrays.cc.
+  std::string Array(const Inst& inst);
+  std::string NewArray(TypeId type, const std::string& array, absl::Span<const std::string> sizes,
+                       const std::string& spare = "");
+  std::string Copier(TypeId type);
+  std::string Select(const Inst& inst, uint64_t picked, std::string& out_of_range);
+  std::string Slice(const Inst& inst);
 
   Unit& unit_;
   ObjectModel& model_;
@@ -68,6 +81,9 @@ class FunctionEmitter {
   const Function& fn_;
   std::string variables_;
   bool has_hole_ = false;
+  // For a cell that is extended at once, one more than the position of the field that needs no
+  // value yet.
+  IdMap<ValueId, size_t> hole_in_;
 };
 
 }  // namespace reclaim::c

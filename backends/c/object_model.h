@@ -26,6 +26,8 @@ class ObjectModel {
 
   // The tag of a value of `type`, which is that of `ctor` or `any`.
   virtual std::string TagValue(TypeId type, CtorId ctor, const std::string& value) = 0;
+  // Whether an `any` can be read as `ctor`, whatever it is.
+  virtual std::string HasConstructorValue(CtorId ctor, const std::string& value) = 0;
   // Sets `cell` to a new cell, with its header filled in.
   virtual std::string NewCell(CtorId ctor, const std::string& cell) = 0;
   // Fills in the header of a cell in static memory or in the frame.
@@ -38,7 +40,8 @@ class ObjectModel {
   virtual std::string UnboxedValue(TypeId type, const std::string& box) = 0;
 
   // `storage`, if given, is the frame memory to build it in.
-  virtual std::string NewClosure(TypeId type, FuncId code, const std::string& target, Operands captured, const std::string& storage) = 0;
+  virtual std::string NewClosure(TypeId type, FuncId code, const std::string& target,
+                                 Operands captured, const std::string& storage) = 0;
   // The closure is the first operand. The call consumes all, and may bounce.
   virtual std::string AppliedValue(TypeId type, Operands operands) = 0;
   // Ends a block that has no count.

@@ -10,7 +10,10 @@ using absl::StrCat;
 using absl::Substitute;
 
 PackedObjects::PackedObjects(Unit& unit)
-    : unit_(unit), module_(unit.module), varieties_(module_.num_types()), has_destroyer_(module_.num_types()) {
+    : unit_(unit),
+      module_(unit.module),
+      varieties_(module_.num_types()),
+      has_destroyer_(module_.num_types()) {
   for (CtorId id : module_.ctors()) {
     const Constructor& ctor = module_[id];
     Variety& variety = varieties_[ctor.type];
@@ -29,15 +32,24 @@ PackedObjects::PackedObjects(Unit& unit)
 }
 
 std::string PackedObjects::Counted(TypeId type, const std::string& value) const {
-  return module_.Is(type, TypeKind::kPointer) ? value + ".block" : value;
+  return module_.Is(type, TypeKind::kPointer) || module_.Is(type, TypeKind::kArray)
+             ? value + ".block"
+             : value;
 }
 
 std::string PackedObjects::IfCell(TypeId type, const std::string& value) const {
-  return type == kAnyType || varieties_[type].immediates > 0 ? StrCat("RC_IS_CELL(", value, ") && ") : "";
+  return type == kAnyType || varieties_[type].immediates > 0 ? StrCat("RC_IS_CELL(", value, ") && ")
+                                                             : "";
+}
+
+std::string PackedObjects::Drops(TypeId type, const std::string& value) const {
+  if (module_.IsUniqueData(type)) return StrCat("RC_IS_CELL(", value, ")");
+  return StrCat(IfCell(type, value), "rc_drop(", Counted(type, value), ")");
 }
 
 std::string PackedObjects::Retain(TypeId type, const std::string& value) {
-  return StrCat(IfCell(type, value).empty() ? "" : StrCat("if (RC_IS_CELL(", value, ")) "), "rc_retain(", Counted(type, value), ");");
+  return StrCat(IfCell(type, value).empty() ? "" : StrCat("if (RC_IS_CELL(", value, ")) "),
+                "rc_retain(", Counted(type, value), ");");
 }
 
 std::string PackedObjects::Destroyer(TypeId type) {
@@ -49,19 +61,23 @@ std::string PackedObjects::Destroyer(TypeId type) {
 
 std::string PackedObjects::Release(TypeId type, const std::string& value) {
   const std::string destroyer = Destroyer(type), finisher = "last_" + destroyer;
-  if (unit_.IsNew(finisher)) unit_.Define(StrCat("void ", finisher, "(rc_obj o)"), StrCat("  ", destroyer, "(o, 0);\n  rc_drain();\n"), "RC_NOINLINE ");
-  return Substitute("if ($0rc_drop($1)) $2($1);", IfCell(type, value), Counted(type, value), finisher);
+  if (unit_.IsNew(finisher))
+    unit_.Define(StrCat("void ", finisher, "(rc_obj o)"),
+                 StrCat("  ", destroyer, "(o, 0);\n  rc_drain();\n"), "RC_NOINLINE ");
+  return Substitute("if ($0) $2($1);", Drops(type, value), Counted(type, value), finisher);
 }
 
 std::string PackedObjects::ReleaseWithin(TypeId type, const std::string& value) {
   if (!module_.IsReference(type)) return "";
-  return Substitute("if ($0rc_drop($1)) $2($1, depth + 1); ", IfCell(type, value), Counted(type, value), Destroyer(type));
+  return Substitute("if ($0) $2($1, depth + 1); ", Drops(type, value), Counted(type, value),
+                    Destroyer(type));
 }
 
 std::string PackedObjects::FreeBlock(TypeId pointer, const std::string& block) {
   // An undefined pointer has no block.
   const bool holds_references = module_.IsReference(module_[pointer].element);
-  return Substitute("if ($0 != RC_NOTHING) { $1($0, 0);$2 }", block, Destroyer(pointer), holds_references ? " rc_drain();" : "");
+  return Substitute("if ($0 != RC_NOTHING) { $1($0, 0);$2 }", block, Destroyer(pointer),
+                    holds_references ? " rc_drain();" : "");
 }
 
 // The last field of the cell's own type is followed by a loop, so that lists need no depth.
@@ -75,10 +91,13 @@ std::string PackedObjects::DestroyCell(CtorId id) {
   for (size_t i = 0; i < ctor.fields.size(); ++i) {
     const TypeId type = ctor.fields[i].type;
     if (!module_.IsReference(type)) continue;
-    StrAppend(&reads, unit_.Type(type), " a", i, " = ", unit_.Field("o", type, unit_.layouts.Of(id).offsets[i]), "; ");
+    StrAppend(&reads, unit_.Type(type), " a", i, " = ",
+              unit_.Field("o", type, unit_.layouts.Of(id).offsets[i]), "; ");
     if (i != looped) releases += ReleaseWithin(type, StrCat("a", i));
   }
-  if (looped < ctor.fields.size()) StrAppend(&releases, Substitute("if ($0rc_drop(a$1)) { o = a$1; continue; } ", IfCell(ctor.type, StrCat("a", looped)), looped));
+  if (looped < ctor.fields.size())
+    StrAppend(&releases, Substitute("if ($0) { o = a$1; continue; } ",
+                                    Drops(ctor.type, StrCat("a", looped)), looped));
   return StrCat("{ ", reads, FreeCell(id, "o"), " ", releases, "return; }\n");
 }
 
@@ -87,21 +106,29 @@ std::string PackedObjects::DestroyerBody(TypeId id) {
   if (type.kind == TypeKind::kOpaque) {
     const NameId destructor = module_[type.opaque()].destructor;
     if (!destructor.valid()) return "  rc_free(o, 16);\n";
-    StrAppend(&unit_.declarations, "void destructor", id.index, "(void*) RC_SYMBOL(", Literal(module_[destructor]), ");\n");
-    return StrCat("  if (!rc_exiting) destructor", id.index, "(RC_AT(rc_obj, o, 8));\n  rc_free(o, 16);\n");
+    StrAppend(&unit_.declarations, "void destructor", id.index, "(void*) RC_SYMBOL(",
+              Literal(module_[destructor]), ");\n");
+    return StrCat("  if (!rc_exiting) destructor", id.index,
+                  "(RC_AT(rc_obj, o, 8));\n  rc_free(o, 16);\n");
   }
-  std::string body = StrCat("  if (RC_UNLIKELY(depth > RC_MAX_DEPTH)) { rc_defer(", Destroyer(id), ", o); return; }\n");
+  std::string body = StrCat("  if (RC_UNLIKELY(depth > RC_MAX_DEPTH)) { rc_defer(", Destroyer(id),
+                            ", o); return; }\n");
   if (type.kind != TypeKind::kData) {
-    const std::string free = StrCat("  rc_free_block(o, ", unit_.layouts.SizeOf(type.element), ");\n");
+    const std::string free =
+        StrCat("  rc_free_block(o, ", unit_.layouts.SizeOf(type.element), ");\n");
     if (!module_.IsReference(type.element)) return free;
-    return Substitute("$0  for (int64_t i = 0; i < RC_LENGTH(o); ++i) { $1 a = (($1*)RC_CONTENTS(o))[i]; $2}\n$3", body, unit_.Type(type.element),
-                      ReleaseWithin(type.element, "a"), free);
+    return Substitute(
+        "$0  for (int64_t i = 0; i < RC_LENGTH(o); ++i) { $1 a = (($1*)RC_CONTENTS(o))[i]; $2}\n$3",
+        body, unit_.Type(type.element), ReleaseWithin(type.element, "a"), free);
   }
   const Variety& variety = varieties_[id];
-  if (variety.cells == 1) return StrCat(body, "  for (;;) ", DestroyCell(module_.DataOf(id).ctors[variety.cell_tag]));
+  if (variety.cells == 1)
+    return StrCat(body, "  for (;;) ", DestroyCell(module_.DataOf(id).ctors[variety.cell_tag]));
   body += "  for (;;) switch (o->shape) {\n";
   for (CtorId ctor : module_.DataOf(id).ctors) {
-    if (!module_[ctor].fields.empty()) StrAppend(&body, "    case ", variety.first_shape + module_[ctor].tag, ": ", DestroyCell(ctor));
+    if (!module_[ctor].fields.empty())
+      StrAppend(&body, "    case ", variety.first_shape + module_[ctor].tag, ": ",
+                DestroyCell(ctor));
   }
   return body + "    default: __builtin_unreachable();\n  }\n";
 }
@@ -114,23 +141,31 @@ uint32_t PackedObjects::Shape(const std::string& destroy) {
 
 uint32_t PackedObjects::RecordShape(absl::Span<const TypeId> fields, const CellLayout& layout) {
   std::string destroy;
-  for (size_t i = 0; i < fields.size(); ++i) destroy += ReleaseWithin(fields[i], unit_.Field("o", fields[i], layout.offsets[i]));
+  for (size_t i = 0; i < fields.size(); ++i)
+    destroy += ReleaseWithin(fields[i], unit_.Field("o", fields[i], layout.offsets[i]));
   return Shape(StrCat(destroy, "rc_free(o, ", layout.size, ");"));
 }
 
 std::string PackedObjects::UndefinedValue(TypeId type) {
   if (!module_.IsReference(type) || module_.Is(type, TypeKind::kToken)) return "0";
-  if (!module_.Is(type, TypeKind::kPointer)) return "RC_NOTHING";
-  return unit_.Type(type) == "rc_ptr" ? "(rc_ptr){RC_NOTHING, (uintptr_t)RC_CONTENTS(RC_NOTHING)}" : "(uintptr_t)RC_CONTENTS(RC_NOTHING)";
+  if (module_.Is(type, TypeKind::kArray))
+    return StrCat("(", unit_.Type(type), "){.block = RC_NOTHING, .data = RC_CONTENTS(RC_NOTHING)}");
+  if (!module_.Is(type, TypeKind::kPointer))
+    return module_.IsUniqueData(type) ? "RC_IMMEDIATE(0)" : "RC_NOTHING";
+  return unit_.Type(type) == "rc_ptr" ? "(rc_ptr){RC_NOTHING, (uintptr_t)RC_CONTENTS(RC_NOTHING)}"
+                                      : "(uintptr_t)RC_CONTENTS(RC_NOTHING)";
 }
 
 std::string PackedObjects::StringValue(NameId text) {
   const std::string name = StrCat("text", text.index);
   if (unit_.IsNew(name)) {
     const size_t length = module_[text].size();
-    StrAppend(&unit_.types, Substitute("struct $0 { uint64_t header; int64_t length; char bytes[$1]; };\n", name, length + 1));
+    StrAppend(&unit_.types,
+              Substitute("struct $0 { uint64_t header; int64_t length; char bytes[$1]; };\n", name,
+                         length + 1));
     StrAppend(&unit_.declarations, Substitute("RC_DECLARE struct $0 $0;\n", name));
-    StrAppend(&unit_.support, Substitute("RC_DEFINE struct $0 $0 = {0, $1, $2};\n", name, length, Literal(module_[text])));
+    StrAppend(&unit_.support, Substitute("RC_DEFINE struct $0 $0 = {0, $1, $2};\n", name, length,
+                                         Literal(module_[text])));
   }
   return "(rc_obj)&" + name;
 }
@@ -138,22 +173,40 @@ std::string PackedObjects::StringValue(NameId text) {
 std::string PackedObjects::TagValue(TypeId type, CtorId ctor, const std::string& value) {
   if (module_.IsEnum(type)) return value;
   const Variety& variety = varieties_[module_[ctor].type];
-  const std::string of_cell = variety.cells == 1 ? StrCat(variety.cell_tag) : StrCat(value, "->shape - ", variety.first_shape);
-  const std::string of_immediate = variety.immediates == 1 ? StrCat(variety.immediate_tag) : StrCat("(int)RC_NUMBER(", value, ")");
-  if (variety.cells == 0 || variety.immediates == 0) return variety.cells == 0 ? of_immediate : of_cell;
+  const std::string of_cell = variety.cells == 1 ? StrCat(variety.cell_tag)
+                                                 : StrCat(value, "->shape - ", variety.first_shape);
+  const std::string of_immediate = variety.immediates == 1 ? StrCat(variety.immediate_tag)
+                                                           : StrCat("(int)RC_NUMBER(", value, ")");
+  if (variety.cells == 0 || variety.immediates == 0)
+    return variety.cells == 0 ? of_immediate : of_cell;
   return Substitute("RC_IS_CELL($0) ? $1 : $2", value, of_cell, of_immediate);
+}
+
+std::string PackedObjects::HasConstructorValue(CtorId id, const std::string& value) {
+  const Constructor& ctor = module_[id];
+  if (ctor.fields.empty()) return Substitute("$0 == RC_IMMEDIATE($1)", value, ctor.tag);
+  if (!unit_.layouts.HasShape(ctor.type)) return "0";
+  return Substitute("RC_IS_CELL($0) && $0->shape == $1", value,
+                    varieties_[ctor.type].first_shape + ctor.tag);
 }
 
 std::string PackedObjects::Retag(CtorId ctor, const std::string& cell) {
   const TypeId type = module_[ctor].type;
-  return unit_.layouts.HasShape(type) ? StrCat(cell, "->shape = ", varieties_[type].first_shape + module_[ctor].tag, "; ") : "";
+  return unit_.layouts.HasShape(type)
+             ? StrCat(cell, "->shape = ", varieties_[type].first_shape + module_[ctor].tag, "; ")
+             : "";
 }
 
 std::string PackedObjects::NewCell(CtorId ctor, const std::string& cell) {
-  return Substitute("$0 = rc_allocate($1); $0->count = 1; $2", cell, unit_.layouts.Of(ctor).size, Retag(ctor, cell));
+  return Substitute(module_.IsUniqueData(module_[ctor].type)
+                        ? "$0 = rc_allocate($1); $2"
+                        : "$0 = rc_allocate($1); $0->count = 1; $2",
+                    cell, unit_.layouts.Of(ctor).size, Retag(ctor, cell));
 }
 
-std::string PackedObjects::PinCell(CtorId ctor, const std::string& cell) { return StrCat(cell, "->count = 0; ", Retag(ctor, cell)); }
+std::string PackedObjects::PinCell(CtorId ctor, const std::string& cell) {
+  return StrCat(cell, "->count = 0; ", Retag(ctor, cell));
+}
 
 std::string PackedObjects::FreeCell(CtorId ctor, const std::string& cell) {
   return StrCat("rc_free(", cell, ", ", unit_.layouts.Of(ctor).size, ");");
@@ -162,8 +215,9 @@ std::string PackedObjects::FreeCell(CtorId ctor, const std::string& cell) {
 std::string PackedObjects::Box(TypeId type, const std::string& target, const std::string& value) {
   if (module_.IsReference(type) && unit_.layouts.BoxesOnHeap(type)) {
     const CellLayout layout{8 + unit_.layouts.SizeOf(type), {8}};
-    return Substitute("$0 = rc_allocate($1); $0->count = 1; $0->shape = $2; $3 = $4;", target, layout.size, RecordShape({type}, layout),
-                      unit_.Field(target, type, 8), value);
+    return Substitute("$0 = rc_allocate($1); $0->count = 1; $0->shape = $2; $3 = $4;", target,
+                      layout.size, RecordShape({type}, layout), unit_.Field(target, type, 8),
+                      value);
   }
   const char* form = "RC_IMMEDIATE((uint32_t)$0)";
   if (module_.IsReference(type)) form = "$0";
@@ -175,8 +229,10 @@ std::string PackedObjects::Box(TypeId type, const std::string& target, const std
 
 std::string PackedObjects::UnboxedValue(TypeId type, const std::string& box) {
   if (type == kI64Type || type == kU64Type) return StrCat("rc_unbox_integer(", box, ")");
+  if (type == kF64Type) return StrCat("RC_BITCAST(double, uint64_t, rc_unbox_integer(", box, "))");
   if (unit_.layouts.BoxesOnHeap(type)) return unit_.Field(box, type, 8);
-  if (type == kF32Type) return StrCat("RC_BITCAST(float, uint32_t, (uint32_t)RC_NUMBER(", box, "))");
+  if (type == kF32Type)
+    return StrCat("RC_BITCAST(float, uint32_t, (uint32_t)RC_NUMBER(", box, "))");
   return module_.IsReference(type) ? box : StrCat("(", unit_.Type(type), ")RC_NUMBER(", box, ")");
 }
 
@@ -188,14 +244,21 @@ std::string PackedObjects::ClosureEntry(TypeId type, FuncId code, size_t num_cap
   const CellLayout layout = unit_.layouts.OfClosure(captured);
   std::string body, retains;
   for (size_t i = 0; i < captured.size(); ++i) {
-    StrAppend(&body, "  ", unit_.Type(captured[i]), " c", i, " = ", unit_.Field("self", captured[i], layout.offsets[i]), ";\n");
-    if (module_.IsReference(captured[i])) StrAppend(&retains, Retain(captured[i], StrCat("c", i)), " ");
+    StrAppend(&body, "  ", unit_.Type(captured[i]), " c", i, " = ",
+              unit_.Field("self", captured[i], layout.offsets[i]), ";\n");
+    if (module_.IsReference(captured[i]))
+      StrAppend(&retains, Retain(captured[i], StrCat("c", i)), " ");
   }
-  if (!captured.empty()) StrAppend(&body, "  if (self->count == 1) rc_free(self, ", layout.size, "); else { ", retains, "rc_unshare(self); }\n");
+  if (!captured.empty())
+    StrAppend(&body, "  if (self->count == 1) rc_free(self, ", layout.size, "); else { ", retains,
+              "rc_unshare(self); }\n");
   const TypeList& rest = module_[type].params;
-  const std::string call = StrCat(unit_.Name(code), "(", Unit::Args(num_captured, "c"), captured.empty() || rest.empty() ? "" : ", ", Unit::Args(rest.size()), ")");
+  const std::string call =
+      StrCat(unit_.Name(code), "(", Unit::Args(num_captured, "c"),
+             captured.empty() || rest.empty() ? "" : ", ", Unit::Args(rest.size()), ")");
   const bool settles = unit_.TailsOf(code) == Unit::Tails::kBounces && !unit_.ApplyBounces(type);
-  unit_.Define(StrCat(unit_.Results(module_[type].results), " ", name, "(", unit_.Params(rest, "rc_obj self"), ")"),
+  unit_.Define(StrCat(unit_.Results(module_[type].results), " ", name, "(",
+                      unit_.Params(rest, "rc_obj self"), ")"),
                StrCat(body, "  ", unit_.Forward(call, module_[type].results, settles), "\n"));
   return name;
 }
@@ -204,39 +267,59 @@ std::string PackedObjects::PartialFunction(FuncId code) {
   const std::string name = "partial_" + unit_.Name(code);
   if (!unit_.IsNew(name)) return name;
   std::vector<std::string> args;
-  while (args.size() < module_[code].params().size()) args.push_back(StrCat("a[", args.size(), "]"));
-  const bool settles = unit_.TailsOf(code) == Unit::Tails::kBounces && !unit_.ApplyBounces(kAnyType);
+  while (args.size() < module_[code].params().size())
+    args.push_back(StrCat("a[", args.size(), "]"));
+  const bool settles =
+      unit_.TailsOf(code) == Unit::Tails::kBounces && !unit_.ApplyBounces(kAnyType);
   unit_.Define(StrCat("rc_obj enter_", name, "(rc_obj* a)"),
-               StrCat("  ", unit_.Forward(StrCat(unit_.Name(code), "(", absl::StrJoin(args, ", "), ")"), {kAnyType}, settles), "\n"));
+               StrCat("  ",
+                      unit_.Forward(StrCat(unit_.Name(code), "(", absl::StrJoin(args, ", "), ")"),
+                                    {kAnyType}, settles),
+                      "\n"));
   unit_.DefineVariable("struct rc_function " + name);
-  StrAppend(&unit_.start_up, Substitute("  $0 = (struct rc_function){enter_$0, $1};\n", name, args.size()));
+  StrAppend(&unit_.start_up,
+            Substitute("  $0 = (struct rc_function){enter_$0, $1};\n", name, args.size()));
   return name;
 }
 
-std::string PackedObjects::NewClosure(TypeId type, FuncId code, const std::string& target, Operands captured, const std::string& storage) {
+std::string PackedObjects::NewClosure(TypeId type, FuncId code, const std::string& target,
+                                      Operands captured, const std::string& storage) {
   const bool is_partial = type == kAnyType;
-  const std::string entry = is_partial ? PartialFunction(code) : ClosureEntry(type, code, captured.size());
+  const std::string entry =
+      is_partial ? PartialFunction(code) : ClosureEntry(type, code, captured.size());
   if (captured.empty()) {
     const std::string name = "closure_" + entry;
     if (unit_.IsNew(name)) {
       unit_.DefineVariable(StrCat("uint64_t ", name, "[2]"));
-      StrAppend(&unit_.start_up, Substitute(is_partial ? "  RC_FUNCTION($0) = &$1;\n" : "  RC_CODE($0) = (rc_code)$1;\n", name, entry));
+      StrAppend(&unit_.start_up, Substitute(is_partial ? "  RC_FUNCTION($0) = &$1;\n"
+                                                       : "  RC_CODE($0) = (rc_code)$1;\n",
+                                            name, entry));
     }
     return StrCat(target, " = (rc_obj)", name, ";");
   }
-  if (is_partial) return Substitute("$0 = rc_new_partial(&$1, $2, (rc_obj[]){$3});", target, entry, captured.size(), absl::StrJoin(captured, ", "));
-  const TypeList types = module_[code].TypesOf(absl::MakeConstSpan(module_[code].params()).first(captured.size()));
+  if (is_partial)
+    return Substitute("$0 = rc_new_partial(&$1, $2, (rc_obj[]){$3});", target, entry,
+                      captured.size(), absl::StrJoin(captured, ", "));
+  const TypeList types =
+      module_[code].TypesOf(absl::MakeConstSpan(module_[code].params()).first(captured.size()));
   const CellLayout layout = unit_.layouts.OfClosure(types);
-  std::string text = storage.empty() ? Substitute("$0 = rc_allocate($1); $0->count = 1; $0->shape = $2; ", target, layout.size, RecordShape(types, layout))
-                                     : Substitute("$0 = (rc_obj)$1; $0->count = 0; ", target, storage);
+  std::string text = storage.empty()
+                         ? Substitute("$0 = rc_allocate($1); $0->count = 1; $0->shape = $2; ",
+                                      target, layout.size, RecordShape(types, layout))
+                         : Substitute("$0 = (rc_obj)$1; $0->count = 0; ", target, storage);
   StrAppend(&text, "RC_CODE(", target, ") = (rc_code)", entry, ";");
-  for (size_t i = 0; i < captured.size(); ++i) StrAppend(&text, " ", unit_.Field(target, types[i], layout.offsets[i]), " = ", captured[i], ";");
+  for (size_t i = 0; i < captured.size(); ++i)
+    StrAppend(&text, " ", unit_.Field(target, types[i], layout.offsets[i]), " = ", captured[i],
+              ";");
   return text;
 }
 
 std::string PackedObjects::AppliedValue(TypeId type, Operands operands) {
-  if (type == kAnyType) return Substitute("rc_apply($0, $1, (rc_obj[]){$2})", operands[0], operands.size() - 1, absl::StrJoin(operands.subspan(1), ", "));
-  return Substitute("(($0 (*)($1))RC_CODE($2))($3)", unit_.Results(module_[type].results), unit_.Params(module_[type].params, "rc_obj"), operands[0],
+  if (type == kAnyType)
+    return Substitute("rc_apply($0, $1, (rc_obj[]){$2})", operands[0], operands.size() - 1,
+                      absl::StrJoin(operands.subspan(1), ", "));
+  return Substitute("(($0 (*)($1))RC_CODE($2))($3)", unit_.Results(module_[type].results),
+                    unit_.Params(module_[type].params, "rc_obj"), operands[0],
                     absl::StrJoin(operands, ", "));
 }
 
@@ -248,15 +331,18 @@ std::string PackedObjects::GlobalValue(GlobalId id) {
     unit_.DefineVariable(StrCat("int ", name, "_state"));
     const bool bounces = unit_.TailsOf(global.initializer) == Unit::Tails::kBounces;
     unit_.Define(Substitute("void force_$0(void)", name),
-                 Substitute("  if ($0_state++) $1\n  $2\n  $0_state = 2;\n", name, unit_.Trap(global.location, "a global depends on itself"),
-                            unit_.Settled(unit_.Name(global.initializer) + "()", {global.type}, bounces, name)),
+                 Substitute("  if ($0_state++) $1\n  $2\n  $0_state = 2;\n", name,
+                            unit_.Trap(global.location, "a global depends on itself"),
+                            unit_.Settled(unit_.Name(global.initializer) + "()", {global.type},
+                                          bounces, name)),
                  "RC_COLD ");
   }
   return Substitute("(RC_LIKELY($0_state == 2) ? (void)0 : force_$0(), $0)", name);
 }
 
 std::string PackedObjects::Prelude() {
-  return StrCat(RuntimeCommonHeader(), RuntimeObjectsHeader(), uses_handles_ ? RuntimeHandlesHeader() : "");
+  return StrCat(RuntimeCommonHeader(), RuntimeObjectsHeader(),
+                uses_handles_ ? RuntimeHandlesHeader() : "");
 }
 
 absl::Status PackedObjects::Finish() {
@@ -268,15 +354,18 @@ absl::Status PackedObjects::Finish() {
     const std::string body = DestroyerBody(type);
     unit_.Define(StrCat("void ", Destroyer(type), "(rc_obj o, int depth)"), body);
   }
-  if (num_shapes_ > UINT16_MAX) return absl::InvalidArgumentError("error: the program has more than 65,535 kinds of object");
-  unit_.support = StrCat(RuntimeCommonSource(), RuntimeObjectsSource(), RuntimeTextSource(), uses_handles_ ? RuntimeHandlesSource() : "", unit_.support, R"(
+  if (num_shapes_ > UINT16_MAX)
+    return absl::InvalidArgumentError("error: the program has more than 65,535 kinds of object");
+  unit_.support = StrCat(RuntimeCommonSource(), RuntimeObjectsSource(), RuntimeTextSource(),
+                         uses_handles_ ? RuntimeHandlesSource() : "", unit_.support, R"(
 RC_DEFINE void rc_destroy(rc_obj o, int depth) {
   if (RC_UNLIKELY(depth > RC_MAX_DEPTH)) { rc_defer(rc_destroy, o); return; }
   switch (o->shape) {
     case RC_STRING: rc_destroy_string(o, depth); return;
     case RC_BOX: rc_free(o, 16); return;
     case RC_PARTIAL: rc_destroy_partial(o, depth); return;
-)", shape_cases_, "  }\n}\n");
+)",
+                         shape_cases_, "  }\n}\n");
   return absl::OkStatus();
 }
 

@@ -21,13 +21,15 @@ class PackedObjects : public ObjectModel {
   std::string UndefinedValue(TypeId type) override;
   std::string StringValue(NameId text) override;
   std::string TagValue(TypeId type, CtorId ctor, const std::string& value) override;
+  std::string HasConstructorValue(CtorId ctor, const std::string& value) override;
   std::string NewCell(CtorId ctor, const std::string& cell) override;
   std::string PinCell(CtorId ctor, const std::string& cell) override;
   std::string Retag(CtorId ctor, const std::string& cell) override;
   std::string FreeCell(CtorId ctor, const std::string& cell) override;
   std::string Box(TypeId type, const std::string& target, const std::string& value) override;
   std::string UnboxedValue(TypeId type, const std::string& box) override;
-  std::string NewClosure(TypeId type, FuncId code, const std::string& target, Operands captured, const std::string& storage) override;
+  std::string NewClosure(TypeId type, FuncId code, const std::string& target, Operands captured,
+                         const std::string& storage) override;
   std::string AppliedValue(TypeId type, Operands operands) override;
   std::string FreeBlock(TypeId pointer, const std::string& block) override;
   std::string ForeignBody(FuncId function) override;
@@ -49,6 +51,8 @@ class PackedObjects : public ObjectModel {
   // The object that has the count, and the test that must precede touching it.
   std::string Counted(TypeId type, const std::string& value) const;
   std::string IfCell(TypeId type, const std::string& value) const;
+  // Gives up a reference, and is true if it was the last.
+  std::string Drops(TypeId type, const std::string& value) const;
   std::string Destroyer(TypeId type);
   std::string ReleaseWithin(TypeId type, const std::string& value);
   std::string DestroyerBody(TypeId type);

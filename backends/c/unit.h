@@ -17,7 +17,8 @@ namespace reclaim::c {
 // `text` as a C string literal, whatever bytes it holds.
 std::string Literal(std::string_view text);
 
-// The C program that is being written: its sections, and the names and types that all parts agree on.
+// The C program that is being written: its sections, and the names and types that all parts agree
+// on.
 class Unit {
  public:
   explicit Unit(const Module& ir);
@@ -35,6 +36,8 @@ class Unit {
   std::string start_up;
 
   std::string Type(TypeId type);
+  // The C type and the name of each member of an array's struct.
+  std::vector<std::pair<std::string, std::string>> Members(TypeId array) const;
   // `void`, the one type, or a struct with members m0, m1 and so on.
   std::string Results(absl::Span<const TypeId> results);
   // "T0 a0, T1 a1", after `first` if that is given.
@@ -60,9 +63,11 @@ class Unit {
   Tails TailsOf(FuncId function) const;
   bool ApplyBounces(TypeId closure) const;
   // Statements that make `call`, see any bounces through, and leave the results in `target`.
-  std::string Settled(std::string_view call, absl::Span<const TypeId> results, bool bounces, std::string_view target);
+  std::string Settled(std::string_view call, absl::Span<const TypeId> results, bool bounces,
+                      std::string_view target);
   // Statements that return to the trampoline, which then makes `call` with a0, a1... set to `args`.
-  std::string Bounce(const std::string& key, absl::Span<const TypeId> params, absl::Span<const TypeId> results, std::string_view call,
+  std::string Bounce(const std::string& key, absl::Span<const TypeId> params,
+                     absl::Span<const TypeId> results, std::string_view call,
                      absl::Span<const std::string> args);
   // Statements that return what `call` gives.
   std::string Forward(std::string_view call, absl::Span<const TypeId> results, bool settles);

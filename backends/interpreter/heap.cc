@@ -7,8 +7,10 @@
 
 namespace reclaim {
 std::string HeapCounters::ToJson() const {
-  return absl::StrCat(R"({"allocations":)", allocations, R"(,"frees":)", frees, R"(,"leaked":)", leaked, R"(,"peak_bytes":)", peak_bytes,
-                      R"(,"retains":)", retains, R"(,"releases":)", releases, R"(,"reuses":)", reuses, R"(,"copied_bytes":)", copied_bytes, "}");
+  return absl::StrCat(R"({"allocations":)", allocations, R"(,"frees":)", frees, R"(,"leaked":)",
+                      leaked, R"(,"peak_bytes":)", peak_bytes, R"(,"retains":)", retains,
+                      R"(,"releases":)", releases, R"(,"reuses":)", reuses, R"(,"copied_bytes":)",
+                      copied_bytes, "}");
 }
 
 namespace interpreter {
@@ -35,8 +37,11 @@ Word Heap::New(Object object) {
 }
 
 Object& Heap::Get(Word word) {
-  if (word.object != 0 && objects_[word.object].generation == word.generation) return objects_[word.object];
-  Fail(word.object != 0 ? "use after free" : word.is_unset() ? "use of an undefined value" : "the value is no object");
+  if (word.object != 0 && objects_[word.object].generation == word.generation)
+    return objects_[word.object];
+  Fail(word.object != 0  ? "use after free"
+       : word.is_unset() ? "use of an undefined value"
+                         : "the value is no object");
   return objects_[0] = {.life = Object::Life::kImmortal};
 }
 
@@ -51,7 +56,8 @@ void Heap::Retain(Word word) {
   if (word.object == 0) return;
   Object& object = Get(word);
   if (object.life == Object::Life::kImmortal) return;
-  if (object.life != Object::Life::kCounted) return Fail("retain of an object without a count");
+  if (object.life != Object::Life::kCounted || object.is_of_unique_type)
+    return Fail("retain of an object without a count");
   ++object.count;
   ++counters.retains;
 }
@@ -64,7 +70,7 @@ bool Heap::Decrement(Word word) {
     Fail("release of an object without a count");
     return false;
   }
-  ++counters.releases;
+  if (!object.is_of_unique_type) ++counters.releases;
   return --object.count == 0;
 }
 

@@ -45,8 +45,8 @@ struct Object {
   enum class Kind : uint8_t { kCell, kToken, kClosure, kString, kBox, kBlock, kOpaque, kHole };
   enum class Life : uint8_t {
     kCounted,
-    kStatic,    // On the heap, without a count.
-    kFrame,     // Not on the heap, and ended by `free`.
+    kStatic,  // On the heap, without a count.
+    kFrame,   // Not on the heap, and ended by `free`.
     kImmortal,
   };
 
@@ -54,6 +54,8 @@ struct Object {
   Life life = Life::kCounted;
   // The input freed it, or began to.
   bool marked_dead = false;
+  // Releasing it changes no count, since it has none.
+  bool is_of_unique_type = false;
   uint32_t generation = 0;
   // Its constructor, function or opaque type; of a hole, the field to fill.
   uint32_t symbol = 0;

@@ -12,6 +12,7 @@ void Machine::Compute(const Inst& inst) {
   if (inst.op <= Opcode::kRequire) return ComputeScalar(inst);
   if (inst.op <= Opcode::kPrintDecimals) return ComputeString(inst);
   if (inst.op <= Opcode::kCheckFree) return AccessMemory(inst);
+  if (IsArrayOp(inst.op)) return ComputeArray(inst);
   ComputeObject(inst);
 }
 
@@ -60,7 +61,10 @@ void Machine::ComputeString(const Inst& inst) {
   using enum Opcode;
   if (inst.op == kString) {
     Word& literal = literals_.Grow(inst.text());
-    if (literal.object == 0) literal = heap_.New({.kind = Kind::kString, .life = Life::kImmortal, .text = std::string(module_[inst.text()])});
+    if (literal.object == 0)
+      literal = heap_.New({.kind = Kind::kString,
+                           .life = Life::kImmortal,
+                           .text = std::string(module_[inst.text()])});
     At(inst.result()) = literal;
     return;
   }
@@ -69,7 +73,8 @@ void Machine::ComputeString(const Inst& inst) {
     if (word.is_unset()) return heap_.Fail("use of an undefined value");
   }
   const TypeId type = fn().TypeOf(inst.operands[0]);
-  if (inst.op == kPrint) return Write(type == kStrType ? Text(in[0]) : FormatScalar(type, in[0].bits));
+  if (inst.op == kPrint)
+    return Write(type == kStrType ? Text(in[0]) : FormatScalar(type, in[0].bits));
   if (inst.op == kPrintDecimals) return Write(FormatDecimals(FloatValue(type, in[0].bits)));
   Word& result = At(inst.result());
   if (inst.op == kToString) {
@@ -100,7 +105,9 @@ Word Machine::Allocate(const Inst& inst) {
   const Type& type = module_[fn().TypeOf(inst.result())];
   const bool in_frame = inst.op == Opcode::kSlot || inst.has(kOnStack);
   return heap_.New({.kind = Kind::kBlock,
-                    .life = in_frame ? Life::kFrame : type.is_static ? Life::kStatic : Life::kCounted,
+                    .life = in_frame         ? Life::kFrame
+                            : type.is_static ? Life::kStatic
+                                             : Life::kCounted,
                     .bytes = length * layouts_.SizeOf(type.element),
                     .fields = std::vector<Word>(length, Word::Unset()),
                     .text = std::string(module_.target.checked ? length : 0, '\0')});
@@ -126,7 +133,8 @@ void Machine::AccessMemory(const Inst& inst) {
   }
   if (inst.op == kFree) {
     // With checks, the input's `free` is a mark, and they report what follows.
-    if (!module_.target.checked || module_[fn().TypeOf(inst.operands[0])].is_static || counting()) Free(inst);
+    if (!module_.target.checked || module_[fn().TypeOf(inst.operands[0])].is_static || counting())
+      Free(inst);
     return;
   }
   Word pointer = Operand(inst, 0);
@@ -158,16 +166,26 @@ void Machine::AccessMemory(const Inst& inst) {
 
 Word Machine::NewClosure(FuncId code, const Words& captured, uint32_t environment, Life life) {
   const Function& function = module_[code];
-  const TypeList types = function.TypesOf(absl::MakeConstSpan(function.params()).first(captured.size()));
-  return heap_.New({.kind = Kind::kClosure, .life = life, .symbol = code.index, .environment = environment,
-                    .bytes = layouts_.OfClosure(types).size, .fields = {captured.begin(), captured.end()}});
+  const TypeList types =
+      function.TypesOf(absl::MakeConstSpan(function.params()).first(captured.size()));
+  return heap_.New({.kind = Kind::kClosure,
+                    .life = life,
+                    .symbol = code.index,
+                    .environment = environment,
+                    .bytes = layouts_.OfClosure(types).size,
+                    .fields = {captured.begin(), captured.end()}});
 }
 
 Word Machine::Construct(const Inst& inst) {
   if (inst.op == Opcode::kConstruct && inst.operands.empty()) return {inst.symbol};
-  const bool is_constant = inst.has(kConstant) || (inst.operands.empty() && !module_[inst.function()].parent.valid());
-  if (const auto made = is_constant ? constants_.find(&inst) : constants_.end(); made != constants_.end()) return made->second;
-  const Life life = is_constant ? Life::kImmortal : inst.has(kOnStack) ? Life::kFrame : Life::kCounted;
+  const bool is_constant =
+      inst.has(kConstant) || (inst.operands.empty() && !module_[inst.function()].parent.valid());
+  if (const auto made = is_constant ? constants_.find(&inst) : constants_.end();
+      made != constants_.end())
+    return made->second;
+  const Life life = is_constant          ? Life::kImmortal
+                    : inst.has(kOnStack) ? Life::kFrame
+                                         : Life::kCounted;
   Words fields = Gather(inst.operands);
   Word word;
   if (inst.op == Opcode::kClosure) {
@@ -187,6 +205,7 @@ Word Machine::Construct(const Inst& inst) {
       ++heap_.counters.reuses;
     }
     heap_.Get(word).symbol = inst.symbol;
+    heap_.Get(word).is_of_unique_type = module_.IsUniqueData(module_[inst.ctor()].type);
     heap_.Get(word).fields.assign(fields.begin(), fields.end());
   }
   if (is_constant) constants_[&inst] = word;
@@ -202,13 +221,15 @@ Object& Machine::Cell(Word word, CtorId ctor) {
 void Machine::Take(const Inst& inst) {
   const Word word = Operand(inst, 0);
   if (module_[inst.ctor()].fields.empty()) {
-    if (word.object != 0 || word.bits != inst.symbol) heap_.Fail("the value has another constructor");
+    if (word.object != 0 || word.bits != inst.symbol)
+      heap_.Fail("the value has another constructor");
     return;
   }
   Object& cell = Cell(word, inst.ctor());
   if (!running()) return;
   const bool unique = cell.life == Life::kCounted && cell.count == 1;
-  if (!unique && inst.has(kKnownUnique)) return heap_.Fail("an object that was declared unique is shared");
+  if (!unique && inst.has(kKnownUnique))
+    return heap_.Fail("an object that was declared unique is shared");
   const bool gives_token = std::cmp_greater(inst.results.size(), std::popcount(inst.bits));
   size_t next = gives_token ? 1 : 0;
   for (size_t i = 0; i < cell.fields.size(); ++i) {
@@ -251,26 +272,36 @@ void Machine::ComputeObject(const Inst& inst) {
   if (inst.op == kRelease) return heap_.Release(Operand(inst, 0));
   Word result = inst.operands.empty() ? Word() : Operand(inst, 0);
   switch (inst.op) {
-    case kConstruct: case kClosure:
+    case kConstruct:
+    case kClosure:
       result = Construct(inst);
       break;
     case kField:
-      if (const Object& cell = Cell(result, inst.ctor()); running()) result = cell.fields[inst.bits];
+      if (const Object& cell = Cell(result, inst.ctor()); running())
+        result = cell.fields[inst.bits];
       break;
     case kBox: {
       const TypeId type = fn().TypeOf(inst.operands[0]);
-      const bool is_small = IsInteger(type) && result.bits + (uint64_t{1} << 62) < uint64_t{1} << 63;
-      if (layouts_.BoxesOnHeap(type) && !is_small) result = heap_.New({.kind = Kind::kBox, .bytes = 8 + layouts_.SizeOf(type), .fields = {result}});
+      const bool is_small = IsInteger(type) && result.bits + (uint64_t{1} << 62) < uint64_t{1}
+                                                                                       << 63;
+      if (layouts_.BoxesOnHeap(type) && !is_small)
+        result =
+            heap_.New({.kind = Kind::kBox, .bytes = 8 + layouts_.SizeOf(type), .fields = {result}});
       break;
     }
     case kUnbox:
+      // A scalar that is taken from anything else is undefined, but no fault yet.
+      if (IsScalar(fn().TypeOf(inst.result())) && result.object != 0 &&
+          heap_.Get(result).kind != Kind::kBox)
+        result = Word::Unset();
       if (!layouts_.BoxesOnHeap(fn().TypeOf(inst.result())) || result.object == 0) break;
       if (const Object& box = heap_.Get(result, Kind::kBox); running()) result = box.fields[0];
       break;
     case kHole:
       result = heap_.New({.kind = Kind::kHole, .life = Life::kFrame, .fields = {Word(), Word()}});
       break;
-    case kExtend: case kFill: {
+    case kExtend:
+    case kFill: {
       Object& hole = heap_.Get(result, Kind::kHole);
       Plug(hole, Operand(inst, 1));
       if (!running()) return;

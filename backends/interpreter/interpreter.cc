@@ -13,7 +13,11 @@ namespace reclaim {
 namespace interpreter {
 
 Machine::Machine(const Module& module, const InterpreterOptions& options)
-    : module_(module), options_(options), layouts_(module), globals_(module.num_globals()), shared_values_(module.num_functions()) {
+    : module_(module),
+      options_(options),
+      layouts_(module),
+      globals_(module.num_globals()),
+      shared_values_(module.num_functions()) {
   for (FuncId id : module.functions()) {
     module[id].ForEachInst([&](const Inst& inst) {
       if (inst.op == Opcode::kOuter) shared_values_[inst.function()].emplace_back(inst.bits);
@@ -26,20 +30,27 @@ Machine::Machine(const Module& module, const InterpreterOptions& options)
   }
   heap_.on_destroy = [this](const Object& object) {
     const NameId destructor = module_[OpaqueId(object.symbol)].destructor;
-    if (destructor.valid()) failure_.Update(CallHost(module_[destructor], {ForeignValue{object.fields[0].bits}}).status());
+    if (destructor.valid())
+      failure_.Update(
+          CallHost(module_[destructor], {ForeignValue{object.fields[0].bits}}).status());
   };
 }
 
 absl::StatusOr<Machine::Words> Machine::ReadArguments() {
   const Function& main = module_[module_.main];
   if (options_.arguments.size() != main.params().size()) {
-    return absl::InvalidArgumentError(absl::StrCat("error: the program takes ", Plural(main.params().size(), "argument"), ", not ", options_.arguments.size()));
+    return absl::InvalidArgumentError(absl::StrCat("error: the program takes ",
+                                                   Plural(main.params().size(), "argument"),
+                                                   ", not ", options_.arguments.size()));
   }
   Words args;
   for (const std::string& text : options_.arguments) {
     const TypeId type = main.TypeOf(main.params()[args.size()]);
     const std::optional<uint64_t> bits = type == kStrType ? 0 : ParseScalar(type, text);
-    if (!bits) return absl::InvalidArgumentError(absl::StrCat("error: argument ", args.size() + 1, " must be of type ", module_.TypeName(type), ": ", text));
+    if (!bits)
+      return absl::InvalidArgumentError(absl::StrCat("error: argument ", args.size() + 1,
+                                                     " must be of type ", module_.TypeName(type),
+                                                     ": ", text));
     args.push_back(type == kStrType ? NewString(text) : Word{*bits});
   }
   return args;
@@ -116,8 +127,16 @@ Machine::Words Machine::Gather(absl::Span<const ValueId> values) {
 void Machine::Step(const Inst& inst) {
   using enum Opcode;
   switch (inst.op) {
-    case kJump: case kBranch: case kSwitch: case kMatch: return Branch(inst);
-    case kCall: case kTailCall: case kApply: case kTailApply: return Call(inst);
+    case kJump:
+    case kBranch:
+    case kSwitch:
+    case kMatch:
+      return Branch(inst);
+    case kCall:
+    case kTailCall:
+    case kApply:
+    case kTailApply:
+      return Call(inst);
     case kReturn: {
       const Words results = Gather(inst.operands);
       const GlobalId global = frames_.back().initializes;
@@ -132,10 +151,14 @@ void Machine::Step(const Inst& inst) {
     case kOuter:
       At(inst.result()) = ReadOuter(inst);
       return;
-    case kDefine: return;
-    case kTrap: return Trap(module_[inst.text()]);
-    case kUnreachable: return heap_.Fail("reached code that was declared unreachable");
-    default: return Compute(inst);
+    case kDefine:
+      return;
+    case kTrap:
+      return Trap(module_[inst.text()]);
+    case kUnreachable:
+      return heap_.Fail("reached code that was declared unreachable");
+    default:
+      return Compute(inst);
   }
 }
 
@@ -143,15 +166,25 @@ void Machine::Branch(const Inst& inst) {
   const Edge* taken = &inst.edges.back();
   if (inst.op != Opcode::kJump) {
     const Word tested = Operand(inst, 0);
-    if (tested.is_unset()) return heap_.Fail("use of an undefined value");
+    // An `any` of whatever other type takes the `else` edge.
+    const bool probes = taken->key == Edge::kElse && fn().TypeOf(inst.operands[0]) == kAnyType;
+    if (tested.is_unset() && !probes) return heap_.Fail("use of an undefined value");
     uint64_t key = tested.bits;
-    if (inst.op == Opcode::kMatch && tested.object != 0) key = heap_.Get(tested, Object::Kind::kCell).symbol;
+    if (inst.op == Opcode::kMatch && tested.object != 0) {
+      const Object& object = heap_.Get(tested);
+      key = object.kind == Object::Kind::kCell ? object.symbol : Edge::kElse;
+    } else if (inst.op == Opcode::kMatch && (tested.is_unset() || key >= module_.num_ctors() ||
+                                             !module_[CtorId(key)].fields.empty())) {
+      key = Edge::kElse;
+    }
     if (inst.op == Opcode::kBranch) {
       taken = &inst.edges[key != 0 ? 0 : 1];
     } else {
-      taken = &*std::find_if(inst.edges.begin(), inst.edges.end() - 1, [&](const Edge& edge) { return edge.key == key; });
+      taken = &*std::find_if(inst.edges.begin(), inst.edges.end() - 1,
+                             [&](const Edge& edge) { return edge.key == key; });
     }
-    if (inst.op == Opcode::kMatch && taken->key != key && taken->key != Edge::kElse) return heap_.Fail("the value is of another type");
+    if (inst.op == Opcode::kMatch && taken->key != key && taken->key != Edge::kElse)
+      return heap_.Fail("the value is of another type");
   }
   const Block& target = fn()[taken->target];
   const Words args = Gather(taken->args);
@@ -179,7 +212,8 @@ uint32_t Machine::EnvironmentFor(FuncId callee) {
     environments_.push_back({parent, environment, {values.begin(), values.end()}});
     return environments_.size() - 1;
   }
-  while (environments_[environment].function != parent) environment = environments_[environment].outer;
+  while (environments_[environment].function != parent)
+    environment = environments_[environment].outer;
   return environment;
 }
 
@@ -190,11 +224,14 @@ Word Machine::ReadOuter(const Inst& inst) const {
   return environment->values[std::ranges::lower_bound(names, ValueId(inst.bits)) - names.begin()];
 }
 
-void Machine::Enter(FuncId callee, const Words& args, uint32_t environment, std::vector<Word> surplus) {
+void Machine::Enter(FuncId callee, const Words& args, uint32_t environment,
+                    std::vector<Word> surplus) {
   const Function& code = module_[callee];
   if (code.is_foreign()) return CallForeign(code, args, std::move(surplus));
-  if (frames_.size() >= options_.max_depth || stack_.size() >= 8 * options_.max_depth) return Trap("stack overflow");
-  frames_.push_back({&code, callee, code[Function::kEntry].insts.data(), stack_.size(), environment, std::move(surplus)});
+  if (frames_.size() >= options_.max_depth || stack_.size() >= 8 * options_.max_depth)
+    return Trap("stack overflow");
+  frames_.push_back({&code, callee, code[Function::kEntry].insts.data(), stack_.size(), environment,
+                     std::move(surplus)});
   stack_.resize(stack_.size() + code.num_values());
   for (size_t i = 0; i < args.size(); ++i) At(code.params()[i]) = args[i];
 }
@@ -208,7 +245,8 @@ std::vector<Word> Machine::Leave() {
 
 // NOLINTBEGIN(misc-no-recursion): each round uses up arguments of one instruction.
 void Machine::Deliver(const Words& results, std::vector<Word> surplus) {
-  if (!surplus.empty()) return Apply(results[0], {surplus.begin(), surplus.end()}, /*borrows=*/false);
+  if (!surplus.empty())
+    return Apply(results[0], {surplus.begin(), surplus.end()}, /*borrows=*/false);
   returned_ = results;
   if (frames_.empty()) return;
   const Inst& call = fn()[frames_.back().next[-1]];
@@ -234,7 +272,8 @@ void Machine::Apply(Word closure, Words args, bool borrows, std::vector<Word> su
   }
   args.insert(args.end(), surplus.begin(), surplus.end());
   const size_t arity = module_[code].params().size();
-  if (args.size() < arity) return Deliver({NewClosure(code, args, environment, Object::Life::kCounted)}, {});
+  if (args.size() < arity)
+    return Deliver({NewClosure(code, args, environment, Object::Life::kCounted)}, {});
   surplus.assign(args.begin() + static_cast<ptrdiff_t>(arity), args.end());
   args.resize(arity);
   Enter(code, args, environment, std::move(surplus));
@@ -247,7 +286,8 @@ void Machine::CallForeign(const Function& callee, const Words& args, std::vector
     const bool is_opaque = module_.Is(type, TypeKind::kOpaque);
     const Object* object = args[i].object != 0 ? &heap_.Get(args[i]) : nullptr;
     if (!running()) return;
-    passed.push_back({is_opaque && object != nullptr ? object->fields[0].bits : args[i].bits, type == kStrType ? Text(args[i]) : ""});
+    passed.push_back({is_opaque && object != nullptr ? object->fields[0].bits : args[i].bits,
+                      type == kStrType ? Text(args[i]) : ""});
   }
   absl::StatusOr<ForeignValue> result = CallHost(module_[callee.c_name], passed);
   if (!result.ok()) return failure_.Update(result.status());
@@ -257,7 +297,10 @@ void Machine::CallForeign(const Function& callee, const Words& args, std::vector
   Words results;
   for (const Result& declared : callee.results) {
     if (module_.Is(declared.type, TypeKind::kOpaque)) {
-      results.push_back(heap_.New({.kind = Object::Kind::kOpaque, .symbol = module_[declared.type].symbol, .bytes = 16, .fields = {{result->bits}}}));
+      results.push_back(heap_.New({.kind = Object::Kind::kOpaque,
+                                   .symbol = module_[declared.type].symbol,
+                                   .bytes = 16,
+                                   .fields = {{result->bits}}}));
     } else {
       results.push_back(declared.type == kStrType ? NewString(result->text) : Word{result->bits});
     }
@@ -266,9 +309,12 @@ void Machine::CallForeign(const Function& callee, const Words& args, std::vector
 }
 // NOLINTEND(misc-no-recursion)
 
-absl::StatusOr<ForeignValue> Machine::CallHost(std::string_view name, absl::Span<const ForeignValue> args) {
+absl::StatusOr<ForeignValue> Machine::CallHost(std::string_view name,
+                                               absl::Span<const ForeignValue> args) {
   if (!options_.foreign) {
-    return module_.sources.Error(outcome_.location, absl::StrCat("the interpreter cannot call the C function `", name, "`; run the program natively"));
+    return module_.sources.Error(outcome_.location,
+                                 absl::StrCat("the interpreter cannot call the C function `", name,
+                                              "`; run the program natively"));
   }
   std::string output;
   absl::StatusOr<ForeignValue> result = options_.foreign(name, args, output);

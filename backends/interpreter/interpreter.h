@@ -26,7 +26,9 @@ struct InterpreterOptions {
   // Takes the program's output as it comes. Without it, the outcome holds all of it.
   std::function<void(std::string_view)> write;
   // Stands in for C functions, destructors included, by their C names. It may append to `output`.
-  std::function<absl::StatusOr<ForeignValue>(std::string_view name, absl::Span<const ForeignValue> arguments, std::string& output)> foreign;
+  std::function<absl::StatusOr<ForeignValue>(
+      std::string_view name, absl::Span<const ForeignValue> arguments, std::string& output)>
+      foreign;
   // Instructions to run at most; negative for no limit.
   int64_t max_steps = -1;
   // Deeper recursion is a trap.
@@ -48,7 +50,8 @@ struct Outcome {
   // Why it trapped or faulted, and where.
   std::string message;
   Location location;
-  // `leaked` is what was not freed when `main` returned, so 0 is expected only in the explicit stage.
+  // `leaked` is what was not freed when `main` returned, so 0 is expected only in the explicit
+  // stage.
   HeapCounters counters;
 };
 

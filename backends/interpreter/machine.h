@@ -46,7 +46,9 @@ class Machine {
     bool started = false;
   };
 
-  bool running() const { return outcome_.kind == Outcome::Kind::kExited && heap_.fault.empty() && failure_.ok(); }
+  bool running() const {
+    return outcome_.kind == Outcome::Kind::kExited && heap_.fault.empty() && failure_.ok();
+  }
   bool counting() const { return module_.stage == Stage::kExplicit; }
   const Function& fn() const { return *frames_.back().function; }
   Word& At(ValueId value) { return stack_[frames_.back().base + value.index]; }
@@ -65,7 +67,8 @@ class Machine {
   void Branch(const Inst& inst);
   uint32_t EnvironmentFor(FuncId callee);
   Word ReadOuter(const Inst& inst) const;
-  void Enter(FuncId callee, const Words& args, uint32_t environment, std::vector<Word> surplus = {});
+  void Enter(FuncId callee, const Words& args, uint32_t environment,
+             std::vector<Word> surplus = {});
   void Apply(Word closure, Words args, bool borrows, std::vector<Word> surplus = {});
   void Call(const Inst& inst);
   void CallForeign(const Function& callee, const Words& args, std::vector<Word> surplus);
@@ -90,6 +93,21 @@ class Machine {
   void Plug(Object& hole, Word value);
   void Free(const Inst& inst);
 
+  // In arrays.cc. The `bits` of an array are where its layout stands in `layouts_of_views_`.
+  struct View {
+    Word block;
+    int64_t offset = 0;
+    absl::InlinedVector<int64_t, 3> sizes, strides;
+  };
+  void ComputeArray(const Inst& inst);
+  View ViewOf(ValueId array);
+  Word Pack(const View& view);
+  View NewArray(TypeId type, absl::Span<const int64_t> sizes, Word spare = {});
+  View Duplicate(TypeId type, const View& view);
+  void Blit(TypeId type, const View& to, const View& from);
+  std::optional<View> Select(const Inst& inst, const View& whole, uint64_t picked);
+  void Overwrite(const Inst& inst);
+
   const Module& module_;
   const InterpreterOptions& options_;
   const Layouts layouts_;
@@ -98,6 +116,7 @@ class Machine {
   absl::Status failure_;
   std::vector<Frame> frames_;
   std::vector<Word> stack_;
+  std::vector<int64_t> layouts_of_views_ = std::vector<int64_t>(1 + 2 * kMaxRank);
   Words returned_;
   int64_t steps_ = 0;
   IdMap<GlobalId, GlobalState> globals_;

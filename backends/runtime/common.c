@@ -4,12 +4,13 @@ RC_DEFINE RC_PER_THREAD rc_code rc_next;
 RC_DEFINE struct rc_counters rc_stats;
 
 static void rc_report(struct rc_counters counted, int64_t leaked) {
-  fprintf(stderr,
-          "{\"allocations\":%lld,\"frees\":%lld,\"leaked\":%lld,\"peak_bytes\":%lld,\"retains\":%lld,"
-          "\"releases\":%lld,\"reuses\":%lld,\"copied_bytes\":%lld}\n",
-          (long long)counted.allocations, (long long)counted.frees, (long long)leaked,
-          (long long)counted.peak_bytes, (long long)counted.retains, (long long)counted.releases,
-          (long long)counted.reuses, (long long)counted.copied_bytes);
+  fprintf(
+      stderr,
+      "{\"allocations\":%lld,\"frees\":%lld,\"leaked\":%lld,\"peak_bytes\":%lld,\"retains\":%lld,"
+      "\"releases\":%lld,\"reuses\":%lld,\"copied_bytes\":%lld}\n",
+      (long long)counted.allocations, (long long)counted.frees, (long long)leaked,
+      (long long)counted.peak_bytes, (long long)counted.retains, (long long)counted.releases,
+      (long long)counted.reuses, (long long)counted.copied_bytes);
 }
 #endif
 

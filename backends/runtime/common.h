@@ -47,6 +47,11 @@
 #pragma GCC diagnostic ignored "-Wunused-but-set-parameter"
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wunused-label"
+#pragma GCC diagnostic ignored "-Wmisleading-indentation"
+#pragma GCC diagnostic ignored "-Wtype-limits"
+#pragma GCC diagnostic ignored "-Wbool-compare"
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+#pragma GCC diagnostic ignored "-Wcast-function-type"
 #pragma GCC diagnostic ignored "-Winfinite-recursion"
 /* The compiler cannot see that a tagged word or a constant never takes the path of a heap cell. */
 #pragma GCC diagnostic ignored "-Warray-bounds"
@@ -86,9 +91,17 @@ RC_ALIASING(rc_f64, double);
 #define RC_IMMEDIATE(n) ((rc_obj)((uintptr_t)(n) << 1 | 1))
 #define RC_NUMBER(o) ((uintptr_t)(o) >> 1)
 
-#define RC_BITCAST(to, from, x) (((union { from in; to out; }){.in = (x)}).out)
+#define RC_BITCAST(to, from, x) \
+  (((union {                    \
+     from in;                   \
+     to out;                    \
+   }){.in = (x)})               \
+       .out)
 #define RC_SATURATE(type, least, greatest, limit, x) \
-  ((x) != (x) ? (type)0 : (x) >= (limit) ? (type)(greatest) : (x) <= (double)(least) ? (type)(least) : (type)(x))
+  ((x) != (x)               ? (type)0                \
+   : (x) >= (limit)         ? (type)(greatest)       \
+   : (x) <= (double)(least) ? (type)(least)          \
+                            : (type)(x))
 
 /* Flushes the output, prints the message and exits with status 2. */
 RC_DECLARE RC_COLD _Noreturn void rc_trap(const char* message);

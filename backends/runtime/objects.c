@@ -1,4 +1,5 @@
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 RC_DEFINE uint64_t rc_nothing[2];
 RC_DEFINE _Bool rc_exiting;
@@ -6,35 +7,44 @@ RC_DEFINE _Bool rc_exiting;
 RC_DEFINE void* rc_allocate_large(size_t size) {
   void* memory = malloc(size);
   if (!memory) rc_trap("trap: out of memory");
+#ifdef MADV_HUGEPAGE
+  /* Faulting in small pages one by one would cost as much as filling them. */
+  const uintptr_t huge_page = 2 << 20, skip = -(uintptr_t)memory & (huge_page - 1);
+  if (size >= 2 * huge_page)
+    madvise((char*)memory + skip, (size - skip) & -huge_page, MADV_HUGEPAGE);
+#endif
   return memory;
+}
+
+RC_DEFINE char* rc_scratch(int64_t length, size_t size) {
+  return RC_CONTENTS(rc_new_block(length, size));
 }
 
 #ifndef RC_MALLOC
 RC_DEFINE void* rc_free_lists[RC_MAX_SMALL / 8 + 1];
 
-/* Threads a fresh page into a list of cells. */
-RC_DEFINE void* rc_refill(size_t size) {
-  /* The unused start of each page keeps its cells from filling it exactly, which would make cells
-     of different pages compete for the same cache sets. */
-  enum { PAGE = 32 << 10, SKIP = 64, HUGE_PAGE = 2 << 20, SEGMENT = 32 << 20 };
-  static char *next_page, *segment_end;
-  if (next_page == segment_end) {
-    /* The first segment is small, so that small programs stay small. */
-    const size_t bytes = segment_end ? SEGMENT : HUGE_PAGE / 2;
-    char* mapped = (char*)mmap(0, bytes + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapped == MAP_FAILED) rc_trap("trap: out of memory");
-    next_page = mapped + (-(uintptr_t)mapped & (HUGE_PAGE - 1));
-    segment_end = next_page + bytes;
-#ifdef MADV_HUGEPAGE
-    madvise(next_page, bytes, MADV_HUGEPAGE);
-#endif
+RC_DEFINE char* rc_fresh;
+RC_DEFINE char* rc_page_end;
+RC_DEFINE char* rc_fresh_end;
+
+/* Only address space: the system supplies pages as they are touched. */
+RC_DEFINE void rc_reserve_memory(void) {
+  enum { HUGE_PAGE = 2 << 20 };
+  if (rc_fresh) return;
+  size_t size = (size_t)1 << 40;
+  struct rlimit limit;
+  /* Where address space is limited, leave some to malloc. */
+  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur / 3 < size) size = limit.rlim_cur / 3;
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+  while ((rc_fresh = (char*)mmap(0, size, PROT_READ | PROT_WRITE, flags, -1, 0)) == MAP_FAILED) {
+    if ((size /= 2) < HUGE_PAGE) rc_trap("trap: out of memory");
   }
-  char* first = next_page + SKIP;
-  char* last = first + ((PAGE - SKIP) / size - 1) * size;
-  next_page += PAGE;
-  for (char* cell = first; cell != last; cell += size) *(rc_link*)cell = cell + size;
-  *(rc_link*)last = 0;
-  return first;
+  rc_page_end = rc_fresh;
+  rc_fresh_end = rc_fresh + size - RC_PAGE;
+#ifdef MADV_HUGEPAGE
+  /* The first pages are small, so that small programs stay small. */
+  if (size > HUGE_PAGE) madvise(rc_fresh + HUGE_PAGE / 2, size - HUGE_PAGE / 2, MADV_HUGEPAGE);
+#endif
 }
 #endif
 
@@ -70,7 +80,8 @@ RC_DEFINE void rc_release_any(rc_obj o) {
 #ifdef RC_CHECKED
 RC_DEFINE void rc_check(rc_ptr pointer, size_t size, enum rc_access access, const char* where) {
   rc_obj block = pointer.block;
-  const uint64_t length = RC_LENGTH(block), index = (pointer.address - (uintptr_t)RC_CONTENTS(block)) / size;
+  const uint64_t length = RC_LENGTH(block),
+                 index = (pointer.address - (uintptr_t)RC_CONTENTS(block)) / size;
   char* written = RC_CONTENTS(block) + length * size;
   const char* problem = 0;
   if (block == RC_NOTHING) {
@@ -104,7 +115,8 @@ RC_DEFINE rc_obj rc_box_bits(uint64_t bits) {
   return o;
 }
 
-RC_DEFINE rc_obj rc_new_partial(const struct rc_function* function, size_t count, const rc_obj* arguments) {
+RC_DEFINE rc_obj rc_new_partial(const struct rc_function* function, size_t count,
+                                const rc_obj* arguments) {
   rc_obj o = rc_allocate(16 + 8 * count);
   o->count = 1;
   o->shape = RC_PARTIAL;
@@ -141,7 +153,7 @@ RC_DEFINE rc_obj rc_apply(rc_obj closure, size_t count, const rc_obj* arguments)
     if (bound + taken < function->arity) return rc_new_partial(function, bound + taken, all);
     closure = function->code(all);
     if (taken == count) return closure;
-    while (rc_next) closure = ((rc_obj(*)(void))rc_take_next())();
+    while (rc_next) closure = ((rc_obj (*)(void))rc_take_next())();
     arguments += taken;
     count -= taken;
   }

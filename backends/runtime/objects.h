@@ -5,7 +5,7 @@ typedef struct __attribute__((may_alias)) rc_header {
   /* Zero or less for an object that never dies. A count that overflows ends up there too. */
   int32_t count;
   uint16_t shape;
-} *__attribute__((may_alias)) rc_obj;
+}* __attribute__((may_alias)) rc_obj;
 
 /* The shapes that the runtime makes itself. The program's follow. */
 enum { RC_STRING, RC_BOX, RC_PARTIAL, RC_FIRST_SHAPE };
@@ -18,19 +18,37 @@ RC_DECLARE uint64_t rc_nothing[2];
 RC_DECLARE void* rc_allocate_large(size_t size);
 
 #ifdef RC_MALLOC
+#define rc_reserve_memory() ((void)0)
 #define rc_take_memory(size) rc_allocate_large(size)
 #define rc_give_memory(memory, size) free(memory)
 #else
 RC_ALIASING(rc_link, void*);
 RC_DECLARE void* rc_free_lists[RC_MAX_SMALL / 8 + 1];
-RC_DECLARE RC_NOINLINE void* rc_refill(size_t size);
+/* Fresh cells come from one large reservation. Allocating thus calls nothing that returns, and a
+   function need not keep its values in saved registers, which keeps deep recursion small. */
+RC_DECLARE char* rc_fresh;
+RC_DECLARE char* rc_page_end;
+RC_DECLARE char* rc_fresh_end;
+/* Each page starts with a gap. Cells whose numbers differ by a power of two, as along a path of a
+   tree, would otherwise compete for the same sets of the cache. */
+enum { RC_PAGE = 32 << 10, RC_GAP = 64 };
+RC_DECLARE void rc_reserve_memory(void);
 
 RC_INLINE void* rc_take_memory(size_t size) {
   if (size > RC_MAX_SMALL) return rc_allocate_large(size);
   const size_t words = (size + 7) / 8;
   void* memory = rc_free_lists[words];
-  if (RC_UNLIKELY(!memory)) memory = rc_refill(words * 8);
-  rc_free_lists[words] = *(rc_link*)memory;
+  if (RC_LIKELY(memory)) {
+    rc_free_lists[words] = *(rc_link*)memory;
+    return memory;
+  }
+  if (RC_UNLIKELY(rc_fresh + words * 8 > rc_page_end)) {
+    rc_fresh = rc_page_end + RC_GAP;
+    rc_page_end += RC_PAGE;
+    if (RC_UNLIKELY(rc_page_end > rc_fresh_end)) rc_trap("trap: out of memory");
+  }
+  memory = rc_fresh;
+  rc_fresh += words * 8;
   return memory;
 }
 
@@ -134,6 +152,19 @@ RC_INLINE void rc_free_block(rc_obj o, size_t size) {
   rc_give_memory(o, 16 + RC_LENGTH(o) * (size + RC_CHECK_BYTES));
 }
 
+/* An array is a block, the address of its first element, and a size and a stride for each axis. */
+#define RC_MAX_EXTENT ((uint64_t)1 << 48)
+RC_INLINE int64_t rc_times_extent(int64_t length, int64_t extent) {
+  if (RC_UNLIKELY((uint64_t)extent > RC_MAX_EXTENT ||
+                  __builtin_mul_overflow(length, extent, &length)))
+    rc_trap("trap: out of memory");
+  return length;
+}
+
+/* For an array that has no room where it is meant to end up. The program is then certain to trap.
+ */
+RC_DECLARE RC_COLD char* rc_scratch(int64_t length, size_t size);
+
 /* Strings end with a zero byte that their length does not count. */
 RC_DECLARE rc_obj rc_new_string(const char* text, size_t length);
 RC_DECLARE void rc_destroy_string(rc_obj o, int depth);
@@ -158,10 +189,11 @@ RC_DECLARE rc_obj rc_text_to_string(rc_text text);
 /* Integers that fit in 63 bits need no cell. */
 RC_DECLARE rc_obj rc_box_bits(uint64_t bits);
 RC_INLINE rc_obj rc_box_integer(uint64_t bits) {
-  return RC_LIKELY(bits + ((uint64_t)1 << 62) < (uint64_t)1 << 63) ? RC_IMMEDIATE(bits) : rc_box_bits(bits);
+  return RC_LIKELY(bits + ((uint64_t)1 << 62) < (uint64_t)1 << 63) ? RC_IMMEDIATE(bits)
+                                                                   : rc_box_bits(bits);
 }
 RC_INLINE uint64_t rc_unbox_integer(rc_obj o) {
-  return RC_UNLIKELY(RC_IS_CELL(o)) ? RC_AT(rc_u64, o, 8) : (uint64_t)((intptr_t)o >> 1);
+  return RC_IS_CELL(o) && o->shape == RC_BOX ? RC_AT(rc_u64, o, 8) : (uint64_t)((intptr_t)o >> 1);
 }
 
 /* A closure has its code after the header, and then its captures. The code consumes the closure. */
@@ -176,7 +208,8 @@ struct rc_function {
 RC_ALIASING(rc_function_link, const struct rc_function*);
 #define RC_FUNCTION(o) RC_AT(rc_function_link, o, 8)
 #define RC_NUM_BOUND(o) RC_AT(rc_u16, o, 6)
-RC_DECLARE rc_obj rc_new_partial(const struct rc_function* function, size_t count, const rc_obj* arguments);
+RC_DECLARE rc_obj rc_new_partial(const struct rc_function* function, size_t count,
+                                 const rc_obj* arguments);
 RC_DECLARE void rc_destroy_partial(rc_obj o, int depth);
 /* Consumes everything. The last call that it makes may bounce. */
 RC_DECLARE rc_obj rc_apply(rc_obj closure, size_t count, const rc_obj* arguments);

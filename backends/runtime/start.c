@@ -13,7 +13,8 @@ static char** rc_argv;
 
 static __attribute__((unused)) void rc_expect_arguments(int count) {
   if (rc_argc - 1 == count) return;
-  fprintf(stderr, "error: the program takes %d argument%s, not %d\n", count, count == 1 ? "" : "s", rc_argc - 1);
+  fprintf(stderr, "error: the program takes %d argument%s, not %d\n", count, count == 1 ? "" : "s",
+          rc_argc - 1);
   _Exit(1);
 }
 
@@ -37,18 +38,23 @@ static __attribute__((unused)) uint32_t rc_char_argument(int position) {
   for (size_t i = 1; i < length; ++i) code = code << 6 | (text[i] & 0x3F);
   const rc_text again = rc_format_char(code);
   const _Bool is_scalar = code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
-  rc_check_argument(is_scalar && again.length == length && memcmp(again.bytes, text, length) == 0, position, "char");
+  rc_check_argument(is_scalar && again.length == length && memcmp(again.bytes, text, length) == 0,
+                    position, "char");
   return code;
 }
 
-static __attribute__((unused)) uint64_t rc_integer_argument(int position, const char* type, uint64_t most_negative, uint64_t greatest) {
+static __attribute__((unused)) uint64_t rc_integer_argument(int position, const char* type,
+                                                            uint64_t most_negative,
+                                                            uint64_t greatest) {
   const char* text = rc_argv[position];
   const _Bool negative = *text == '-';
   if (negative || *text == '+') ++text;
   char* end;
   errno = 0;
   const uint64_t magnitude = strtoull(text, &end, 10);
-  rc_check_argument(*text >= '0' && *text <= '9' && !*end && !errno && magnitude <= (negative ? most_negative : greatest), position, type);
+  rc_check_argument(*text >= '0' && *text <= '9' && !*end && !errno &&
+                        magnitude <= (negative ? most_negative : greatest),
+                    position, type);
   return negative ? -magnitude : magnitude;
 }
 
@@ -56,7 +62,8 @@ static __attribute__((unused)) double rc_float_argument(int position, _Bool sing
   const char* text = rc_argv[position];
   char* end;
   const double value = single ? strtof(text, &end) : strtod(text, &end);
-  rc_check_argument(*text && !*end && !strpbrk(text, "xX( \t\n\v\f\r"), position, single ? "f32" : "f64");
+  rc_check_argument(*text && !*end && !strpbrk(text, "xX( \t\n\v\f\r"), position,
+                    single ? "f32" : "f64");
   return value;
 }
 
@@ -73,7 +80,8 @@ static void* rc_run(void* status) {
 #ifndef RC_SANITIZED
   static char handler_stack[1 << 16];
   const stack_t stack = {.ss_sp = handler_stack, .ss_size = sizeof handler_stack};
-  const struct sigaction action = {.sa_sigaction = rc_on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND};
+  const struct sigaction action = {.sa_sigaction = rc_on_fault,
+                                   .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND};
   sigaltstack(&stack, 0);
   sigaction(SIGSEGV, &action, 0);
 #endif
@@ -96,14 +104,16 @@ int main(int argc, char** argv) {
   size_t size = wanted && atol(wanted) >= 64 ? (size_t)atol(wanted) / 64 << 16 : (size_t)1 << 30;
   const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
   /* Where address space is limited, take what there is. */
-  while ((rc_guard = (char*)mmap(0, RC_GUARD + size, PROT_READ | PROT_WRITE, flags, -1, 0)) == MAP_FAILED) {
+  while ((rc_guard = (char*)mmap(0, RC_GUARD + size, PROT_READ | PROT_WRITE, flags, -1, 0)) ==
+         MAP_FAILED) {
     if ((size = size / 2 >> 16 << 16) == 0) rc_trap("trap: out of memory");
   }
   int status = 0;
   pthread_attr_t attributes;
   pthread_t thread;
   if (mprotect(rc_guard, RC_GUARD, PROT_NONE) || pthread_attr_init(&attributes) ||
-      pthread_attr_setstack(&attributes, rc_guard + RC_GUARD, size) || pthread_create(&thread, &attributes, rc_run, &status)) {
+      pthread_attr_setstack(&attributes, rc_guard + RC_GUARD, size) ||
+      pthread_create(&thread, &attributes, rc_run, &status)) {
     rc_trap("trap: out of memory");
   }
   pthread_join(thread, 0);

@@ -43,7 +43,8 @@ RC_DEFINE rc_text rc_format_bool(_Bool value) { return rc_word(value ? "true" : 
 
 RC_DEFINE rc_text rc_format_char(uint32_t code) {
   rc_text text = {1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000), ""};
-  for (size_t i = text.length - 1; i > 0; --i, code >>= 6) text.bytes[i] = (char)(0x80 | (code & 0x3F));
+  for (size_t i = text.length - 1; i > 0; --i, code >>= 6)
+    text.bytes[i] = (char)(0x80 | (code & 0x3F));
   text.bytes[0] = (char)(text.length == 1 ? code : (0xFF00u >> text.length) | code);
   return text;
 }
@@ -51,14 +52,19 @@ RC_DEFINE rc_text rc_format_char(uint32_t code) {
 static rc_text rc_digits(uint64_t magnitude, _Bool negative) {
   rc_text text = {1 + negative, "-"};
   for (uint64_t rest = magnitude; rest >= 10; rest /= 10) ++text.length;
-  for (size_t i = text.length; i > negative; magnitude /= 10) text.bytes[--i] = (char)('0' + magnitude % 10);
+  for (size_t i = text.length; i > negative; magnitude /= 10)
+    text.bytes[--i] = (char)('0' + magnitude % 10);
   return text;
 }
 
-RC_DEFINE rc_text rc_format_signed(int64_t value) { return rc_digits(value < 0 ? -(uint64_t)value : (uint64_t)value, value < 0); }
+RC_DEFINE rc_text rc_format_signed(int64_t value) {
+  return rc_digits(value < 0 ? -(uint64_t)value : (uint64_t)value, value < 0);
+}
 RC_DEFINE rc_text rc_format_unsigned(uint64_t value) { return rc_digits(value, 0); }
 
-static rc_text rc_not_finite(double value) { return rc_word(value != value ? "NaN" : value < 0 ? "-Infinity" : "Infinity"); }
+static rc_text rc_not_finite(double value) {
+  return rc_word(value != value ? "NaN" : value < 0 ? "-Infinity" : "Infinity");
+}
 
 /* With as many digits as it takes to read the same number back. */
 static rc_text rc_shortest(double value, _Bool single) {
@@ -66,7 +72,8 @@ static rc_text rc_shortest(double value, _Bool single) {
   rc_text text;
   for (int digits = single ? 6 : 15;; ++digits) {
     text.length = snprintf(text.bytes, sizeof text.bytes, "%.*g", digits, value);
-    if (digits == 17 || (single ? strtof(text.bytes, 0) : strtod(text.bytes, 0)) == value) return text;
+    if (digits == 17 || (single ? strtof(text.bytes, 0) : strtod(text.bytes, 0)) == value)
+      return text;
   }
 }
 
@@ -82,5 +89,7 @@ RC_DEFINE rc_text rc_format_decimals(double value) {
 }
 
 RC_DEFINE void rc_print_text(rc_text text) { fwrite(text.bytes, 1, text.length, stdout); }
-RC_DEFINE void rc_print(rc_obj string) { fwrite(RC_CONTENTS(string), 1, RC_LENGTH(string), stdout); }
+RC_DEFINE void rc_print(rc_obj string) {
+  fwrite(RC_CONTENTS(string), 1, RC_LENGTH(string), stdout);
+}
 RC_DEFINE rc_obj rc_text_to_string(rc_text text) { return rc_new_string(text.bytes, text.length); }

@@ -27,15 +27,19 @@ class Linker {
 
   absl::StatusOr<Module> Run(std::string_view text, std::string_view path) && {
     RECLAIM_RETURN_IF_ERROR(Load(text, std::string(path)).status());
-    for (const bril::Function& function : files_[0].program.functions) RECLAIM_RETURN_IF_ERROR(Resolve(0, function.name, function.location).status());
+    for (const bril::Function& function : files_[0].program.functions)
+      RECLAIM_RETURN_IF_ERROR(Resolve(0, function.name, function.location).status());
     for (const bril::Import& import : files_[0].program.imports) {
-      for (const auto& name : import.names) RECLAIM_RETURN_IF_ERROR(Resolve(0, name.second, import.location).status());
+      for (const auto& name : import.names)
+        RECLAIM_RETURN_IF_ERROR(Resolve(0, name.second, import.location).status());
     }
     // Lowering one function declares its callees.
     for (size_t i = 0; i < declared_.size(); ++i) {
       const auto [file, source] = declared_[i];
       const size_t home = file;
-      RECLAIM_RETURN_IF_ERROR(bril::Lower(module_, *source, FuncId(i), [&](const std::string& name, Location use) { return Resolve(home, name, use); }));
+      RECLAIM_RETURN_IF_ERROR(bril::Lower(
+          module_, *source, FuncId(i),
+          [&](const std::string& name, Location use) { return Resolve(home, name, use); }));
     }
     if (files_[0].names.contains("main")) {
       RECLAIM_ASSIGN_OR_RETURN(module_.main, Resolve(0, "main", {}));
@@ -61,8 +65,10 @@ class Linker {
   // In Bril it is no exit status.
   void DropResultOfMain() {
     Function& main = module_[module_.main];
-    Function entry({.name = std::exchange(main.name, module_.Intern("main.body")), .location = main.location});
-    for (ValueId param : main.params()) entry.AddParam(Function::kEntry, main.TypeOf(param), main[param].name);
+    Function entry(
+        {.name = std::exchange(main.name, module_.Intern("main.body")), .location = main.location});
+    for (ValueId param : main.params())
+      entry.AddParam(Function::kEntry, main.TypeOf(param), main[param].name);
     Builder build(module_, entry);
     build.Call(module_.main, entry.params());
     build.Return({});
@@ -71,17 +77,24 @@ class Linker {
 
   absl::StatusOr<size_t> Load(std::string_view text, const std::string& path) {
     const uint32_t number = module_.sources.Add(path, text);
-    const bool is_json = absl::EndsWith(path, ".json") || absl::StartsWith(absl::StripLeadingAsciiWhitespace(module_.sources.text(number)), "{");
-    RECLAIM_ASSIGN_OR_RETURN(bril::Program program, (is_json ? bril::ReadJson : bril::ReadText)(module_.sources, number));
-    File& file = files_.emplace_back(File{std::filesystem::path(path).parent_path(), std::move(program)});
+    const bool is_json =
+        absl::EndsWith(path, ".json") ||
+        absl::StartsWith(absl::StripLeadingAsciiWhitespace(module_.sources.text(number)), "{");
+    RECLAIM_ASSIGN_OR_RETURN(bril::Program program,
+                             (is_json ? bril::ReadJson : bril::ReadText)(module_.sources, number));
+    File& file =
+        files_.emplace_back(File{std::filesystem::path(path).parent_path(), std::move(program)});
     const auto add = [&](const std::string& name, Name meaning, Location location) {
       if (file.names.emplace(name, std::move(meaning)).second) return absl::OkStatus();
-      return module_.sources.Error(location, StrCat("there are two functions named ", Quote("@" + name, '`')));
+      return module_.sources.Error(
+          location, StrCat("there are two functions named ", Quote("@" + name, '`')));
     };
     for (const bril::Import& import : file.program.imports) {
-      for (const auto& [original, alias] : import.names) RECLAIM_RETURN_IF_ERROR(add(alias, {nullptr, &import, original}, import.location));
+      for (const auto& [original, alias] : import.names)
+        RECLAIM_RETURN_IF_ERROR(add(alias, {nullptr, &import, original}, import.location));
     }
-    for (const bril::Function& function : file.program.functions) RECLAIM_RETURN_IF_ERROR(add(function.name, {&function}, function.location));
+    for (const bril::Function& function : file.program.functions)
+      RECLAIM_RETURN_IF_ERROR(add(function.name, {&function}, function.location));
     return by_path_[std::filesystem::path(path).lexically_normal().string()] = files_.size() - 1;
   }
 
@@ -90,11 +103,16 @@ class Linker {
     folders.insert(folders.end(), options_.search_folders.begin(), options_.search_folders.end());
     for (const std::filesystem::path& folder : folders) {
       const std::filesystem::path path = folder / import.path;
-      if (const auto known = by_path_.find(path.lexically_normal().string()); known != by_path_.end()) return known->second;
-      const std::optional<std::string> text = options_.read_file ? options_.read_file(path.string()) : std::nullopt;
+      if (const auto known = by_path_.find(path.lexically_normal().string());
+          known != by_path_.end())
+        return known->second;
+      const std::optional<std::string> text =
+          options_.read_file ? options_.read_file(path.string()) : std::nullopt;
       if (text) return Load(*text, path.string());
     }
-    return module_.sources.Error(import.location, StrCat("cannot find ", Quote(import.path), " beside this file or in a search folder"));
+    return module_.sources.Error(
+        import.location,
+        StrCat("cannot find ", Quote(import.path), " beside this file or in a search folder"));
   }
 
   absl::StatusOr<FuncId> Resolve(size_t file, std::string name, Location use) {
@@ -129,7 +147,8 @@ class Linker {
 
 }  // namespace
 
-absl::StatusOr<Module> ParseBril(std::string_view text, std::string_view path, const BrilOptions& options) {
+absl::StatusOr<Module> ParseBril(std::string_view text, std::string_view path,
+                                 const BrilOptions& options) {
   return Linker(options).Run(text, path);
 }
 

@@ -22,7 +22,8 @@ struct BrilOptions {
 // Translates a Bril program, in its text or its JSON form, to a verified module in the open stage.
 // Every variable becomes a slot. It takes the core language and the extensions for memory, floats,
 // characters, bit casts, SSA and imports; speculation and `any` are refused.
-absl::StatusOr<Module> ParseBril(std::string_view text, std::string_view path, const BrilOptions& options = {});
+absl::StatusOr<Module> ParseBril(std::string_view text, std::string_view path,
+                                 const BrilOptions& options = {});
 
 }  // namespace reclaim
 

@@ -14,8 +14,9 @@ namespace reclaim::bril {
 absl::StatusOr<FuncId> Declare(Module& module, const Function& source);
 
 // Checks the body of `source`, and gives it to function `id`. `resolve` finds a callee by its name.
-absl::Status Lower(Module& module, const Function& source, FuncId id,
-                   absl::FunctionRef<absl::StatusOr<FuncId>(const std::string& name, Location use)> resolve);
+absl::Status Lower(
+    Module& module, const Function& source, FuncId id,
+    absl::FunctionRef<absl::StatusOr<FuncId>(const std::string& name, Location use)> resolve);
 
 }  // namespace reclaim::bril
 

@@ -38,15 +38,18 @@ constexpr const char* kOffsetKey = "\x01offset";
 
 class JsonReader {
  public:
-  JsonReader(const Sources& sources, uint32_t file) : sources_(sources), file_(file), here_{file, 1, 1} {}
+  JsonReader(const Sources& sources, uint32_t file)
+      : sources_(sources), file_(file), here_{file, 1, 1} {}
 
   absl::StatusOr<Program> Read() && {
     const Json root = Parse();
     Program program;
     if (Enter(root, "a program")) {
-      for (const Json& import : List(root, "imports")) program.imports.push_back(ReadImport(import));
+      for (const Json& import : List(root, "imports"))
+        program.imports.push_back(ReadImport(import));
       if (!root.contains("functions")) Fail("a Bril program needs `functions`");
-      for (const Json& function : List(root, "functions")) program.functions.push_back(ReadFunction(function));
+      for (const Json& function : List(root, "functions"))
+        program.functions.push_back(ReadFunction(function));
     }
     if (!status_.ok()) return status_;
     return program;
@@ -56,7 +59,9 @@ class JsonReader {
   // Builds the tree, with the offset of each object and the spelling of each number kept.
   struct TreeBuilder : nlohmann::json_sax<Json> {
     bool Add(Json value) {
-      Json& added = open.empty() ? root : open.back()->is_array() ? open.back()->emplace_back() : (*open.back())[name];
+      Json& added = open.empty()              ? root
+                    : open.back()->is_array() ? open.back()->emplace_back()
+                                              : (*open.back())[name];
       added = std::move(value);
       if (added.is_structured()) open.push_back(&added);
       if (open.size() > 2 * kMaxTypeDepth) error = "the JSON nests too deeply";
@@ -75,7 +80,9 @@ class JsonReader {
     bool number_float(double /*value*/, const std::string& text) override { return Number(text); }
     bool string(std::string& value) override { return Add(std::move(value)); }
     bool binary(binary_t& /*value*/) override { return false; }
-    bool start_object(size_t /*size*/) override { return Add(Json::object({{kOffsetKey, reached - start}})); }
+    bool start_object(size_t /*size*/) override {
+      return Add(Json::object({{kOffsetKey, reached - start}}));
+    }
     bool start_array(size_t /*size*/) override { return Add(Json::array()); }
     bool end_object() override { return Close(); }
     bool end_array() override { return Close(); }
@@ -83,10 +90,15 @@ class JsonReader {
       name = value == kOffsetKey ? "" : value;
       return true;
     }
-    bool parse_error(size_t /*position*/, const std::string& /*token*/, const Json::exception& cause) override {
+    bool parse_error(size_t /*position*/, const std::string& /*token*/,
+                     const Json::exception& cause) override {
       const std::string_view what = cause.what();
       const size_t reason = what.find(" - ");
-      error = absl::StrCat("bad JSON", reason == std::string_view::npos ? "" : absl::StrCat(":", what.substr(reason + 2, what.find(';') - reason - 2)));
+      error = absl::StrCat(
+          "bad JSON",
+          reason == std::string_view::npos
+              ? ""
+              : absl::StrCat(":", what.substr(reason + 2, what.find(';') - reason - 2)));
       return false;
     }
 
@@ -101,7 +113,8 @@ class JsonReader {
     const std::string_view text = sources_.text(file_);
     TreeBuilder builder;
     builder.start = builder.reached = text.data();
-    if (!Json::sax_parse(Cursor{text.data(), &builder.reached}, Cursor{text.data() + text.size(), &builder.reached}, &builder)) {
+    if (!Json::sax_parse(Cursor{text.data(), &builder.reached},
+                         Cursor{text.data() + text.size(), &builder.reached}, &builder)) {
       here_ = sources_.LocationOf(file_, builder.reached - builder.start);
       Fail(builder.error);
     }
@@ -121,7 +134,9 @@ class JsonReader {
       here_ = sources_.LocationOf(file_, offset);
     } else {
       for (const char c : sources_.text(file_).substr(offset_, offset - offset_)) {
-        here_ = c == '\n' ? Location{file_, here_.line + 1, 1} : Location{file_, here_.line, here_.column + ((c & 0xC0) != 0x80 ? 1 : 0)};
+        here_ = c == '\n'
+                    ? Location{file_, here_.line + 1, 1}
+                    : Location{file_, here_.line, here_.column + ((c & 0xC0) != 0x80 ? 1 : 0)};
       }
     }
     offset_ = offset;
@@ -136,11 +151,14 @@ class JsonReader {
   }
 
   std::string Name(const Json& value, const char* key) {
-    if (value.is_string() && !value.get_ref<const std::string&>().empty()) return value.get<std::string>();
+    if (value.is_string() && !value.get_ref<const std::string&>().empty())
+      return value.get<std::string>();
     Fail(absl::StrCat("`", key, "` must be a name"));
     return "";
   }
-  std::string Member(const Json& object, const char* key) { return Name(object.contains(key) ? object[key] : empty_, key); }
+  std::string Member(const Json& object, const char* key) {
+    return Name(object.contains(key) ? object[key] : empty_, key);
+  }
   std::vector<std::string> Names(const Json& object, const char* key) {
     std::vector<std::string> names;
     for (const Json& name : List(object, key)) names.push_back(Name(name, key));
@@ -163,11 +181,19 @@ class JsonReader {
       inst.label = Member(object, "label");
       return inst;
     }
-    inst = {here_, "", Member(object, "op"), object.contains("dest") ? Member(object, "dest") : "", ReadType(object),
-            Names(object, "args"), Names(object, "funcs"), Names(object, "labels")};
+    inst = {here_,
+            "",
+            Member(object, "op"),
+            object.contains("dest") ? Member(object, "dest") : "",
+            ReadType(object),
+            Names(object, "args"),
+            Names(object, "funcs"),
+            Names(object, "labels")};
     const Json& value = object.contains("value") ? object["value"] : empty_;
-    if (value.is_binary()) inst.value = {Literal::Kind::kNumber, {value.get_binary().begin(), value.get_binary().end()}};
-    if (value.is_boolean()) inst.value = {Literal::Kind::kBool, value.get<bool>() ? "true" : "false"};
+    if (value.is_binary())
+      inst.value = {Literal::Kind::kNumber, {value.get_binary().begin(), value.get_binary().end()}};
+    if (value.is_boolean())
+      inst.value = {Literal::Kind::kBool, value.get<bool>() ? "true" : "false"};
     if (value.is_string()) inst.value = {Literal::Kind::kChar, value.get<std::string>()};
     return inst;
   }
@@ -191,7 +217,9 @@ class JsonReader {
     for (const Json& function : List(object, "functions")) {
       if (!Enter(function, "an imported function")) break;
       const std::string name = Member(function, "name");
-      import.names.emplace_back(name, function.contains("alias") && !function["alias"].is_null() ? Member(function, "alias") : name);
+      import.names.emplace_back(name, function.contains("alias") && !function["alias"].is_null()
+                                          ? Member(function, "alias")
+                                          : name);
     }
     return import;
   }
@@ -206,6 +234,8 @@ class JsonReader {
 
 }  // namespace
 
-absl::StatusOr<Program> ReadJson(const Sources& sources, uint32_t file) { return JsonReader(sources, file).Read(); }
+absl::StatusOr<Program> ReadJson(const Sources& sources, uint32_t file) {
+  return JsonReader(sources, file).Read();
+}
 
 }  // namespace reclaim::bril

@@ -14,7 +14,10 @@ bool StartsName(char c) { return absl::ascii_isalpha(c) || c == '_' || c == '%';
 // After the first error it sees only the end of the file, so loops need no checks of their own.
 class TextReader {
  public:
-  TextReader(const Sources& sources, uint32_t file) : sources_(sources), rest_(sources.text(file)), here_{file, 1, 1} { SkipSpace(); }
+  TextReader(const Sources& sources, uint32_t file)
+      : sources_(sources), rest_(sources.text(file)), here_{file, 1, 1} {
+    SkipSpace();
+  }
 
   absl::StatusOr<Program> Read() && {
     Program program;
@@ -45,7 +48,8 @@ class TextReader {
     return taken;
   }
   void SkipSpace() {
-    while (absl::ascii_isspace(Peek()) || Peek() == '#') Advance(Peek() == '#' ? rest_.find('\n') : 1);
+    while (absl::ascii_isspace(Peek()) || Peek() == '#')
+      Advance(Peek() == '#' ? rest_.find('\n') : 1);
   }
   std::string Take(size_t count) {
     std::string taken(Advance(count));
@@ -56,7 +60,10 @@ class TextReader {
   void Expected(std::string_view what) {
     std::string_view after = rest_;
     const size_t length = ConsumeUtf8(after) ? rest_.size() - after.size() : 1;
-    status_.Update(sources_.Error(here_, absl::StrCat("expected ", what, ", found ", rest_.empty() ? "the end of the file" : Quote(rest_.substr(0, length), '`'))));
+    status_.Update(sources_.Error(
+        here_,
+        absl::StrCat("expected ", what, ", found ",
+                     rest_.empty() ? "the end of the file" : Quote(rest_.substr(0, length), '`'))));
     rest_ = {};
   }
   bool Accept(char c) { return Peek() == c && !Take(1).empty(); }
@@ -66,10 +73,14 @@ class TextReader {
 
   size_t NameLength() const {
     size_t length = 0;
-    while (length < rest_.size() && (StartsName(rest_[length]) || absl::ascii_isdigit(rest_[length]) || rest_[length] == '.')) ++length;
+    while (length < rest_.size() && (StartsName(rest_[length]) ||
+                                     absl::ascii_isdigit(rest_[length]) || rest_[length] == '.'))
+      ++length;
     return length;
   }
-  bool AcceptWord(std::string_view word) { return rest_.substr(0, NameLength()) == word && !Take(word.size()).empty(); }
+  bool AcceptWord(std::string_view word) {
+    return rest_.substr(0, NameLength()) == word && !Take(word.size()).empty();
+  }
   std::string ReadName(std::string_view what) {
     if (!StartsName(Peek())) Expected(what);
     return Take(NameLength());
@@ -91,7 +102,8 @@ class TextReader {
     constexpr std::string_view kEscapes = "0abtnvfr", kMeanings("\0\a\b\t\n\v\f\r", 8);
     Advance(1);
     std::string text;
-    if (std::string_view after = rest_; rest_.size() > 2 && rest_[0] == '\\' && absl::StrContains(kEscapes, rest_[1])) {
+    if (std::string_view after = rest_;
+        rest_.size() > 2 && rest_[0] == '\\' && absl::StrContains(kEscapes, rest_[1])) {
       text = kMeanings[kEscapes.find(Advance(2)[1])];
     } else if (ConsumeUtf8(after)) {
       text = Advance(rest_.size() - after.size());
@@ -179,6 +191,8 @@ class TextReader {
 
 }  // namespace
 
-absl::StatusOr<Program> ReadText(const Sources& sources, uint32_t file) { return TextReader(sources, file).Read(); }
+absl::StatusOr<Program> ReadText(const Sources& sources, uint32_t file) {
+  return TextReader(sources, file).Read();
+}
 
 }  // namespace reclaim::bril

@@ -16,8 +16,10 @@ bool IsWordByte(char c) { return absl::ascii_isalnum(c) || c == '_' || (c & 0x80
 
 std::optional<uint32_t> ParseHex(std::string_view digits) {
   uint32_t value = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, 16);
-  return error == std::errc() && end == digits.data() + digits.size() ? std::optional(value) : std::nullopt;
+  const auto [end, error] =
+      std::from_chars(digits.data(), digits.data() + digits.size(), value, 16);
+  return error == std::errc() && end == digits.data() + digits.size() ? std::optional(value)
+                                                                      : std::nullopt;
 }
 
 // Decodes the escape whose backslash has just been removed from `rest`.
@@ -63,7 +65,8 @@ std::string_view ConsumeQuoted(std::string_view& rest, std::string& out) {
 
 class Lexer {
  public:
-  Lexer(const Sources& sources, uint32_t file) : sources_(sources), rest_(sources.text(file)), at_{file, 1, 1} {}
+  Lexer(const Sources& sources, uint32_t file)
+      : sources_(sources), rest_(sources.text(file)), at_{file, 1, 1} {}
 
   absl::StatusOr<std::vector<Token>> Run() {
     if (absl::StartsWith(rest_, "\xFF\xFE") || absl::StartsWith(rest_, "\xFE\xFF")) {
@@ -91,7 +94,8 @@ class Lexer {
 
   void SkipBlanks() {
     while (true) {
-      if (absl::ConsumePrefix(&rest_, "\r\n") || absl::ConsumePrefix(&rest_, "\n") || absl::ConsumePrefix(&rest_, "\r")) {
+      if (absl::ConsumePrefix(&rest_, "\r\n") || absl::ConsumePrefix(&rest_, "\n") ||
+          absl::ConsumePrefix(&rest_, "\r")) {
         ++at_.line;
         at_.column = 1;
       } else if (At(0) == ' ' || At(0) == '\t' || At(0) == '\f') {
@@ -136,7 +140,9 @@ class Lexer {
       return rest_.size() - after.size();
     }
     if (first == '"' || first == '\'' || first == '`') {
-      kind = first == '"' ? TokenKind::kString : first == '`' ? TokenKind::kQuotedName : TokenKind::kChar;
+      kind = first == '"'   ? TokenKind::kString
+             : first == '`' ? TokenKind::kQuotedName
+                            : TokenKind::kChar;
       std::string text;
       error_ = ConsumeQuoted(after, text);
       return rest_.size() - after.size();

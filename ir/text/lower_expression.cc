@@ -9,10 +9,11 @@ namespace reclaim {
 namespace {
 
 constexpr std::pair<std::string_view, Opcode> kBinaryOpcodes[] = {
-    {"+", Opcode::kAdd}, {"-", Opcode::kSub}, {"*", Opcode::kMul}, {"/", Opcode::kDiv}, {"%", Opcode::kRem},
-    {"&", Opcode::kAnd}, {"|", Opcode::kOr}, {"^", Opcode::kXor}, {"<<", Opcode::kShl}, {">>", Opcode::kShr},
-    {"==", Opcode::kEq}, {"!=", Opcode::kNe}, {"<", Opcode::kLt}, {"<=", Opcode::kLe}, {">", Opcode::kGt},
-    {">=", Opcode::kGe}, {"++", Opcode::kConcat}};
+    {"+", Opcode::kAdd},    {"-", Opcode::kSub},  {"*", Opcode::kMul}, {"/", Opcode::kDiv},
+    {"%", Opcode::kRem},    {"&", Opcode::kAnd},  {"|", Opcode::kOr},  {"^", Opcode::kXor},
+    {"<<", Opcode::kShl},   {">>", Opcode::kShr}, {"==", Opcode::kEq}, {"!=", Opcode::kNe},
+    {"<", Opcode::kLt},     {"<=", Opcode::kLe},  {">", Opcode::kGt},  {">=", Opcode::kGe},
+    {"++", Opcode::kConcat}};
 
 // A built-in function that is one instruction. Without a `result`, it has its first operand's.
 struct Builtin {
@@ -21,11 +22,17 @@ struct Builtin {
   TypeId result;
 };
 
-constexpr Builtin kBuiltins[] = {
-    {"len", Opcode::kLength, kI64Type}, {"byte_at", Opcode::kByteAt, kU8Type},
-    {"substring", Opcode::kSubstring, kStrType}, {"to_string", Opcode::kToString, kStrType},
-    {"sqrt", Opcode::kSqrt}, {"min", Opcode::kMin}, {"max", Opcode::kMax}, {"free", Opcode::kFree},
-    {"print_decimals", Opcode::kPrintDecimals}, {"alloc", Opcode::kAlloc}, {"bitcast", Opcode::kBitcast}};
+constexpr Builtin kBuiltins[] = {{"len", Opcode::kLength, kI64Type},
+                                 {"byte_at", Opcode::kByteAt, kU8Type},
+                                 {"substring", Opcode::kSubstring, kStrType},
+                                 {"to_string", Opcode::kToString, kStrType},
+                                 {"sqrt", Opcode::kSqrt},
+                                 {"min", Opcode::kMin},
+                                 {"max", Opcode::kMax},
+                                 {"free", Opcode::kFree},
+                                 {"print_decimals", Opcode::kPrintDecimals},
+                                 {"alloc", Opcode::kAlloc},
+                                 {"bitcast", Opcode::kBitcast}};
 
 bool IsNumberLiteral(const Node& node) {
   return node.kind == NodeKind::kLiteral &&
@@ -39,11 +46,19 @@ std::string Spelled(const Node& node) { return Quote(node.token->Text(), '`'); }
 ValueId Lowerer::LowerLiteral(const Node& node, TypeId hint) {
   TypeId type = kBoolType;
   switch (node.token->kind) {
-    case TokenKind::kString: return build().String(node.token->Text());
-    case TokenKind::kInteger: type = IsNumber(hint) ? hint : kI64Type; break;
-    case TokenKind::kFloat: type = IsFloat(hint) ? hint : kF64Type; break;
-    case TokenKind::kChar: type = kCharType; break;
-    default: break;
+    case TokenKind::kString:
+      return build().String(node.token->Text());
+    case TokenKind::kInteger:
+      type = IsNumber(hint) ? hint : kI64Type;
+      break;
+    case TokenKind::kFloat:
+      type = IsFloat(hint) ? hint : kF64Type;
+      break;
+    case TokenKind::kChar:
+      type = kCharType;
+      break;
+    default:
+      break;
   }
   return build().Const(type, in_.LiteralBits(*node.token, node.negative, type));
 }
@@ -57,13 +72,15 @@ FuncId Lowerer::FunctionNamed(const Node& node) const {
 }
 
 ValueId Lowerer::LowerName(const Node& node) {
-  if (const FuncId function = FunctionNamed(node); function.valid()) return build().Closure(function);
+  if (const FuncId function = FunctionNamed(node); function.valid())
+    return build().Closure(function);
   if (const Binding* local = FindBinding(*node.token)) {
     const ValueId value = Resolve(*local);
     return local->kind == Binding::Kind::kSlot ? build().Load(value) : value;
   }
   const std::string name = node.token->Text();
-  if (const GlobalId global = Lookup(in_.symbols.globals, name); global.valid()) return build().ReadGlobal(global);
+  if (const GlobalId global = Lookup(in_.symbols.globals, name); global.valid())
+    return build().ReadGlobal(global);
   const CtorId ctor = Lookup(in_.symbols.ctors, name);
   if (!ctor.valid()) return Fail(node, absl::StrCat("unknown name ", Spelled(node)));
   if (const size_t fields = module_[ctor].fields.size(); fields != 0) {
@@ -75,7 +92,8 @@ ValueId Lowerer::LowerName(const Node& node) {
 ValueId Lowerer::LowerMember(const Node& node, ValueId object) {
   const TypeId type = TypeOf(object);
   if (!module_.Is(type, TypeKind::kData) || module_.DataOf(type).ctors.size() != 1) {
-    return Fail(node, absl::StrCat("`.` needs a data type with one constructor, not ", module_.TypeName(type)));
+    return Fail(node, absl::StrCat("`.` needs a data type with one constructor, not ",
+                                   module_.TypeName(type)));
   }
   const CtorId ctor = module_.DataOf(type).ctors[0];
   const NameId name = in_.NameOf(*node.token);
@@ -87,13 +105,15 @@ ValueId Lowerer::LowerMember(const Node& node, ValueId object) {
 
 ValueId Lowerer::LowerCast(const Node& node, ValueId value) {
   if (TypeOf(value) == node.type || node.type == kAnyType) return Coerce(node, value, node.type);
-  return Checked(node, TypeOf(value) == kAnyType ? Opcode::kUnbox : Opcode::kConvert, {value}, node.type)[0];
+  return Checked(node, TypeOf(value) == kAnyType ? Opcode::kUnbox : Opcode::kConvert, {value},
+                 node.type)[0];
 }
 
 Recursive<ValueList> Lowerer::LowerExpression(const Node& node, Want want) {
   // A value that nothing takes is usually the rest of the line above.
   const bool is_unit = node.kind == NodeKind::kTuple && node.children.empty();
-  if (!is_unit && (want.mode == Want::Mode::kNothing || (want.mode == Want::Mode::kReturn && want.types.empty()))) {
+  if (!is_unit && (want.mode == Want::Mode::kNothing ||
+                   (want.mode == Want::Mode::kReturn && want.types.empty()))) {
     Fail(node, "this value is not used; bind it with `let _ =` if that is meant");
   }
   At(node);
@@ -110,14 +130,16 @@ Recursive<ValueList> Lowerer::LowerExpression(const Node& node, Want want) {
   } else if (node.kind == NodeKind::kCast || node.kind == NodeKind::kMember) {
     // A literal is converted like any other number, unless that would lose range or round twice.
     const Node& inner = tree_[node.children[0]];
-    const bool is_direct = IsNumberLiteral(inner) && (IsFloat(node.type) || (node.type == kU64Type && !inner.negative));
+    const bool is_direct = IsNumberLiteral(inner) &&
+                           (IsFloat(node.type) || (node.type == kU64Type && !inner.negative));
     const Want operand = Hint(is_direct ? node.type : TypeId());
     value = co_await LowerOne(node.children[0], operand);
     At(node);
     value = node.kind == NodeKind::kCast ? LowerCast(node, value) : LowerMember(node, value);
   } else if (node.kind == NodeKind::kIndex) {
-    value = co_await LowerAddress(node);
-    value = build().Load(value);
+    value = co_await LowerIndex(node);
+  } else if (node.kind == NodeKind::kList) {
+    value = co_await LowerList(node, want.hint());
   } else if (node.kind == NodeKind::kLambda) {
     const FuncId lambda = DeclareNested(node, "lambda");
     co_await LowerFunction(lambda, node.children[0]);
@@ -160,7 +182,8 @@ Recursive<ValueId> Lowerer::LowerUnary(const Node& node, TypeId hint) {
     co_return node.op == "&" ? address : build().Load(address);
   }
   const ValueId operand = co_await LowerOne(node.children[0], Hint(hint));
-  co_return Checked(node, node.op == "-" ? Opcode::kNeg : Opcode::kNot, List(operand), TypeOf(operand))[0];
+  co_return Checked(node, node.op == "-" ? Opcode::kNeg : Opcode::kNot, List(operand),
+                    TypeOf(operand))[0];
 }
 
 // A literal takes the type of the other side.
@@ -202,6 +225,8 @@ Recursive<ValueId> Lowerer::LowerBinary(const Node& node, TypeId hint) {
   if (IsComparison(op)) hint = {};
   ValueList operands = co_await LowerPair(node.children[0], node.children[1], hint);
   const TypeId type = TypeOf(operands[0]);
+  if (op == Opcode::kConcat && IsArray(operands[0]))
+    co_return Concatenate(node, operands[0], operands[1]);
   if (module_.Is(type, TypeKind::kPointer) && (op == Opcode::kAdd || op == Opcode::kSub)) {
     if (op == Opcode::kSub) operands[1] = build().Emit(Opcode::kNeg, List(operands[1]), kI64Type);
     op = Opcode::kPtrAdd;
@@ -276,10 +301,16 @@ Recursive<ValueList> Lowerer::LowerBuiltin(const Node& node, TypeId hint) {
   const size_t given = node.children.size() - 1;
   ValueList args;
   if (head.token->Is("trap")) {
-    if (given != 1 || tree_[node.children[1]].kind != NodeKind::kLiteral) co_return List(Fail(node, "`trap` takes a string literal"));
+    if (given != 1 || tree_[node.children[1]].kind != NodeKind::kLiteral)
+      co_return List(Fail(node, "`trap` takes a string literal"));
     At(node);
-    Inst trap{.op = Opcode::kTrap, .symbol = module_.Intern(tree_[node.children[1]].token->Text()).index};
+    Inst trap{.op = Opcode::kTrap,
+              .symbol = module_.Intern(tree_[node.children[1]].token->Text()).index};
     co_return Diverge(std::move(trap));
+  }
+  if (IsArrayBuiltin(*head.token)) {
+    const ValueId value = co_await LowerArrayBuiltin(node, hint);
+    co_return List(value);
   }
   if (head.token->Is("partial")) {
     const FuncId code = given == 0 ? FuncId() : FunctionNamed(tree_[node.children[1]]);
@@ -288,7 +319,8 @@ Recursive<ValueList> Lowerer::LowerBuiltin(const Node& node, TypeId hint) {
     args = co_await LowerArguments(node, types, 2);
     Inst closure{.op = Opcode::kClosure, .symbol = code.index, .operands = std::move(args)};
     const Inst& added = build().Add(std::move(closure), TypeList(1, kAnyType));
-    if (const std::string error = TypeError(module_, fn(), added); !error.empty()) Fail(node, error);
+    if (const std::string error = TypeError(module_, fn(), added); !error.empty())
+      Fail(node, error);
     co_return added.results;
   }
   const bool prints = head.token->Is("print") || head.token->Is("println");
@@ -296,9 +328,11 @@ Recursive<ValueList> Lowerer::LowerBuiltin(const Node& node, TypeId hint) {
   for (const Builtin& candidate : kBuiltins) {
     if (head.token->Is(candidate.name)) builtin = &candidate;
   }
-  if (!prints && builtin == nullptr) co_return List(Fail(head, absl::StrCat("unknown function ", Spelled(head))));
+  if (!prints && builtin == nullptr)
+    co_return List(Fail(head, absl::StrCat("unknown function ", Spelled(head))));
   if (!prints && std::cmp_not_equal(given, Info(builtin->op).operands)) {
-    co_return List(Fail(node, absl::StrCat(Spelled(head), " takes ", Plural(Info(builtin->op).operands, "argument"))));
+    co_return List(Fail(node, absl::StrCat(Spelled(head), " takes ",
+                                           Plural(Info(builtin->op).operands, "argument"))));
   }
   if (!prints && (builtin->op == Opcode::kMin || builtin->op == Opcode::kMax)) {
     args = co_await LowerPair(node.children[1], node.children[2], hint);
@@ -313,12 +347,16 @@ Recursive<ValueList> Lowerer::LowerBuiltin(const Node& node, TypeId hint) {
     for (ValueId arg : args) Checked(node, Opcode::kPrint, List(arg));
     co_return ValueList();
   }
+  if (builtin->op == Opcode::kLength && IsArray(args[0]))
+    co_return Checked(node, Opcode::kDim, std::move(args), kI64Type);
   TypeId result = builtin->result.valid() ? builtin->result : TypeOf(args[0]);
   if (builtin->op == Opcode::kAlloc || builtin->op == Opcode::kBitcast) {
-    if (!node.type.valid()) co_return List(Fail(node, absl::StrCat(Spelled(head), " needs a type in angle brackets")));
+    if (!node.type.valid())
+      co_return List(Fail(node, absl::StrCat(Spelled(head), " needs a type in angle brackets")));
     result = builtin->op == Opcode::kAlloc ? module_.PointerTo(node.type) : node.type;
   }
-  co_return Checked(node, builtin->op, std::move(args), Info(builtin->op).results == 0 ? TypeId() : result);
+  co_return Checked(node, builtin->op, std::move(args),
+                    Info(builtin->op).results == 0 ? TypeId() : result);
 }
 
 }  // namespace reclaim

@@ -48,21 +48,27 @@ std::optional<uint64_t> Lowerer::KeyOf(ValueId value, const Node& pattern) {
   if (pattern.kind == NodeKind::kLiteral && IsScalar(type) && !IsFloat(type)) {
     return in_.LiteralBits(*pattern.token, pattern.negative, type);
   }
-  const bool has_fields = pattern.kind == NodeKind::kCall && tree_[pattern.children[0]].kind == NodeKind::kName;
-  const CtorId ctor = has_fields || pattern.kind == NodeKind::kName ? Lookup(in_.symbols.ctors, pattern.token->Text()) : CtorId();
+  const bool has_fields =
+      pattern.kind == NodeKind::kCall && tree_[pattern.children[0]].kind == NodeKind::kName;
+  const CtorId ctor = has_fields || pattern.kind == NodeKind::kName
+                          ? Lookup(in_.symbols.ctors, pattern.token->Text())
+                          : CtorId();
   if (!ctor.valid() || (type != kAnyType && type != module_[ctor].type)) {
     Fail(pattern, absl::StrCat("this is no pattern for ", module_.TypeName(type)));
     return std::nullopt;
   }
-  if (const size_t fields = module_[ctor].fields.size(); fields != (has_fields ? pattern.children.size() - 1 : 0)) {
-    Fail(pattern, absl::StrCat(Quote(pattern.token->Text(), '`'), " has ", Plural(fields, "field")));
+  if (const size_t fields = module_[ctor].fields.size();
+      fields != (has_fields ? pattern.children.size() - 1 : 0)) {
+    Fail(pattern,
+         absl::StrCat(Quote(pattern.token->Text(), '`'), " has ", Plural(fields, "field")));
     return std::nullopt;
   }
   return ctor.index;
 }
 
 // Every row's first test is on `value`.
-void Lowerer::Dispatch(ValueId value, std::vector<MatchRow> rows, BlockId otherwise, std::vector<MatchTask>& tasks) {
+void Lowerer::Dispatch(ValueId value, std::vector<MatchRow> rows, BlockId otherwise,
+                       std::vector<MatchTask>& tasks) {
   const TypeId type = TypeOf(value);
   const bool on_ctors = !IsScalar(type);
   const BlockId start = build().block;
@@ -79,7 +85,8 @@ void Lowerer::Dispatch(ValueId value, std::vector<MatchRow> rows, BlockId otherw
     const auto [entry, added] = cases.try_emplace(*key, Case{tasks.size()});
     Case& taken = entry->second;
     if (added) {
-      tasks.push_back({NewBlock(on_ctors ? module_[module_[CtorId(*key)].name] : "case"), {}, otherwise});
+      tasks.push_back(
+          {NewBlock(on_ctors ? module_[module_[CtorId(*key)].name] : "case"), {}, otherwise});
       dispatch.edges.push_back({.target = tasks.back().block, .key = *key});
       taken.fields.resize(on_ctors ? module_[CtorId(*key)].fields.size() : 0);
     }
@@ -102,20 +109,23 @@ void Lowerer::Dispatch(ValueId value, std::vector<MatchRow> rows, BlockId otherw
     };
     return Branch(value, target(1), target(0));
   }
-  if (!module_.Is(type, TypeKind::kData) || cases.size() < std::max<size_t>(module_.DataOf(type).ctors.size(), 1)) {
+  if (!module_.Is(type, TypeKind::kData) ||
+      cases.size() < std::max<size_t>(module_.DataOf(type).ctors.size(), 1)) {
     dispatch.edges.push_back({.target = otherwise, .key = Edge::kElse});
   }
   Terminate(std::move(dispatch));
 }
 
-void Lowerer::RunMatchTask(MatchTask task, std::vector<MatchTask>& tasks, std::vector<MatchArm>& arms) {
+void Lowerer::RunMatchTask(MatchTask task, std::vector<MatchTask>& tasks,
+                           std::vector<MatchArm>& arms) {
   const Location location = build().location;
   build().block = task.block;
   for (auto first = task.rows.begin(); first != task.rows.end();) {
     const ValueId value = first->tests.empty() ? ValueId() : first->tests[0].first;
     auto end = std::next(first);
     for (; value.valid() && end != task.rows.end(); ++end) {
-      const auto test = std::find_if(end->tests.begin(), end->tests.end(), [&](const auto& t) { return t.first == value; });
+      const auto test = std::find_if(end->tests.begin(), end->tests.end(),
+                                     [&](const auto& t) { return t.first == value; });
       if (test == end->tests.end()) break;
       std::rotate(end->tests.begin(), test, std::next(test));
     }

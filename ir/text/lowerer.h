@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "reclaim/base/recursion.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/text/reader.h"
@@ -15,13 +16,14 @@
 
 namespace reclaim {
 
-// The state of `LowerBody`. Its methods stand in three files: lowering.cc (scopes, statements and
-// functions), lower_expression.cc and lower_match.cc.
+// The state of `LowerBody`. Its methods stand in four files: lowering.cc (scopes, statements and
+// functions), lower_expression.cc, lower_match.cc and lower_array.cc.
 //
 // After an error lowering goes on with stand-in values, and the reader keeps the first message.
 class Lowerer {
  public:
-  Lowerer(Reader& reader, const SyntaxTree& tree) : in_(reader), module_(reader.module), tree_(tree) {}
+  Lowerer(Reader& reader, const SyntaxTree& tree)
+      : in_(reader), module_(reader.module), tree_(tree) {}
 
   Recursive<bool> LowerFunction(FuncId id, NodeId body);
 
@@ -78,7 +80,9 @@ class Lowerer {
   Function& fn() { return build().function(); }
   TypeId TypeOf(ValueId value) { return fn().TypeOf(value); }
   static Want Exactly(TypeId type) { return {Want::Mode::kExactly, {type}}; }
-  static Want Hint(TypeId type) { return {Want::Mode::kInfer, type.valid() ? TypeList{type} : TypeList{}}; }
+  static Want Hint(TypeId type) {
+    return {Want::Mode::kInfer, type.valid() ? TypeList{type} : TypeList{}};
+  }
   static Want Nothing() { return {Want::Mode::kNothing}; }
   static ValueList List(ValueId value) { return {value}; }
   void At(const Node& node) { build().location = node.token->location; }
@@ -138,7 +142,33 @@ class Lowerer {
   void AddTest(MatchRow& row, ValueId value, NodeId pattern);
   std::optional<uint64_t> KeyOf(ValueId value, const Node& pattern);
   void RunMatchTask(MatchTask task, std::vector<MatchTask>& tasks, std::vector<MatchArm>& arms);
-  void Dispatch(ValueId value, std::vector<MatchRow> rows, BlockId otherwise, std::vector<MatchTask>& tasks);
+  void Dispatch(ValueId value, std::vector<MatchRow> rows, BlockId otherwise,
+                std::vector<MatchTask>& tasks);
+
+  // In lower_array.cc.
+  // What stands between brackets, for each axis: an index, or the ends of a range, if they are
+  // given.
+  struct Selector {
+    bool is_range = false;
+    ValueId from, to;
+  };
+  using Selection = std::vector<Selector>;
+  bool IsArray(ValueId value) { return module_.Is(TypeOf(value), TypeKind::kArray); }
+  Recursive<Selection> LowerSelection(const Node& node);
+  Inst Select(ValueId array, const Selection& selection, TypeId& selected);
+  ValueId Read(const Node& node, ValueId array, const Selection& selection);
+  ValueId Replace(ValueId array, const Selection& selection, ValueId part);
+  Recursive<ValueId> LowerIndex(const Node& node);
+  Recursive<bool> LowerIndexedAssignment(const Node& node);
+  ValueId Blank(const Node& node, TypeId element, const ValueList& sizes);
+  ValueId Tabulate(ValueId blank, size_t axes,
+                   absl::FunctionRef<ValueId(const ValueList&)> part_at);
+  ValueList Dims(ValueId array);
+  ValueId Concatenate(const Node& node, ValueId left, ValueId right);
+  Recursive<ValueId> LowerList(const Node& node, TypeId hint);
+  static bool IsArrayBuiltin(const Token& name);
+  Recursive<ValueId> LowerArrayBuiltin(const Node& node, TypeId hint);
+  ValueId Generate(const Node& node, ValueList args, TypeId hint);
 
   Reader& in_;
   Module& module_;

@@ -33,7 +33,8 @@ void Lowerer::BindValue(const Token& name, ValueId value) {
 }
 
 void Lowerer::CloseScope(size_t mark) {
-  for (; bound_names_.size() > mark; bound_names_.pop_back()) bindings_[bound_names_.back()].pop_back();
+  for (; bound_names_.size() > mark; bound_names_.pop_back())
+    bindings_[bound_names_.back()].pop_back();
 }
 
 const Lowerer::Binding* Lowerer::FindBinding(const Token& name) const {
@@ -47,8 +48,12 @@ ValueId Lowerer::Resolve(const Binding& binding) {
   ValueId& local = frame.outer_values[{binding.function, binding.value}];
   if (!local.valid()) {
     const Value& original = module_[binding.function][binding.value];
-    local = build().Add({.op = Opcode::kOuter, .symbol = binding.function.index, .bits = binding.value.index},
-                        {original.type}).result();
+    local = build()
+                .Add({.op = Opcode::kOuter,
+                      .symbol = binding.function.index,
+                      .bits = binding.value.index},
+                     {original.type})
+                .result();
     fn()[local].name = original.name;
     // It moves to the entry block at the end, to serve every later use.
     frame.outer_insts.push_back(fn()[build().block].insts.back());
@@ -85,7 +90,8 @@ ValueList Lowerer::Diverge(Inst terminator) {
 ValueId Lowerer::Coerce(const Node& node, ValueId value, TypeId type) {
   if (TypeOf(value) == type) return value;
   if (type == kAnyType) return Checked(node, Opcode::kBox, {value}, kAnyType)[0];
-  Fail(node, absl::StrCat("expected ", module_.TypeName(type), ", found ", module_.TypeName(TypeOf(value))));
+  Fail(node, absl::StrCat("expected ", module_.TypeName(type), ", found ",
+                          module_.TypeName(TypeOf(value))));
   return build().Undef(type);
 }
 
@@ -95,7 +101,8 @@ ValueList Lowerer::Deliver(const Node& node, ValueList values, const Want& want)
   if (want.mode == Want::Mode::kReturn && want.types.empty()) values.clear();
   if (values.size() != want.types.size()) {
     if (IsReached() || !values.empty()) {
-      Fail(node, absl::StrCat("expected ", Plural(want.types.size(), "value"), ", found ", values.size()));
+      Fail(node, absl::StrCat("expected ", Plural(want.types.size(), "value"), ", found ",
+                              values.size()));
     }
     values.clear();
     for (TypeId type : want.types) values.push_back(build().Undef(type));
@@ -143,9 +150,11 @@ void Lowerer::FinishFunction() {
   for (BlockId block : fn().blocks()) {
     build().block = block;
     const std::vector<InstId>& insts = fn()[block].insts;
-    if (insts.empty() || !IsTerminator(fn()[insts.back()].op)) build().Emit(Opcode::kUnreachable, {});
+    if (insts.empty() || !IsTerminator(fn()[insts.back()].op))
+      build().Emit(Opcode::kUnreachable, {});
   }
-  // Unreachable blocks go, unless a nested function stands in one and may name values of the others.
+  // Unreachable blocks go, unless a nested function stands in one and may name values of the
+  // others.
   const std::vector<bool> reachable = ReachableFrom(SuccessorGraph(fn()), {0});
   bool defines_unreached = false;
   fn().ForEachInst([&](const Inst& inst) {
@@ -160,7 +169,8 @@ Recursive<bool> Lowerer::LowerFunction(FuncId id, NodeId body) {
   frames_.back().reached.Grow(Function::kEntry) = true;
   const size_t mark = bound_names_.size();
   for (ValueId param : fn().params()) {
-    bindings_[bound_names_.emplace_back(module_[fn()[param].name])].push_back({Binding::Kind::kValue, id, param});
+    bindings_[bound_names_.emplace_back(module_[fn()[param].name])].push_back(
+        {Binding::Kind::kValue, id, param});
   }
   const Want want{Want::Mode::kReturn, fn().ResultTypes()};
   co_await Lower(body, want);
@@ -172,18 +182,24 @@ Recursive<bool> Lowerer::LowerFunction(FuncId id, NodeId body) {
 Recursive<ValueList> Lowerer::Lower(NodeId id, const Want& want) {
   const Node& node = tree_[id];
   switch (node.kind) {
-    case NodeKind::kBlock: return LowerBlock(node, want);
-    case NodeKind::kIf: return LowerIf(node, want);
-    case NodeKind::kMatch: return LowerMatch(node, want);
-    case NodeKind::kCall: return LowerCall(node, want);
-    default: return node.kind >= NodeKind::kLet ? LowerStatement(node, want) : LowerExpression(node, want);
+    case NodeKind::kBlock:
+      return LowerBlock(node, want);
+    case NodeKind::kIf:
+      return LowerIf(node, want);
+    case NodeKind::kMatch:
+      return LowerMatch(node, want);
+    case NodeKind::kCall:
+      return LowerCall(node, want);
+    default:
+      return node.kind >= NodeKind::kLet ? LowerStatement(node, want) : LowerExpression(node, want);
   }
 }
 
 Recursive<ValueId> Lowerer::LowerOne(NodeId id, Want want) {
   const ValueList values = co_await Lower(id, want);
   if (values.size() == 1) co_return values[0];
-  if (values.empty() && !IsReached()) co_return build().Undef(want.hint().valid() ? want.hint() : kI64Type);
+  if (values.empty() && !IsReached())
+    co_return build().Undef(want.hint().valid() ? want.hint() : kI64Type);
   co_return Fail(tree_[id], absl::StrCat("expected 1 value, found ", values.size()));
 }
 
@@ -197,7 +213,8 @@ Recursive<ValueList> Lowerer::LowerBlock(const Node& node, Want want) {
   while (next < statements.size()) {
     // Functions that stand together see each other.
     std::vector<std::pair<FuncId, NodeId>> group;
-    for (; next < statements.size() && tree_[statements[next]].kind == NodeKind::kFunction; ++next) {
+    for (; next < statements.size() && tree_[statements[next]].kind == NodeKind::kFunction;
+         ++next) {
       const Node& function = tree_[statements[next]];
       group.emplace_back(DeclareNested(function, function.token->Text()), function.children[0]);
       Bind(*function.token, {Binding::Kind::kFunction, group.back().first});
@@ -227,7 +244,8 @@ Recursive<ValueList> Lowerer::LowerIf(const Node& node, Want want) {
   if (has_else) {
     values = co_await Lower(node.children[2], join.want);
   } else {
-    if (!join.want.types.empty() && IsReached()) Fail(node, "an `if` that gives a value needs an `else`");
+    if (!join.want.types.empty() && IsReached())
+      Fail(node, "an `if` that gives a value needs an `else`");
     values = Deliver(node, {}, join.want);
   }
   Arrive(join, node, values);
@@ -268,7 +286,9 @@ Recursive<bool> Lowerer::LowerBinding(const Node& node) {
     const Want infer;
     ValueList values = co_await Lower(initializer, infer);
     if (values.size() != names.size()) {
-      values.assign(names.size(), Fail(node, absl::StrCat("expected ", Plural(names.size(), "value"), ", found ", values.size())));
+      values.assign(names.size(),
+                    Fail(node, absl::StrCat("expected ", Plural(names.size(), "value"), ", found ",
+                                            values.size())));
     }
     for (size_t i = 0; i < names.size(); ++i) BindValue(*tree_[names[i]].token, values[i]);
     co_return true;
@@ -281,15 +301,21 @@ Recursive<bool> Lowerer::LowerBinding(const Node& node) {
     BindValue(*node.token, value);
     co_return true;
   }
-  const ValueId slot = build().Slot(value.valid() ? TypeOf(value) : node.type, in_.NameOf(*node.token));
+  const ValueId slot =
+      build().Slot(value.valid() ? TypeOf(value) : node.type, in_.NameOf(*node.token));
   if (value.valid()) build().Store(slot, value);
   Bind(*node.token, {Binding::Kind::kSlot, frames_.back().id, slot});
   co_return true;
 }
 
 Recursive<bool> Lowerer::LowerAssignment(const Node& node) {
+  if (tree_[node.children[0]].kind == NodeKind::kIndex) {
+    co_await LowerIndexedAssignment(node);
+    co_return true;
+  }
   const ValueId address = co_await LowerAddress(tree_[node.children[0]]);
-  const ValueId value = co_await LowerOne(node.children[1], Exactly(module_[TypeOf(address)].element));
+  const ValueId value =
+      co_await LowerOne(node.children[1], Exactly(module_[TypeOf(address)].element));
   At(node);
   build().Store(address, value);
   co_return true;

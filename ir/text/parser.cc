@@ -32,7 +32,8 @@ class FileParser {
       if (in_.Next().Is("data")) ReadConstructors();
     });
     while (!in_.AtEnd()) ReadDeclaration();
-    for (const auto& [global, name] : named_initializers_) module_[global].initializer = FunctionNamed(*name);
+    for (const auto& [global, name] : named_initializers_)
+      module_[global].initializer = FunctionNamed(*name);
     module_.main = Lookup(in_.symbols.functions, "main");
 
     ValueTables tables(module_.num_functions());
@@ -57,14 +58,17 @@ class FileParser {
   };
 
   void ReadHeader() {
-    if (!in_.Accept("rir")) in_.FailExpected(absl::StrCat("the version line `rir ", kFormatVersion, "`"));
+    if (!in_.Accept("rir"))
+      in_.FailExpected(absl::StrCat("the version line `rir ", kFormatVersion, "`"));
     const Token& version = in_.ExpectKind(TokenKind::kInteger, "a version");
     if (!version.Is(absl::StrCat(kFormatVersion))) {
-      in_.Fail(version.location, absl::StrCat("this Reclaim reads format version ", kFormatVersion, " only"));
+      in_.Fail(version.location,
+               absl::StrCat("this Reclaim reads format version ", kFormatVersion, " only"));
     }
     if (in_.Accept("stage")) {
       const auto* stage = std::find(kStageNames.begin(), kStageNames.end(), in_.Peek().spelling);
-      if (stage == kStageNames.end()) return in_.FailExpected("`open`, `closed`, `buffered` or `explicit`");
+      if (stage == kStageNames.end())
+        return in_.FailExpected("`open`, `closed`, `buffered` or `explicit`");
       in_.Next();
       module_.stage = static_cast<Stage>(stage - kStageNames.begin());
     }
@@ -78,12 +82,15 @@ class FileParser {
   // Calls `visit` with the reader at each `data` and `opaque` outside braces.
   void ForEachTypeDeclaration(absl::FunctionRef<void()> visit) {
     const size_t start = in_.position();
+    bool may_start = true;
     for (int depth = 0; !in_.AtEnd();) {
-      if (depth == 0 && (in_.Peek().Is("data") || in_.Peek().Is("opaque")) && in_.Peek(1).is_name() &&
-          (in_.Peek().Is("data") ? in_.Peek(2).Is("{") : in_.Peek().starts_line)) {
+      if (depth == 0 && (in_.Peek().Is("data") || in_.Peek().Is("opaque")) &&
+          in_.Peek(1).is_name() &&
+          (in_.Peek().Is("data") ? in_.Peek(2).Is("{") : may_start || in_.Peek().starts_line)) {
         visit();
       } else {
         const Token& token = in_.Next();
+        may_start = token.Is(";") || token.Is("}");
         depth += token.Is("{") ? 1 : token.Is("}") ? -1 : 0;
       }
     }
@@ -107,7 +114,8 @@ class FileParser {
     const size_t start = in_.position();
     const bool is_data = in_.Next().Is("data");
     const Token& name = in_.Next();
-    if (BuiltinTypeNamed(name.spelling)) in_.Fail(name.location, "this is the name of a built-in type");
+    if (BuiltinTypeNamed(name.spelling))
+      in_.Fail(name.location, "this is the name of a built-in type");
     const NameId id = in_.NameOf(name);
     Declare(in_.symbols.types, name,
             is_data ? module_.AddData(id, name.location)
@@ -139,13 +147,18 @@ class FileParser {
 
   FuncId FunctionNamed(const Token& name) {
     const FuncId id = Lookup(in_.symbols.functions, name.Text());
-    if (!id.valid()) in_.Fail(name.location, absl::StrCat("unknown function ", Quote(name.Text(), '`')));
+    if (!id.valid())
+      in_.Fail(name.location, absl::StrCat("unknown function ", Quote(name.Text(), '`')));
     return id;
   }
 
   void ReadDeclaration() {
     if (const auto end = declaration_ends_.find(in_.position()); end != declaration_ends_.end()) {
       in_.Seek(end->second);
+    } else if (in_.Peek().Is("unique") && in_.Peek(1).Is("data") &&
+               declaration_ends_.contains(in_.position() + 1)) {
+      module_[module_[Lookup(in_.symbols.types, in_.Peek(2).Text())].data()].is_unique = true;
+      in_.Next();
     } else if (in_.Peek().Is("global") || in_.Peek().Is("lazy")) {
       ReadGlobal();
     } else if (!in_.Accept(";")) {
@@ -158,7 +171,8 @@ class FileParser {
     in_.Expect("global");
     const Token& name = in_.ExpectName("a name");
     in_.Expect(":");
-    const GlobalId id = module_.AddGlobal({in_.NameOf(name), name.location, in_.ReadType(), {}, lazy});
+    const GlobalId id =
+        module_.AddGlobal({in_.NameOf(name), name.location, in_.ReadType(), {}, lazy});
     Declare(in_.symbols.globals, name, id);
     if (in_.Accept("from")) {
       in_.Expect("@");
@@ -166,15 +180,18 @@ class FileParser {
       return;
     }
     in_.Expect("=");
-    module_[id].initializer = module_.AddFunction(Function({.name = module_.Intern("init_" + name.Text()),
-                                                            .location = name.location,
-                                                            .results = {{module_[id].type}}}));
+    module_[id].initializer =
+        module_.AddFunction(Function({.name = module_.Intern("init_" + name.Text()),
+                                      .location = name.location,
+                                      .results = {{module_[id].type}}}));
     bodies_.push_back({module_[id].initializer, ReadExpression(in_, tree_)});
   }
 
   void ReadFunction() {
     FunctionHeader header;
-    header.linkage = in_.Accept("extern") ? Linkage::kForeign : in_.Accept("export") ? Linkage::kExported : Linkage::kInternal;
+    header.linkage = in_.Accept("extern")   ? Linkage::kForeign
+                     : in_.Accept("export") ? Linkage::kExported
+                                            : Linkage::kInternal;
     for (size_t before = 0; std::exchange(before, in_.position()) != in_.position();) {
       if (in_.Accept("inline")) header.inlining = Inlining::kAlways;
       if (in_.Accept("noinline")) header.inlining = Inlining::kNever;
@@ -185,7 +202,8 @@ class FileParser {
     header.name = header.c_name = in_.NameOf(name);
     header.location = name.location;
     const bool is_foreign = header.linkage == Linkage::kForeign;
-    if (!is_foreign && (header.pure || header.calls_back)) in_.Fail(name.location, "only foreign functions declare effects");
+    if (!is_foreign && (header.pure || header.calls_back))
+      in_.Fail(name.location, "only foreign functions declare effects");
     SignatureSyntax signature = in_.ReadSignature();
     if (is_foreign && in_.Accept("=")) header.c_name = ReadCName();
     if (in_.Accept("in")) {
@@ -215,7 +233,8 @@ class FileParser {
 
 absl::StatusOr<Module> Parse(std::string_view text, std::string_view path) {
   Module module;
-  RECLAIM_ASSIGN_OR_RETURN(std::vector<Token> tokens, Tokenize(module.sources, module.sources.Add(path, text)));
+  RECLAIM_ASSIGN_OR_RETURN(std::vector<Token> tokens,
+                           Tokenize(module.sources, module.sources.Add(path, text)));
   Reader reader(module, std::move(tokens));
   FileParser(reader).Run();
   RECLAIM_RETURN_IF_ERROR(reader.status());

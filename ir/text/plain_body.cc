@@ -15,16 +15,20 @@ class PlainBodyReader {
       : in_(reader), fn_(reader.module[id]), tables_(tables), values_(tables[id]) {}
 
   void Read(const SignatureSyntax& signature) {
-    for (size_t i = 0; i < signature.params.size(); ++i) values_[signature.params[i].name->Text()] = fn_.params()[i];
+    for (size_t i = 0; i < signature.params.size(); ++i)
+      values_[signature.params[i].name->Text()] = fn_.params()[i];
     DeclareBlocks();
     while (!in_.Accept("}") && !in_.failed()) ReadBlock();
     for (const auto& [value, mention] : mentions_) {
-      if (!fn_.TypeOf(value).valid()) in_.Fail(mention->location, absl::StrCat("unknown value %", mention->spelling));
+      if (!fn_.TypeOf(value).valid())
+        in_.Fail(mention->location, absl::StrCat("unknown value %", mention->spelling));
     }
   }
 
  private:
-  bool OnSameLine(std::string_view text) const { return in_.Peek().Is(text) && !in_.Peek().starts_line; }
+  bool OnSameLine(std::string_view text) const {
+    return in_.Peek().Is(text) && !in_.Peek().starts_line;
+  }
 
   // Blocks get their ids in the order they are written, whatever jumps to them first.
   void DeclareBlocks() {
@@ -33,7 +37,8 @@ class PlainBodyReader {
       const Token& name = in_.Peek(i + 1);
       const BlockId block = i == 0 ? Function::kEntry : fn_.AddBlock();
       fn_[block].name = in_.NameOf(name);
-      if (!blocks_.emplace(name.Text(), block).second) in_.Fail(name.location, "two blocks have this name");
+      if (!blocks_.emplace(name.Text(), block).second)
+        in_.Fail(name.location, "two blocks have this name");
     }
   }
 
@@ -58,7 +63,8 @@ class PlainBodyReader {
 
   ValueId Define(const Token& name, TypeId type) {
     const ValueId value = Mention(name);
-    if (fn_.TypeOf(value).valid()) in_.Fail(name.location, absl::StrCat("%", name.spelling, " is defined twice"));
+    if (fn_.TypeOf(value).valid())
+      in_.Fail(name.location, absl::StrCat("%", name.spelling, " is defined twice"));
     fn_[value].type = type;
     return value;
   }
@@ -81,7 +87,8 @@ class PlainBodyReader {
       }
     }
     in_.Expect(":");
-    while (!in_.Peek().Is("^") && !in_.Peek().Is("}") && !in_.failed()) fn_.Append(block, ReadInst());
+    while (!in_.Peek().Is("^") && !in_.Peek().Is("}") && !in_.failed())
+      fn_.Append(block, ReadInst());
     if (fn_[block].insts.empty()) in_.Fail(start, "a block must end with its only terminator");
   }
 
@@ -128,7 +135,8 @@ class PlainBodyReader {
     in_.Expect("@");
     const Token& name = in_.ExpectName("a name");
     const IdT id = Lookup(table, name.Text());
-    if (!id.valid()) in_.Fail(name.location, absl::StrCat("unknown ", what, " ", Quote(name.Text(), '`')));
+    if (!id.valid())
+      in_.Fail(name.location, absl::StrCat("unknown ", what, " ", Quote(name.Text(), '`')));
     return id;
   }
 
@@ -144,8 +152,12 @@ class PlainBodyReader {
       case Immediate::kBits:
         inst.bits = ReadLiteral(inst.results.empty() ? kI64Type : fn_.TypeOf(inst.result()));
         return;
+      case Immediate::kNumber:
+        inst.bits = ReadLiteral(kU32Type);
+        return;
       case Immediate::kText:
-        inst.symbol = in_.module.Intern(in_.ExpectKind(TokenKind::kString, "a string").Text()).index;
+        inst.symbol =
+            in_.module.Intern(in_.ExpectKind(TokenKind::kString, "a string").Text()).index;
         return;
       case Immediate::kFunction:
         inst.symbol = ReadSymbol(in_.symbols.functions, "function").index;
@@ -166,15 +178,18 @@ class PlainBodyReader {
         in_.Expect("(");
         return in_.ReadList(")", [&] {
           const uint64_t field = ReadLiteral(kU32Type);
-          if (field >= 64 || inst.bits >> field != 0) return in_.Fail(inst.location, "list fields below 64, in order");
+          if (field >= 64 || inst.bits >> field != 0)
+            return in_.Fail(inst.location, "list fields below 64, in order");
           inst.bits |= uint64_t{1} << field;
         });
       case Immediate::kOuter: {
         const FuncId outer = ReadSymbol(in_.symbols.functions, "function");
         in_.Expect("%");
         const Token& name = in_.ExpectLocalName();
-        const ValueId value = tables_.covers(outer) ? Lookup(tables_[outer], name.Text()) : ValueId();
-        if (!value.valid()) in_.Fail(name.location, absl::StrCat("no enclosing function has %", name.spelling));
+        const ValueId value =
+            tables_.covers(outer) ? Lookup(tables_[outer], name.Text()) : ValueId();
+        if (!value.valid())
+          in_.Fail(name.location, absl::StrCat("no enclosing function has %", name.spelling));
         inst.symbol = outer.index;
         inst.bits = value.index;
       }
@@ -187,13 +202,15 @@ class PlainBodyReader {
     if (inst.op == Opcode::kSwitch || inst.op == Opcode::kMatch) {
       is_else = in_.Accept("else");
       edge.key = is_else ? Edge::kElse
-                 : inst.op == Opcode::kMatch ? in_.ReadConstructor().index
-                                             : ReadLiteral(in_.Peek().Is("-") ? kI64Type : kU64Type);
+                 : inst.op == Opcode::kMatch
+                     ? in_.ReadConstructor().index
+                     : ReadLiteral(in_.Peek().Is("-") ? kI64Type : kU64Type);
       in_.Expect(":");
     }
     edge.target = ReadBlockName();
     if (in_.Accept("(")) in_.ReadList(")", [&] { edge.args.push_back(ReadValue()); });
-    if (inst.op == Opcode::kSwitch && is_else == in_.Peek().Is(",")) in_.Fail(inst.location, "`switch` ends with its `else`");
+    if (inst.op == Opcode::kSwitch && is_else == in_.Peek().Is(","))
+      in_.Fail(inst.location, "`switch` ends with its `else`");
   }
 
   Reader& in_;
@@ -206,7 +223,8 @@ class PlainBodyReader {
 
 }  // namespace
 
-void ReadPlainBody(Reader& reader, FuncId id, const SignatureSyntax& signature, ValueTables& tables) {
+void ReadPlainBody(Reader& reader, FuncId id, const SignatureSyntax& signature,
+                   ValueTables& tables) {
   PlainBodyReader(reader, id, tables).Read(signature);
 }
 

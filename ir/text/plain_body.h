@@ -9,7 +9,8 @@ namespace reclaim {
 using ValueTables = IdMap<FuncId, Symbols::Table<ValueId>>;
 
 // Reads blocks and instructions, from just after a body's `{` through its `}`.
-void ReadPlainBody(Reader& reader, FuncId id, const SignatureSyntax& signature, ValueTables& tables);
+void ReadPlainBody(Reader& reader, FuncId id, const SignatureSyntax& signature,
+                   ValueTables& tables);
 
 }  // namespace reclaim
 

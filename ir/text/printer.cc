@@ -49,19 +49,23 @@ class LocalNamer {
 std::string Literal(TypeId type, uint64_t bits) {
   if (!IsScalar(type) || (type == kCharType && !IsUnicodeScalar(bits))) return absl::StrCat(bits);
   if (type == kCharType) return Quote(FormatScalar(type, bits), '\'');
-  if (IsFloat(type) && !std::isfinite(FloatValue(type, bits))) return absl::StrCat("0x", absl::Hex(bits));
+  if (IsFloat(type) && !std::isfinite(FloatValue(type, bits)))
+    return absl::StrCat("0x", absl::Hex(bits));
   return FormatScalar(type, bits);
 }
 
 class Printer {
  public:
   explicit Printer(const Module& module)
-      : module_(module), function_names_(FunctionNames(module)), local_names_(module.num_functions()),
+      : module_(module),
+        function_names_(FunctionNames(module)),
+        local_names_(module.num_functions()),
         global_names_(module.num_globals()) {}
 
   std::string Run() && {
     Put("rir ", kFormatVersion, "\n");
-    if (module_.stage != Stage::kOpen) Put("stage ", kStageNames[static_cast<size_t>(module_.stage)], "\n");
+    if (module_.stage != Stage::kOpen)
+      Put("stage ", kStageNames[static_cast<size_t>(module_.stage)], "\n");
     for (const auto& [word, member] : kTargetWords) {
       if (module_.target.*member) Put("target ", word, "\n");
     }
@@ -76,7 +80,9 @@ class Printer {
 
  private:
   template <typename... Pieces>
-  void Put(const Pieces&... pieces) { absl::StrAppend(&out_, pieces...); }
+  void Put(const Pieces&... pieces) {
+    absl::StrAppend(&out_, pieces...);
+  }
   std::string Name(NameId name) const { return SpellName(module_[name]); }
   const LocalNames& NamesOf(FuncId id) {
     if (!local_names_[id]) local_names_[id].emplace(module_, module_[id]);
@@ -86,26 +92,31 @@ class Printer {
   void PrintDeclarations() {
     const size_t start = out_.size();
     for (DataId id : module_.data_types()) {
-      Put("data ", Name(module_[id].name), " {");
+      Put(module_[id].is_unique ? "unique data " : "data ", Name(module_[id].name), " {");
       for (CtorId ctor : module_[id].ctors) {
         Put(module_[ctor].tag == 0 ? " " : ", ", Name(module_[ctor].name));
         if (module_[ctor].fields.empty()) continue;
-        Put("(", absl::StrJoin(module_[ctor].fields, ", ", [&](std::string* out, const Field& field) {
-          absl::StrAppend(out, field.name.valid() ? Name(field.name) + ": " : "", module_.TypeName(field.type));
-        }), ")");
+        Put("(",
+            absl::StrJoin(module_[ctor].fields, ", ",
+                          [&](std::string* out, const Field& field) {
+                            absl::StrAppend(out, field.name.valid() ? Name(field.name) + ": " : "",
+                                            module_.TypeName(field.type));
+                          }),
+            ")");
       }
       Put(" }\n");
     }
     for (OpaqueId id : module_.opaques()) {
       const NameId destructor = module_[id].destructor;
-      Put("opaque ", Name(module_[id].name), destructor.valid() ? " destructor " + Quote(module_[destructor]) : "", "\n");
+      Put("opaque ", Name(module_[id].name),
+          destructor.valid() ? " destructor " + Quote(module_[destructor]) : "", "\n");
     }
     Uniquifier uniquifier;
     for (GlobalId id : module_.globals()) {
       const Global& global = module_[id];
       global_names_[id] = SpellName(uniquifier(module_[global.name]));
-      Put(global.lazy ? "lazy " : "", "global ", global_names_[id], ": ", module_.TypeName(global.type),
-          " from @", function_names_[global.initializer], "\n");
+      Put(global.lazy ? "lazy " : "", "global ", global_names_[id], ": ",
+          module_.TypeName(global.type), " from @", function_names_[global.initializer], "\n");
     }
     if (out_.size() != start) out_.insert(start, "\n");
   }
@@ -118,7 +129,10 @@ class Printer {
       Put(std::exchange(separator, ", "), (*names_)[param], ": ");
       if (how.observed) Put("observed ");
       if (how.borrowed) {
-        Put(how.scoped ? "scoped" : how.retained ? "retained" : "borrowed",
+        Put(how.unique     ? "destination"
+            : how.scoped   ? "scoped"
+            : how.retained ? "retained"
+                           : "borrowed",
             value.owner.valid() ? absl::StrCat("(", (*names_)[value.owner], ") ") : " ");
       } else if (how.unique || how.updated) {
         Put(how.unique ? "unique " : "updated ");
@@ -131,11 +145,13 @@ class Printer {
 
   void PrintResults() {
     if (fn_->results.empty()) return;
-    const std::string list = absl::StrJoin(fn_->results, ", ", [&](std::string* out, const Result& result) {
-      if (result.unique) *out += "unique ";
-      if (result.borrowed_from >= 0) absl::StrAppend(out, "borrowed(", (*names_)[fn_->params()[result.borrowed_from]], ") ");
-      *out += module_.TypeName(result.type);
-    });
+    const std::string list =
+        absl::StrJoin(fn_->results, ", ", [&](std::string* out, const Result& result) {
+          if (result.unique) *out += "unique ";
+          if (result.borrowed_from >= 0)
+            absl::StrAppend(out, "borrowed(", (*names_)[fn_->params()[result.borrowed_from]], ") ");
+          *out += module_.TypeName(result.type);
+        });
     Put(" -> ", fn_->results.size() == 1 ? list : absl::StrCat("(", list, ")"));
   }
 
@@ -143,7 +159,8 @@ class Printer {
     fn_ = &module_[id];
     names_ = &NamesOf(id);
     Put("\n", fn_->is_foreign() ? "extern " : fn_->linkage == Linkage::kExported ? "export " : "");
-    if (fn_->inlining != Inlining::kAuto) Put(fn_->inlining == Inlining::kAlways ? "inline " : "noinline ");
+    if (fn_->inlining != Inlining::kAuto)
+      Put(fn_->inlining == Inlining::kAlways ? "inline " : "noinline ");
     for (const auto& [word, member] : kFunctionWords) {
       if (fn_->*member) Put(word, " ");
     }
@@ -169,30 +186,44 @@ class Printer {
 
   std::string ImmediateText(const Inst& inst) {
     switch (Info(inst.op).immediate) {
-      case Immediate::kNone: return "";
-      case Immediate::kBits: return Literal(fn_->TypeOf(inst.result()), inst.bits);
-      case Immediate::kText: return Quote(module_[inst.text()]);
-      case Immediate::kFunction: return "@" + function_names_[inst.function()];
-      case Immediate::kGlobal: return "@" + global_names_[inst.global()];
-      case Immediate::kConstructor: return Name(module_[inst.ctor()].name);
-      case Immediate::kField: return absl::StrCat(Name(module_[inst.ctor()].name), ".", inst.bits);
+      case Immediate::kNone:
+        return "";
+      case Immediate::kBits:
+        return Literal(fn_->TypeOf(inst.result()), inst.bits);
+      case Immediate::kNumber:
+        return absl::StrCat(inst.bits);
+      case Immediate::kText:
+        return Quote(module_[inst.text()]);
+      case Immediate::kFunction:
+        return "@" + function_names_[inst.function()];
+      case Immediate::kGlobal:
+        return "@" + global_names_[inst.global()];
+      case Immediate::kConstructor:
+        return Name(module_[inst.ctor()].name);
+      case Immediate::kField:
+        return absl::StrCat(Name(module_[inst.ctor()].name), ".", inst.bits);
       case Immediate::kOuter:
-        return absl::StrCat("@", function_names_[inst.function()], " ", NamesOf(inst.function())[ValueId(inst.bits)]);
-      case Immediate::kFieldSet: break;
+        return absl::StrCat("@", function_names_[inst.function()], " ",
+                            NamesOf(inst.function())[ValueId(inst.bits)]);
+      case Immediate::kFieldSet:
+        break;
     }
     std::vector<int> fields;
-    for (uint64_t mask = inst.bits; mask != 0; mask &= mask - 1) fields.push_back(std::countr_zero(mask));
+    for (uint64_t mask = inst.bits; mask != 0; mask &= mask - 1)
+      fields.push_back(std::countr_zero(mask));
     return absl::StrCat(Name(module_[inst.ctor()].name), "(", absl::StrJoin(fields, ", "), ")");
   }
 
   std::string Values(const ValueList& values) const {
-    return absl::StrJoin(values, ", ", [&](std::string* out, ValueId value) { *out += (*names_)[value]; });
+    return absl::StrJoin(values, ", ",
+                         [&](std::string* out, ValueId value) { *out += (*names_)[value]; });
   }
 
   void PrintInst(const Inst& inst) {
     Put("  ");
     for (ValueId result : inst.results) {
-      Put((*names_)[result], ": ", module_.TypeName(fn_->TypeOf(result)), result == inst.results.back() ? " = " : ", ");
+      Put((*names_)[result], ": ", module_.TypeName(fn_->TypeOf(result)),
+          result == inst.results.back() ? " = " : ", ");
     }
     Put(Info(inst.op).name);
     for (size_t bit = 0; bit < kFlagNames.size(); ++bit) {
@@ -206,7 +237,9 @@ class Printer {
         Put(edge.key == Edge::kElse ? "else" : Name(module_[CtorId(edge.key)].name), ": ");
       } else if (inst.op == Opcode::kSwitch) {
         const bool is_signed = IsSigned(fn_->TypeOf(inst.operands[0]));
-        Put(&edge == &inst.edges.back() ? "else" : Literal(is_signed ? kI64Type : kU64Type, edge.key), ": ");
+        Put(&edge == &inst.edges.back() ? "else"
+                                        : Literal(is_signed ? kI64Type : kU64Type, edge.key),
+            ": ");
       }
       Put((*names_)[edge.target]);
       if (!edge.args.empty()) Put("(", Values(edge.args), ")");
@@ -230,14 +263,16 @@ LocalNames::LocalNames(const Module& module, const Function& function)
   const DepthFirstSearch search(SuccessorGraph(function), 0);
   for (size_t i = search.postorder.size(); i-- > 0;) order_.emplace_back(search.postorder[i]);
   for (BlockId block : function.blocks()) {
-    if (search.number[block.index] == kNoNode && !function[block].insts.empty()) order_.push_back(block);
+    if (search.number[block.index] == kNoNode && !function[block].insts.empty())
+      order_.push_back(block);
   }
   LocalNamer name_block(module, '^'), name_value(module, '%');
   for (BlockId block : order_) {
     blocks_[block] = name_block(function[block].name);
     for (ValueId param : function[block].params) values_[param] = name_value(function[param].name);
     for (InstId inst : function[block].insts) {
-      for (ValueId result : function[inst].results) values_[result] = name_value(function[result].name);
+      for (ValueId result : function[inst].results)
+        values_[result] = name_value(function[result].name);
     }
   }
 }

@@ -13,7 +13,8 @@
 namespace reclaim {
 
 const Token& Reader::Peek(size_t ahead) const {
-  return failed() || position_ + ahead >= tokens_.size() ? tokens_.back() : tokens_[position_ + ahead];
+  return failed() || position_ + ahead >= tokens_.size() ? tokens_.back()
+                                                         : tokens_[position_ + ahead];
 }
 
 const Token& Reader::Next() {
@@ -47,7 +48,8 @@ const Token& Reader::ExpectLocalName() {
 }
 
 bool Reader::NextItem(std::string_view close, bool is_first) {
-  if (!is_first && !Peek().Is(close) && !Accept(",")) FailExpected(absl::StrCat("`,` or `", close, "`"));
+  if (!is_first && !Peek().Is(close) && !Accept(","))
+    FailExpected(absl::StrCat("`,` or `", close, "`"));
   return !Accept(close) && !failed();
 }
 
@@ -60,8 +62,9 @@ void Reader::Fail(Location location, std::string_view message) {
 }
 
 void Reader::FailExpected(std::string_view what) {
-  Fail(Peek().location, absl::StrCat("expected ", what, ", found ",
-                                     AtEnd() ? "the end of the file" : Quote(Peek().spelling.substr(0, 40), '`')));
+  Fail(Peek().location,
+       absl::StrCat("expected ", what, ", found ",
+                    AtEnd() ? "the end of the file" : Quote(Peek().spelling.substr(0, 40), '`')));
 }
 
 TypeId Reader::ReadFunctionType(int depth) {
@@ -79,11 +82,21 @@ TypeId Reader::ReadFunctionType(int depth) {
 }
 
 TypeId Reader::ReadType(int depth) {
-  if (depth >= kMaxTypeDepth) Fail(Peek().location, absl::StrCat("types nest at most ", kMaxTypeDepth, " deep"));
+  if (depth >= kMaxTypeDepth)
+    Fail(Peek().location, absl::StrCat("types nest at most ", kMaxTypeDepth, " deep"));
   if (Accept("fn")) return ReadFunctionType(depth);
   const bool is_static = Accept("static");
   if (is_static && !Peek().Is("ptr")) FailExpected("`ptr`");
   const Token& name = ExpectName("a type");
+  if (name.Is("array")) {
+    Expect("<");
+    const TypeId element = ReadType(depth + 1);
+    const uint64_t rank = Accept(",") ? LiteralBits(Next(), false, kU32Type) : 1;
+    if (rank - 1 >= kMaxRank)
+      Fail(name.location, absl::StrCat("an array has a rank from 1 to ", kMaxRank));
+    Expect(">");
+    return module.ArrayOf(element, failed() ? 1 : rank);
+  }
   if (name.Is("ptr") || name.Is("hole") || name.Is("token")) {
     Expect("<");
     TypeId type = kAnyType;
@@ -106,17 +119,19 @@ TypeId Reader::ReadType(int depth) {
 CtorId Reader::ReadConstructor() {
   const Token& name = ExpectName("a constructor");
   const CtorId ctor = Lookup(symbols.ctors, name.Text());
-  if (!ctor.valid()) Fail(name.location, absl::StrCat("unknown constructor ", Quote(name.Text(), '`')));
+  if (!ctor.valid())
+    Fail(name.location, absl::StrCat("unknown constructor ", Quote(name.Text(), '`')));
   return ctor;
 }
 
 void Reader::ReadQualifiedType(ParamSyntax& param) {
   Convention& how = param.convention;
   how.observed = Accept("observed");
-  how.scoped = Accept("scoped");
+  const bool is_destination = Accept("destination");
+  how.scoped = is_destination || Accept("scoped");
   how.retained = !how.scoped && Accept("retained");
   how.borrowed = how.scoped || how.retained || Accept("borrowed");
-  how.unique = !how.borrowed && Accept("unique");
+  how.unique = is_destination || (!how.borrowed && Accept("unique"));
   how.updated = !how.borrowed && !how.unique && Accept("updated");
   param.states_ownership = how.borrowed || how.unique || how.updated || Accept("owned");
   if (how.borrowed && Accept("(")) {
@@ -160,7 +175,8 @@ uint64_t Reader::LiteralBits(const Token& token, bool negative, TypeId type) {
   if (std::string_view hex = digits; IsNumber(type) && absl::ConsumePrefix(&hex, "0x")) {
     uint64_t raw = 0;
     const auto [end, error] = std::from_chars(hex.data(), hex.data() + hex.size(), raw, 16);
-    if (error == std::errc() && end == hex.data() + hex.size() && raw >> (BitWidth(type) - 1) <= 1) {
+    if (error == std::errc() && end == hex.data() + hex.size() &&
+        raw >> (BitWidth(type) - 1) <= 1) {
       bits = Normalize(type, negative ? -raw : raw);
     }
   } else if (token.kind == TokenKind::kChar) {
@@ -169,8 +185,8 @@ uint64_t Reader::LiteralBits(const Token& token, bool negative, TypeId type) {
     bits = ParseScalar(type, absl::StrCat(negative ? "-" : "", digits));
   }
   if (!bits) {
-    Fail(token.location, absl::StrCat(negative ? "-" : "", token.spelling.substr(0, 40), " is not a valid ",
-                                      module.TypeName(type)));
+    Fail(token.location, absl::StrCat(negative ? "-" : "", token.spelling.substr(0, 40),
+                                      " is not a valid ", module.TypeName(type)));
   }
   return bits.value_or(0);
 }
@@ -188,17 +204,22 @@ Function Reader::MakeFunction(FunctionHeader header, const SignatureSyntax& sign
     if (!positions.emplace(param.name->Text(), value).second && !param.name->Is("_")) {
       Fail(param.name->location, "two parameters have this name");
     }
-    if (param.owner != nullptr) Fail(param.owner->location, "the caller owns what a function borrows");
+    if (param.owner != nullptr)
+      Fail(param.owner->location, "the caller owns what a function borrows");
     if (function.is_foreign() && module.IsReference(param.type) && !param.states_ownership) {
       Fail(param.name->location,
-           "say what the foreign function does with this parameter: `borrowed`, `retained`, `owned` or `updated`");
+           "say what the foreign function does with this parameter: `borrowed`, `retained`, "
+           "`owned` or `updated`");
     }
   }
   for (const ParamSyntax& written : signature.results) {
-    Result& result = function.results.emplace_back(Result{.type = written.type, .unique = written.convention.unique});
+    Result& result = function.results.emplace_back(
+        Result{.type = written.type, .unique = written.convention.unique});
     if (!written.convention.borrowed) continue;
-    const ValueId owner = written.owner == nullptr ? ValueId() : Lookup(positions, written.owner->Text());
-    if (!owner.valid()) Fail(written.name->location, "a borrowed result names its parameter: `borrowed(p)`");
+    const ValueId owner =
+        written.owner == nullptr ? ValueId() : Lookup(positions, written.owner->Text());
+    if (!owner.valid())
+      Fail(written.name->location, "a borrowed result names its parameter: `borrowed(p)`");
     result.borrowed_from = static_cast<int>(owner.index);
   }
   return function;

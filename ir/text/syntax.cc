@@ -14,17 +14,35 @@ struct Operator {
 
 constexpr int kRangePrecedence = 1;
 constexpr int kCastPrecedence = 11;
-constexpr Operator kOperators[] = {
-    {"..", kRangePrecedence}, {"||", 2}, {"&&", 3}, {"==", 4}, {"!=", 4}, {"<", 4}, {"<=", 4}, {">", 4}, {">=", 4},
-    {"|", 5}, {"^", 6}, {"&", 7}, {"<<", 8}, {">>", 8}, {"+", 9}, {"-", 9}, {"++", 9}, {"*", 10}, {"/", 10},
-    {"%", 10}, {"as", kCastPrecedence}};
+constexpr Operator kOperators[] = {{"..", kRangePrecedence},
+                                   {"||", 2},
+                                   {"&&", 3},
+                                   {"==", 4},
+                                   {"!=", 4},
+                                   {"<", 4},
+                                   {"<=", 4},
+                                   {">", 4},
+                                   {">=", 4},
+                                   {"|", 5},
+                                   {"^", 6},
+                                   {"&", 7},
+                                   {"<<", 8},
+                                   {">>", 8},
+                                   {"+", 9},
+                                   {"-", 9},
+                                   {"++", 9},
+                                   {"*", 10},
+                                   {"/", 10},
+                                   {"%", 10},
+                                   {"as", kCastPrecedence}};
 
 class SyntaxParser {
  public:
   SyntaxParser(Reader& reader, SyntaxTree& tree) : in_(reader), tree_(tree) {}
 
   Recursive<NodeId> Expression(int least_precedence = 0) {
-    NodeId left = co_await Operand();
+    NodeId left;
+    if (!in_.Peek().Is("..") || least_precedence > 0) left = co_await Operand();
     for (Operator op = PeekOperator(); op.precedence > least_precedence; op = PeekOperator()) {
       const Token& token = in_.Next();
       if (!token.Is(op.text)) in_.Next();
@@ -33,11 +51,16 @@ class SyntaxParser {
         tree_[left].type = in_.ReadType();
         continue;
       }
-      const NodeId right = co_await Expression(op.precedence);
-      left = Add(op.precedence == kRangePrecedence ? NodeKind::kRange : NodeKind::kBinary, token, left, right);
+      NodeId right;
+      const bool is_open =
+          op.precedence == kRangePrecedence && (in_.Peek().Is("]") || in_.Peek().Is(","));
+      if (!is_open) right = co_await Expression(op.precedence);
+      left = Add(op.precedence == kRangePrecedence ? NodeKind::kRange : NodeKind::kBinary, token,
+                 left, right);
       tree_[left].op = op.text;
     }
-    co_return left;
+    // The reader may have failed at a `..`.
+    co_return left.valid() ? left : Add(NodeKind::kTuple, in_.Peek());
   }
 
   Recursive<NodeId> Block() {
@@ -64,7 +87,9 @@ class SyntaxParser {
   bool Continues(std::string_view text) const {
     return in_.Peek().Is(text) && (bracketed_ || !in_.Peek().starts_line);
   }
-  bool AtEndOfStatement() const { return in_.Peek().starts_line || in_.Peek().Is(";") || in_.Peek().Is("}"); }
+  bool AtEndOfStatement() const {
+    return in_.Peek().starts_line || in_.Peek().Is(";") || in_.Peek().Is("}");
+  }
 
   Operator PeekOperator() const {
     std::string_view text = in_.Peek().spelling;
@@ -140,6 +165,11 @@ class SyntaxParser {
       co_await Items(tuple, ")");
       co_return tree_[tuple].children.size() == 1 ? tree_[tuple].children[0] : tuple;
     }
+    if (in_.Accept("[")) {
+      const NodeId list = Add(NodeKind::kList, token);
+      co_await Items(list, "]");
+      co_return list;
+    }
     if (in_.Accept("break")) co_return Add(NodeKind::kBreak, token);
     if (in_.Accept("continue")) co_return Add(NodeKind::kContinue, token);
     if (in_.Accept("return")) {
@@ -147,7 +177,8 @@ class SyntaxParser {
       if (!AtEndOfStatement() && !in_.Peek().Is(",")) value = co_await Expression();
       co_return Add(NodeKind::kReturn, token, value);
     }
-    if (token.kind == TokenKind::kSymbol || token.kind == TokenKind::kEnd) in_.FailExpected("an expression");
+    if (token.kind == TokenKind::kSymbol || token.kind == TokenKind::kEnd)
+      in_.FailExpected("an expression");
     in_.Next();
     const bool is_name = token.is_name() && !token.Is("true") && !token.Is("false");
     co_return Add(is_name ? NodeKind::kName : NodeKind::kLiteral, token);
@@ -232,7 +263,10 @@ class SyntaxParser {
     }
     NodeId head;
     if (!is_endless) head = co_await Expression();
-    if (is_for && tree_[head].kind != NodeKind::kRange) in_.FailExpected("`..`");
+    if (is_for && (tree_[head].kind != NodeKind::kRange || !tree_[head].children[0].valid() ||
+                   !tree_[head].children[1].valid())) {
+      in_.FailExpected("a range with both ends");
+    }
     const NodeId body = co_await Block();
     co_return Add(is_for ? NodeKind::kFor : NodeKind::kWhile, *token, head, body);
   }
@@ -242,10 +276,12 @@ class SyntaxParser {
     if (token.Is("let") || token.Is("var")) return Binding();
     if (token.Is("while") || token.Is("for") || token.Is("loop")) return Loop();
     const size_t hints = token.Is("inline") || token.Is("noinline") ? 1 : 0;
-    if (!in_.Peek(hints).Is("fn") || !in_.Peek(hints + 1).is_name()) return ExpressionOrAssignment();
+    if (!in_.Peek(hints).Is("fn") || !in_.Peek(hints + 1).is_name())
+      return ExpressionOrAssignment();
     in_.Seek(in_.position() + hints + 1);
     const NodeId function = Add(NodeKind::kFunction, in_.Next());
-    if (hints != 0) tree_[function].inlining = token.Is("inline") ? Inlining::kAlways : Inlining::kNever;
+    if (hints != 0)
+      tree_[function].inlining = token.Is("inline") ? Inlining::kAlways : Inlining::kNever;
     return FunctionBody(function);
   }
 
@@ -256,8 +292,12 @@ class SyntaxParser {
 
 }  // namespace
 
-NodeId ReadExpression(Reader& reader, SyntaxTree& tree) { return SyntaxParser(reader, tree).Expression().Run(); }
+NodeId ReadExpression(Reader& reader, SyntaxTree& tree) {
+  return SyntaxParser(reader, tree).Expression().Run();
+}
 
-NodeId ReadBlock(Reader& reader, SyntaxTree& tree) { return SyntaxParser(reader, tree).Block().Run(); }
+NodeId ReadBlock(Reader& reader, SyntaxTree& tree) {
+  return SyntaxParser(reader, tree).Block().Run();
+}
 
 }  // namespace reclaim

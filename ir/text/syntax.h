@@ -13,7 +13,7 @@ using NodeId = Id<struct NodeTag>;
 
 // The children of each kind of node are listed; `?` marks one that may be missing (an invalid id).
 enum class NodeKind : uint8_t {
-  kLiteral,   // A number, character, string or truth value, which may be `negative`.
+  kLiteral,  // A number, character, string or truth value, which may be `negative`.
   kName,
   kUnary,     // operand
   kBinary,    // left, right
@@ -22,7 +22,8 @@ enum class NodeKind : uint8_t {
   kIndex,     // base, indices...
   kMember,    // base; the token is the field
   kTuple,     // values...
-  kRange,     // from, to
+  kList,      // elements...
+  kRange,     // from?, to?; both are there in a `for`
   kLambda,    // body; `signature`
   kBlock,     // statements...
   kIf,        // condition, then, else?
@@ -36,7 +37,7 @@ enum class NodeKind : uint8_t {
   kFor,       // range, body; the token is the counter
   kBreak,
   kContinue,
-  kReturn,    // value?
+  kReturn,  // value?
 };
 
 // Patterns are written like expressions, and are held as such.

@@ -14,7 +14,9 @@ void* log_open(const char* name) {
   return log;
 }
 
-void log_write(struct log* log, const char* line) { printf("[%s %d] %s\n", log->name, ++log->lines, line); }
+void log_write(struct log* log, const char* line) {
+  printf("[%s %d] %s\n", log->name, ++log->lines, line);
+}
 
 void log_close(struct log* log) {
   printf("[%s] closed\n", log->name);

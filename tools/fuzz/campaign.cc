@@ -15,26 +15,37 @@
 namespace reclaim {
 namespace {
 
-std::string_view Headline(const absl::Status& status) { return status.message().substr(0, status.message().find('\n')); }
+std::string_view Headline(const absl::Status& status) {
+  return status.message().substr(0, status.message().find('\n'));
+}
 
 absl::Status TrySeed(uint64_t seed, const CampaignOptions& options, CampaignReport& report) {
   const std::string text = GenerateProgram(seed);
   const absl::StatusOr<Module> module = Parse(text);
-  if (!module.ok()) return absl::InternalError(absl::StrCat("the generator is wrong: ", module.status().message(), "\n", text));
+  if (!module.ok())
+    return absl::InternalError(
+        absl::StrCat("the generator is wrong: ", module.status().message(), "\n", text));
   const std::vector<Pass> passes = PipelineForSeed(seed);
   const CCompiler compiler = SanitizingCompiler();
-  const absl::StatusOr<Comparison> comparison = CompareAcrossPasses(*module, passes, options.native ? &compiler : nullptr);
+  const absl::StatusOr<Comparison> comparison =
+      CompareAcrossPasses(*module, passes, options.native ? &compiler : nullptr);
   if (!comparison.ok()) {
     const bool needs_compiler = Headline(comparison.status()).starts_with("after `cc`");
     const auto still_fails = [&](const Module& candidate) {
-      return Headline(CompareAcrossPasses(candidate, passes, needs_compiler ? &compiler : nullptr).status()) == Headline(comparison.status());
+      return Headline(CompareAcrossPasses(candidate, passes, needs_compiler ? &compiler : nullptr)
+                          .status()) == Headline(comparison.status());
     };
-    return absl::InternalError(absl::StrCat(comparison.status().message(), "\n// --passes=",
-        absl::StrJoin(passes, ",", [](std::string* out, const Pass& pass) { *out += pass.name; }), "\n", options.shrink ? Print(Shrink(*module, still_fails)) : text));
+    return absl::InternalError(absl::StrCat(
+        comparison.status().message(), "\n// --passes=",
+        absl::StrJoin(passes, ",", [](std::string* out, const Pass& pass) { *out += pass.name; }),
+        "\n", options.shrink ? Print(Shrink(*module, still_fails)) : text));
   }
   if (!comparison->conclusive) {
     RECLAIM_ASSIGN_OR_RETURN(const Outcome outcome, Interpret(*module, {.max_steps = 200'000}));
-    if (outcome.kind == Outcome::Kind::kFaulted) return absl::InternalError(absl::StrCat("the generator is wrong: ", module->sources.Error(outcome.location, outcome.message).message()));
+    if (outcome.kind == Outcome::Kind::kFaulted)
+      return absl::InternalError(
+          absl::StrCat("the generator is wrong: ",
+                       module->sources.Error(outcome.location, outcome.message).message()));
     ++report.too_long;
     return absl::OkStatus();
   }
@@ -42,17 +53,25 @@ absl::Status TrySeed(uint64_t seed, const CampaignOptions& options, CampaignRepo
   report.trapped += comparison->trapped ? 1 : 0;
   for (const std::string_view name : comparison->fired) ++report.fired[name];
   std::mt19937_64 random(seed);
-  return options.mutants_per_program == 0 ? absl::OkStatus() : TryMutants(comparison->result, options.mutants_per_program, random, report.mutants);
+  return options.mutants_per_program == 0
+             ? absl::OkStatus()
+             : TryMutants(comparison->result, options.mutants_per_program, random, report.mutants);
 }
 
 }  // namespace
 
 std::string CampaignReport::ToString() const {
-  const auto share = [&](int64_t count) { return 100.0 * static_cast<double>(count) / static_cast<double>(compared); };
-  std::string text = absl::StrFormat("%d programs agree; %d (%.1f%%) trap; %d more ran too long to compare\n", compared, trapped, share(trapped), too_long);
-  for (const auto& [name, count] : fired) absl::StrAppendFormat(&text, "  %-24s fired in %6d (%.1f%%)\n", name, count, share(count));
+  const auto share = [&](int64_t count) {
+    return 100.0 * static_cast<double>(count) / static_cast<double>(compared);
+  };
+  std::string text =
+      absl::StrFormat("%d programs agree; %d (%.1f%%) trap; %d more ran too long to compare\n",
+                      compared, trapped, share(trapped), too_long);
+  for (const auto& [name, count] : fired)
+    absl::StrAppendFormat(&text, "  %-24s fired in %6d (%.1f%%)\n", name, count, share(count));
   if (mutants.tried > 0) {
-    absl::StrAppendFormat(&text, "%d mutants; %d harmful, all rejected; %d rejected in all\n", mutants.tried, mutants.harmful, mutants.rejected);
+    absl::StrAppendFormat(&text, "%d mutants; %d harmful, all rejected; %d rejected in all\n",
+                          mutants.tried, mutants.harmful, mutants.rejected);
   }
   return text;
 }

@@ -21,44 +21,58 @@ using absl::StrCat;
 
 constexpr int64_t kMaxSteps = 200'000;
 
-absl::Status Mismatch(std::string_view step, std::string_view what) { return absl::InternalError(StrCat("after `", step, "`: ", what)); }
+absl::Status Mismatch(std::string_view step, std::string_view what) {
+  return absl::InternalError(StrCat("after `", step, "`: ", what));
+}
 
-absl::StatusOr<Outcome> RunAndCompare(const Module& module, const Outcome& expected, std::string_view step) {
+absl::StatusOr<Outcome> RunAndCompare(const Module& module, const Outcome& expected,
+                                      std::string_view step) {
   RECLAIM_ASSIGN_OR_RETURN(Outcome actual, Interpret(module, {.max_steps = 20 * kMaxSteps}));
-  if (actual.kind != expected.kind || actual.message != expected.message || actual.exit_status != expected.exit_status) {
-    return Mismatch(step, StrCat("the program ends differently:\n\"", actual.message, "\" instead of \"", expected.message, "\""));
+  if (actual.kind != expected.kind || actual.message != expected.message ||
+      actual.exit_status != expected.exit_status) {
+    return Mismatch(step, StrCat("the program ends differently:\n\"", actual.message,
+                                 "\" instead of \"", expected.message, "\""));
   }
   if (actual.output != expected.output) return Mismatch(step, "the output differs");
-  if (module.stage == Stage::kExplicit && actual.counters.leaked != 0) return Mismatch(step, "the program leaks");
+  if (module.stage == Stage::kExplicit && actual.counters.leaked != 0)
+    return Mismatch(step, "the program leaks");
   return actual;
 }
 
 absl::Status CheckText(const Module& module, std::string_view step) {
   const std::string text = Print(module);
   const absl::StatusOr<Module> again = Parse(text);
-  if (!again.ok()) return Mismatch(step, StrCat("the printed module does not parse:\n", again.status().message()));
-  return Print(*again) == text ? absl::OkStatus() : Mismatch(step, "the module prints differently once it was parsed");
+  if (!again.ok())
+    return Mismatch(step, StrCat("the printed module does not parse:\n", again.status().message()));
+  return Print(*again) == text ? absl::OkStatus()
+                               : Mismatch(step, "the module prints differently once it was parsed");
 }
 
 absl::Status RunNatively(const Module& module, const Outcome& expected, const CCompiler& compiler) {
   RECLAIM_ASSIGN_OR_RETURN(const CProgram program, EmitC(module, {.stats = true}));
   RECLAIM_ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Create());
   RECLAIM_ASSIGN_OR_RETURN(const NativeProgram built, CompileC(compiler, {program}, folder.path()));
-  if (!built.warnings.empty()) return Mismatch("cc", StrCat("the C compiler warns:\n", built.warnings));
-  const Process process{.words = {built.executable}, .output = folder.path() / "out", .errors = folder.path() / "err"};
+  if (!built.warnings.empty())
+    return Mismatch("cc", StrCat("the C compiler warns:\n", built.warnings));
+  const Process process{.words = {built.executable},
+                        .output = folder.path() / "out",
+                        .errors = folder.path() / "err"};
   RECLAIM_ASSIGN_OR_RETURN(const ProcessResult result, RunProcess(process));
   RECLAIM_ASSIGN_OR_RETURN(const std::string output, ReadFile(process.output));
   RECLAIM_ASSIGN_OR_RETURN(const std::string errors, ReadFile(process.errors));
-  if (result.status != expected.exit_status || !absl::StrContains(errors, expected.message)) return Mismatch("cc", StrCat("the program ends differently:\n", errors));
+  if (result.status != expected.exit_status || !absl::StrContains(errors, expected.message))
+    return Mismatch("cc", StrCat("the program ends differently:\n", errors));
   if (output != expected.output) return Mismatch("cc", "the output differs");
   const std::string counters = expected.counters.ToJson() + "\n";
-  if (expected.kind == Outcome::Kind::kExited && errors != counters) return Mismatch("cc", StrCat("the counters differ:\n", errors, counters));
+  if (expected.kind == Outcome::Kind::kExited && errors != counters)
+    return Mismatch("cc", StrCat("the counters differ:\n", errors, counters));
   return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::StatusOr<Comparison> CompareAcrossPasses(Module module, absl::Span<const Pass> passes, const CCompiler* compiler) {
+absl::StatusOr<Comparison> CompareAcrossPasses(Module module, absl::Span<const Pass> passes,
+                                               const CCompiler* compiler) {
   Comparison comparison;
   RECLAIM_ASSIGN_OR_RETURN(const Outcome expected, Interpret(module, {.max_steps = kMaxSteps}));
   if (expected.kind > Outcome::Kind::kTrapped) return comparison;
@@ -70,7 +84,9 @@ absl::StatusOr<Comparison> CompareAcrossPasses(Module module, absl::Span<const P
     const bool new_stage = std::exchange(stage, current.stage) != current.stage;
     if (record.fired()) comparison.fired.insert(record.name);
     if (!record.fired() && !new_stage) return absl::OkStatus();
-    if (const absl::Status status = stage >= Stage::kBuffered ? CheckOwnership(current) : absl::OkStatus(); !status.ok()) {
+    if (const absl::Status status =
+            stage >= Stage::kBuffered ? CheckOwnership(current) : absl::OkStatus();
+        !status.ok()) {
       return Mismatch(record.name, StrCat("the checker objects:\n", status.message()));
     }
     RECLAIM_ASSIGN_OR_RETURN(latest, RunAndCompare(current, expected, record.name));
@@ -95,7 +111,9 @@ std::vector<Pass> PipelineForSeed(uint64_t seed) {
 
 CCompiler SanitizingCompiler() {
   CCompiler compiler = CCompiler::FromEnvironment();
-  compiler.flags.insert(compiler.flags.begin(), {"-O0", "-std=c11", "-Wall", "-Wextra", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"});
+  compiler.flags.insert(compiler.flags.begin(),
+                        {"-O0", "-std=c11", "-Wall", "-Wextra", "-fsanitize=address,undefined",
+                         "-fno-sanitize-recover=all"});
   return compiler;
 }
 

@@ -26,7 +26,8 @@ struct Comparison {
 // runs the native program. It is an error, which names the step, if output, trap or exit status
 // differ, if the verifier or the ownership checker objects, if anything leaks, or if printing and
 // parsing changes a module.
-absl::StatusOr<Comparison> CompareAcrossPasses(Module module, absl::Span<const Pass> passes, const CCompiler* compiler = nullptr);
+absl::StatusOr<Comparison> CompareAcrossPasses(Module module, absl::Span<const Pass> passes,
+                                               const CCompiler* compiler = nullptr);
 
 // The default pipeline; for some seeds with checks, or with some passes left out.
 std::vector<Pass> PipelineForSeed(uint64_t seed);

@@ -11,15 +11,18 @@
 
 int main(int argc, char** argv) {
   reclaim::CleanUpOnInterrupt();
-  constexpr reclaim::Flag kFlags[] = {{"--seed", "N", "the first seed (1)"},
-                                      {"--programs", "N", "how many to compare (1000)"},
-                                      {"--native", "", "also run them natively, under sanitizers"},
-                                      {"--mutants", "N", "try this many mutants of each on the checker (0)"},
-                                      {"--no-shrink", "", "show a failing program whole"},
-                                      {"--print", "", "only print the program of the seed"}};
-  const auto line = reclaim::CommandLine::Parse(std::vector<std::string>(argv + 1, argv + argc), kFlags);
+  constexpr reclaim::Flag kFlags[] = {
+      {"--seed", "N", "the first seed (1)"},
+      {"--programs", "N", "how many to compare (1000)"},
+      {"--native", "", "also run them natively, under sanitizers"},
+      {"--mutants", "N", "try this many mutants of each on the checker (0)"},
+      {"--no-shrink", "", "show a failing program whole"},
+      {"--print", "", "only print the program of the seed"}};
+  const auto line =
+      reclaim::CommandLine::Parse(std::vector<std::string>(argv + 1, argv + argc), kFlags);
   reclaim::CampaignOptions options;
-  if (!line.ok() || !absl::SimpleAtoi(line->Value("--seed", "1"), &options.first_seed) || !absl::SimpleAtoi(line->Value("--programs", "1000"), &options.programs) ||
+  if (!line.ok() || !absl::SimpleAtoi(line->Value("--seed", "1"), &options.first_seed) ||
+      !absl::SimpleAtoi(line->Value("--programs", "1000"), &options.programs) ||
       !absl::SimpleAtoi(line->Value("--mutants", "0"), &options.mutants_per_program)) {
     std::cerr << "Usage: fuzz [FLAGS]\n" << reclaim::CommandLine::Help(kFlags);
     return 1;

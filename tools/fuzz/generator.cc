@@ -27,16 +27,19 @@ class Generator {
  public:
   explicit Generator(uint64_t seed) : random_(seed) {
     // Each program leans towards some kinds, so that they meet more often.
-    for (const fuzz::KindInfo& info : fuzz::Kinds()) kinds_.insert(kinds_.end(), Chance(45) || info.kind == kInt ? info.weight : 0, info.kind);
+    for (const fuzz::KindInfo& info : fuzz::Kinds())
+      kinds_.insert(kinds_.end(), Chance(45) || info.kind == kInt ? info.weight : 0, info.kind);
   }
 
   std::string Program() && {
     std::string text(fuzz::Prelude());
-    for (size_t count = 1 + Below(4); count > 0; --count) text += Chance(20) ? Irreducible() : Functions(3);
+    for (size_t count = 1 + Below(4); count > 0; --count)
+      text += Chance(20) ? Irreducible() : Functions(3);
     if (Chance(20)) {
       const Kind kind = AnyKind();
       const std::string name = Fresh("g"), value = Expression(kind, 2);
-      StrAppend(&text, Chance(50) ? "lazy " : "", "global ", name, ": ", InfoOf(kind).type, " = ", value, "\n");
+      StrAppend(&text, Chance(50) ? "lazy " : "", "global ", name, ": ", InfoOf(kind).type, " = ",
+                value, "\n");
       scope_.push_back({name, kind});
     }
     text += "fn main() {\n";
@@ -67,9 +70,11 @@ class Generator {
   // Forgets what was declared in its lifetime.
   class Scope {
    public:
-    explicit Scope(Generator& generator, bool is_function = false) : generator_(generator), scope_(generator.scope_), callees_(generator.callees_) {
+    explicit Scope(Generator& generator, bool is_function = false)
+        : generator_(generator), scope_(generator.scope_), callees_(generator.callees_) {
       // A closure in a variable that it captures would be a cycle.
-      for (Variable& variable : generator.scope_) variable.hidden |= is_function && variable.is_mutable && absl::ascii_isupper(variable.kind);
+      for (Variable& variable : generator.scope_)
+        variable.hidden |= is_function && variable.is_mutable && absl::ascii_isupper(variable.kind);
     }
     ~Scope() {
       generator_.scope_ = scope_;
@@ -86,7 +91,9 @@ class Generator {
   bool Chance(size_t percent) { return Below(100) < percent; }
   Kind AnyKind() { return kinds_[Below(kinds_.size())]; }
   std::string Fresh(std::string_view prefix) { return StrCat(prefix, names_++); }
-  static std::string Show(const Variable& variable) { return StrCat("println(", absl::Substitute(InfoOf(variable.kind).show, variable.name), ")\n"); }
+  static std::string Show(const Variable& variable) {
+    return StrCat("println(", absl::Substitute(InfoOf(variable.kind).show, variable.name), ")\n");
+  }
 
   template <typename T, typename Fits>
   const T* Pick(const std::vector<T>& all, Fits fits) {
@@ -97,9 +104,12 @@ class Generator {
     return picked;
   }
 
-  std::string Declare(Kind kind, bool is_mutable = false) { return scope_.emplace_back(Variable{Fresh("v"), kind, is_mutable}).name; }
+  std::string Declare(Kind kind, bool is_mutable = false) {
+    return scope_.emplace_back(Variable{Fresh("v"), kind, is_mutable}).name;
+  }
   std::string Bind(std::string_view keyword, Kind kind, const std::string& value) {
-    return StrCat(keyword, " ", Declare(kind, keyword == "var"), ": ", InfoOf(kind).type, " = ", value, "\n");
+    return StrCat(keyword, " ", Declare(kind, keyword == "var"), ": ", InfoOf(kind).type, " = ",
+                  value, "\n");
   }
 
   std::string Expand(std::string_view form, int depth) {
@@ -108,14 +118,17 @@ class Generator {
       const char c = form[i], next = i + 1 < form.size() ? form[i + 1] : ' ';
       if (c == '#') {
         size_t limit = 0;
-        while (i + 1 < form.size() && absl::ascii_isdigit(form[i + 1])) limit = limit * 10 + (form[++i] - '0');
+        while (i + 1 < form.size() && absl::ascii_isdigit(form[i + 1]))
+          limit = limit * 10 + (form[++i] - '0');
         StrAppend(&text, Below(limit));
       } else if ((c == '$' || c == '@' || c == '!') && absl::ascii_isalpha(next)) {
         const Scope scope(*this, c != '$');
         if (c == '@') scope_.push_back({"it", kInt});
         const std::string operand = Expression(static_cast<Kind>(form[++i]), depth - 1);
         // A literal would take its type from its neighbour, and a block would end the statement.
-        text += absl::ascii_isalpha(operand[0]) && operand.find(' ') == std::string::npos ? operand : StrCat("(", operand, ")");
+        text += absl::ascii_isalpha(operand[0]) && operand.find(' ') == std::string::npos
+                    ? operand
+                    : StrCat("(", operand, ")");
       } else {
         text += c;
       }
@@ -135,7 +148,8 @@ class Generator {
   }
 
   std::string Expression(Kind kind, int depth) {
-    const Variable* variable = Pick(scope_, [&](const Variable& v) { return v.kind == kind && !v.hidden; });
+    const Variable* variable =
+        Pick(scope_, [&](const Variable& v) { return v.kind == kind && !v.hidden; });
     if (variable != nullptr && Chance(depth <= 0 ? 90 : 35)) return variable->name;
     const size_t choice = depth <= 0 ? 100 : Below(100);
     const Callee* callee = Pick(callees_, [&](const Callee& c) { return c.result == kind; });
@@ -146,11 +160,19 @@ class Generator {
 
   template <typename Arm>
   std::string Choice(int depth, Arm arm) {
-    const std::string_view shapes[] = {"l Nil|Cons(i, l)", "l Cons(i, Cons(i, l))|_", "t Node(t, i, t)|Tip(s)|Wide(l, t, c)|Leaf",
-                                       "t Node(Node(t, i, t), i, t)|Wide(Cons(i, l), t, Red)|_", "o None|Some(i)", "r Pair(i, l, s)", "c Red|Green|_", "i 0|1|7|_"};
+    const std::string_view shapes[] = {"l Nil|Cons(i, l)",
+                                       "l Cons(i, Cons(i, l))|_",
+                                       "t Node(t, i, t)|Tip(s)|Wide(l, t, c)|Leaf",
+                                       "t Node(Node(t, i, t), i, t)|Wide(Cons(i, l), t, Red)|_",
+                                       "o None|Some(i)",
+                                       "r Pair(i, l, s)",
+                                       "c Red|Green|_",
+                                       "i 0|1|7|_"};
     const size_t shape = Below(std::size(shapes) + 4);
     std::string text = shape < std::size(shapes) ? "match (" : "if (";
-    text += Expression(shape < std::size(shapes) ? static_cast<Kind>(shapes[shape][0]) : kBool, depth - 1) + ") ";
+    text += Expression(shape < std::size(shapes) ? static_cast<Kind>(shapes[shape][0]) : kBool,
+                       depth - 1) +
+            ") ";
     if (shape >= std::size(shapes)) {
       text += arm() + " else ";
       return text + arm();
@@ -185,7 +207,8 @@ class Generator {
 
   std::string Statement(int depth) {
     const size_t choice = Below(depth <= 0 ? 65 : 100);
-    const Variable* assigned = Pick(scope_, [](const Variable& v) { return v.is_mutable && !v.hidden; });
+    const Variable* assigned =
+        Pick(scope_, [](const Variable& v) { return v.is_mutable && !v.hidden; });
     const Variable* shown = Pick(scope_, [](const Variable& v) { return !v.hidden; });
     if (choice < 25 && assigned != nullptr) {
       const Variable target = *assigned;
@@ -201,16 +224,24 @@ class Generator {
     if (choice < 75) return Choice(depth, [&] { return Body(depth - 1); }) + "\n";
     if (choice < 90) {
       const Scope scope(*this);
-      const std::string counter = Declare(kInt), head = Expand(StrCat("for ", counter, " in 0..#5 "), 0);
-      return StrCat(head, Body(depth - 1, Chance(25) ? StrCat("if ", counter, " == 1 { break }\n") : ""), "\n");
+      const std::string counter = Declare(kInt),
+                        head = Expand(StrCat("for ", counter, " in 0..#5 "), 0);
+      return StrCat(head,
+                    Body(depth - 1, Chance(25) ? StrCat("if ", counter, " == 1 { break }\n") : ""),
+                    "\n");
     }
     if (choice < 98) return Functions(depth - 1) + "let _ = 0\n";
-    return OneOf("if $i % 5 == 1 { trap(\"planned\") }\n|let _ = 9 / ($i & 3)\n|let _ = byte_at($s, #5)\n", 1);
+    return OneOf(
+        "if $i % 5 == 1 { trap(\"planned\") }\n|let _ = 9 / ($i & 3)\n|let _ = byte_at($s, "
+        "#5)\n|let _ = $v[#4]\n|{ var m = $g\n m[#6] = iota($i & 5) }\n|let _ = iota(#3 - 1) ++ "
+        "$v\n",
+        1);
   }
 
   Callee Signature(Kind result) {
     Callee callee{Fresh("f"), {}, result};
-    for (size_t count = Below(4); count > 0; --count) callee.params.push_back(Chance(35) ? result : AnyKind());
+    for (size_t count = Below(4); count > 0; --count)
+      callee.params.push_back(Chance(35) ? result : AnyKind());
     return callee;
   }
 
@@ -224,7 +255,8 @@ class Generator {
       if (shape >= 40) callee.fuel = "fuel - 1";
     }
     std::string text;
-    for (size_t i = 0; i < group.size(); ++i) text += Function(group[i], group[(i + 1) % group.size()], group.size() > 2 ? 1 : depth);
+    for (size_t i = 0; i < group.size(); ++i)
+      text += Function(group[i], group[(i + 1) % group.size()], group.size() > 2 ? 1 : depth);
     group[0].fuel = group[0].fuel.empty() ? "" : "#5";
     callees_.push_back(group[0]);
     return text;
@@ -235,7 +267,9 @@ class Generator {
     std::vector<std::string> params;
     if (!self.fuel.empty()) params.emplace_back("fuel: i64");
     for (Kind kind : self.params) params.push_back(StrCat(Declare(kind), ": ", InfoOf(kind).type));
-    std::string text = StrCat(Chance(40) ? "noinline " : "", "fn ", self.name, "(", absl::StrJoin(params, ", "), ") -> ", InfoOf(self.result).type, " {\n");
+    std::string text =
+        StrCat(Chance(40) ? "noinline " : "", "fn ", self.name, "(", absl::StrJoin(params, ", "),
+               ") -> ", InfoOf(self.result).type, " {\n");
     text += Statements(depth);
     if (self.fuel.empty()) return StrCat(text, Expression(self.result, depth), " }\n");
     StrAppend(&text, "if fuel <= 0 { return ", Expression(self.result, depth - 1), " }\n");
@@ -243,9 +277,14 @@ class Generator {
       const Scope arm(*this);
       const std::string statements = Statements(depth - 1), call = Call(next, 2);
       const size_t shape = Below(10);
-      if (shape < 4 && self.result == kList) return StrCat("{\n", statements, "Cons(", Expression(kInt, 1), ", ", call, ") }");
-      if (shape < 4 && self.result == kTree) return StrCat("{\n", statements, Expand("Node($t, $i, Node(", 1), call, Expand(", #9, $t)) }", 1));
-      if (shape == 4) return StrCat("{\n", statements, "let again = fn() -> ", InfoOf(self.result).type, " { ", WithoutMutableCode(next), " }\nagain() }");
+      if (shape < 4 && self.result == kList)
+        return StrCat("{\n", statements, "Cons(", Expression(kInt, 1), ", ", call, ") }");
+      if (shape < 4 && self.result == kTree)
+        return StrCat("{\n", statements, Expand("Node($t, $i, Node(", 1), call,
+                      Expand(", #9, $t)) }", 1));
+      if (shape == 4)
+        return StrCat("{\n", statements, "let again = fn() -> ", InfoOf(self.result).type, " { ",
+                      WithoutMutableCode(next), " }\nagain() }");
       if (shape < 8) return StrCat("{\n", statements, call, " }");
       const std::string bound = Bind("let", self.result, call);
       return StrCat("{\n", statements, bound, Expression(self.result, depth - 1), " }");
@@ -263,25 +302,36 @@ class Generator {
     self.params.insert(self.params.end(), 2, self.result);
     self.fuel = "#12";
     const size_t num_blocks = 2 + Below(4), num_slots = self.params.size();
-    std::string helpers, text = StrCat("fn ", self.name, "(fuel: i64"), entry = "^entry:\n%left: ptr<i64> = slot\nstore %left, %fuel\n%one: i64 = const 1\n";
+    std::string helpers,
+        text = StrCat("fn ", self.name, "(fuel: i64"),
+        entry = "^entry:\n%left: ptr<i64> = slot\nstore %left, %fuel\n%one: i64 = const 1\n";
     for (size_t i = 0; i < num_slots; ++i) {
       StrAppend(&text, ", p", i, ": ", InfoOf(self.params[i]).type);
-      StrAppend(&entry, absl::Substitute("%s$0: ptr<$1> = slot\nstore %s$0, %p$0\n", i, InfoOf(self.params[i]).type));
+      StrAppend(&entry, absl::Substitute("%s$0: ptr<$1> = slot\nstore %s$0, %p$0\n", i,
+                                         InfoOf(self.params[i]).type));
     }
-    StrAppend(&text, ") -> ", InfoOf(self.result).type, " {\n", entry, "%odd: i64 = and %fuel, %one\nswitch %odd, 0: ^b0, else: ^b1\n");
+    StrAppend(&text, ") -> ", InfoOf(self.result).type, " {\n", entry,
+              "%odd: i64 = and %fuel, %one\nswitch %odd, 0: ^b0, else: ^b1\n");
     for (size_t block = 0; block < num_blocks; ++block) {
-      const size_t from = Below(num_slots), to = Below(num_slots), first = Below(num_blocks), second = Below(num_blocks);
+      const size_t from = Below(num_slots), to = Below(num_slots), first = Below(num_blocks),
+                   second = Below(num_blocks);
       const Callee helper{Fresh("f"), {self.params[from]}, self.params[to]};
       helpers += Function(helper, helper, 1);
       const bool swaps = self.params[from] == self.params[to] && Chance(50);
-      StrAppend(&text, absl::Substitute("^b$0:\n%x$0: $1 = load %s$2\n", block, InfoOf(self.params[from]).type, from),
-                absl::Substitute(swaps ? "%y$0: $1 = load %s$2\nstore %s$2, %x$0\nstore %s$3, %y$0\n" : "%y$0: $1 = call @$4 %x$0\nstore %s$2, %y$0\n", block,
-                                 InfoOf(self.params[to]).type, to, from, helper.name),
-                absl::Substitute("%n$0: i64 = load %left\n%m$0: i64 = sub %n$0, %one\nstore %left, %m$0\n"
-                                 "switch %n$0, 0: ^done, 2: ^b$1, 3: ^b$1, 7: ^b$1, else: ^b$2\n", block, first, second));
+      StrAppend(
+          &text,
+          absl::Substitute("^b$0:\n%x$0: $1 = load %s$2\n", block, InfoOf(self.params[from]).type,
+                           from),
+          absl::Substitute(swaps ? "%y$0: $1 = load %s$2\nstore %s$2, %x$0\nstore %s$3, %y$0\n"
+                                 : "%y$0: $1 = call @$4 %x$0\nstore %s$2, %y$0\n",
+                           block, InfoOf(self.params[to]).type, to, from, helper.name),
+          absl::Substitute("%n$0: i64 = load %left\n%m$0: i64 = sub %n$0, %one\nstore %left, %m$0\n"
+                           "switch %n$0, 0: ^done, 2: ^b$1, 3: ^b$1, 7: ^b$1, else: ^b$2\n",
+                           block, first, second));
     }
     callees_.push_back(self);
-    return StrCat(helpers, text, "^done:\n%result: ", InfoOf(self.result).type, " = load %s", num_slots - 1, "\nreturn %result\n}\n");
+    return StrCat(helpers, text, "^done:\n%result: ", InfoOf(self.result).type, " = load %s",
+                  num_slots - 1, "\nreturn %result\n}\n");
   }
 
   std::mt19937_64 random_;

@@ -9,8 +9,8 @@ namespace reclaim {
 // A random program in the text form, the same for the same seed. It is well typed, has no undefined
 // behaviour and no heap cycle, and ends, though perhaps with a trap or after very long.
 //
-// It has data, strings, closures, `any`, slots, heap pointers, globals, recursion, tail calls and
-// irreducible loops.
+// It has data, strings, arrays, closures, `any`, slots, heap pointers, globals, recursion, tail
+// calls and irreducible loops.
 std::string GenerateProgram(uint64_t seed);
 
 }  // namespace reclaim

@@ -25,22 +25,26 @@ void Mutate(Function& fn, InstId id, std::mt19937_64& random) {
   }
   if (kind == 1 && inst.op == Opcode::kRetain) inst.results = {fn.AddValue(fn[inst.result()])};
   const BlockId elsewhere(random() % fn.num_blocks());
-  const BlockId block = kind == 2 && random() % 2 == 0 && !fn[elsewhere].insts.empty() ? elsewhere : inst.block;
+  const BlockId block =
+      kind == 2 && random() % 2 == 0 && !fn[elsewhere].insts.empty() ? elsewhere : inst.block;
   std::vector<InstId>& insts = fn[block].insts;
-  const size_t place = kind == 1 ? std::ranges::find(insts, id) - insts.begin() : random() % insts.size();
+  const size_t place =
+      kind == 1 ? std::ranges::find(insts, id) - insts.begin() : random() % insts.size();
   fn.Append(block, std::move(inst));
   std::rotate(insts.begin() + static_cast<ptrdiff_t>(place), insts.end() - 1, insts.end());
 }
 
 }  // namespace
 
-absl::Status TryMutants(const Module& module, int count, std::mt19937_64& random, MutantCounts& counts, const std::vector<std::string>& arguments) {
+absl::Status TryMutants(const Module& module, int count, std::mt19937_64& random,
+                        MutantCounts& counts, const std::vector<std::string>& arguments) {
   std::vector<std::pair<FuncId, InstId>> sites;
   for (FuncId id : module.functions()) {
     for (BlockId block : module[id].blocks()) {
       for (InstId inst : module[id][block].insts) {
         const Opcode op = module[id][inst].op;
-        if (op == Opcode::kRetain || op == Opcode::kRelease || op == Opcode::kFree) sites.emplace_back(id, inst);
+        if (op == Opcode::kRetain || op == Opcode::kRelease || op == Opcode::kFree)
+          sites.emplace_back(id, inst);
       }
     }
   }
@@ -52,12 +56,15 @@ absl::Status TryMutants(const Module& module, int count, std::mt19937_64& random
     Mutate(mutant[id], inst, random);
     if (!Verify(mutant).ok()) continue;
     RECLAIM_ASSIGN_OR_RETURN(const Outcome actual, Interpret(mutant, options));
-    const bool harmful = actual.kind != expected.kind || actual.counters.leaked != 0 || actual.output != expected.output;
+    const bool harmful = actual.kind != expected.kind || actual.counters.leaked != 0 ||
+                         actual.output != expected.output;
     const bool rejected = !FindOwnershipFaults(mutant).empty();
     ++counts.tried;
     counts.harmful += harmful ? 1 : 0;
     counts.rejected += rejected ? 1 : 0;
-    if (harmful && !rejected) return absl::InternalError(absl::StrCat("the checker accepts a harmful mutant of ", mutant.Describe(id), ":\n", Print(mutant)));
+    if (harmful && !rejected)
+      return absl::InternalError(absl::StrCat("the checker accepts a harmful mutant of ",
+                                              mutant.Describe(id), ":\n", Print(mutant)));
   }
   return absl::OkStatus();
 }

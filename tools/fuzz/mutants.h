@@ -19,7 +19,8 @@ struct MutantCounts {
 // Tests the ownership checker against the interpreter. Each mutant of the explicit-stage `module`
 // has one retain, release or free dropped, doubled or moved. It is an error if the checker accepts
 // a harmful one.
-absl::Status TryMutants(const Module& module, int count, std::mt19937_64& random, MutantCounts& counts, const std::vector<std::string>& arguments = {});
+absl::Status TryMutants(const Module& module, int count, std::mt19937_64& random,
+                        MutantCounts& counts, const std::vector<std::string>& arguments = {});
 
 }  // namespace reclaim
 

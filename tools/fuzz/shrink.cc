@@ -28,11 +28,16 @@ bool Cut(const Module& module, Function& fn, InstId id, size_t way) {
   Inst& inst = fn[id];
   if (IsTerminator(inst.op)) {
     if (inst.edges.size() < 2 || way >= inst.edges.size()) return false;
-    inst = {.op = Opcode::kJump, .edges = {inst.edges[way]}, .location = inst.location, .block = inst.block};
+    inst = {.op = Opcode::kJump,
+            .edges = {inst.edges[way]},
+            .location = inst.location,
+            .block = inst.block};
     return true;
   }
   if (way == 0) return std::erase(fn[inst.block].insts, id) > 0;
-  if (inst.results.size() != 1 || (inst.operands.empty() && inst.op != Opcode::kCall) || way > inst.operands.size() + 1) return false;
+  if (inst.results.size() != 1 || (inst.operands.empty() && inst.op != Opcode::kCall) ||
+      way > inst.operands.size() + 1)
+    return false;
   if (way <= inst.operands.size()) {
     Substitution operand;
     operand.Set(inst.result(), inst.operands[way - 1]);
@@ -41,8 +46,11 @@ bool Cut(const Module& module, Function& fn, InstId id, size_t way) {
   }
   const TypeId type = fn.TypeOf(inst.result());
   const bool is_data = module.Is(type, TypeKind::kData);
-  inst = {.op = is_data ? Opcode::kConstruct : Opcode::kConst, .symbol = is_data ? module.DataOf(type).ctors[0].index : 0,
-          .location = inst.location, .results = inst.results, .block = inst.block};
+  inst = {.op = is_data ? Opcode::kConstruct : Opcode::kConst,
+          .symbol = is_data ? module.DataOf(type).ctors[0].index : 0,
+          .location = inst.location,
+          .results = inst.results,
+          .block = inst.block};
   return true;
 }
 
@@ -60,10 +68,13 @@ Module Shrink(Module module, absl::FunctionRef<bool(const Module&)> still_fails)
     for (size_t function = module.num_functions(); function-- > 0;) {
       const FuncId id(function);
       // Last to first, so that users go before what they use.
-      for (size_t i = function < module.num_functions() ? module[id].num_insts() : 0; i-- > 0 && function < module.num_functions();) {
+      for (size_t i = function < module.num_functions() ? module[id].num_insts() : 0;
+           i-- > 0 && function < module.num_functions();) {
         if (i >= module[id].num_insts()) continue;
         const BlockId block = module[id][InstId(i)].block;
-        for (size_t way = 0; function < module.num_functions() && std::ranges::count(module[id][block].insts, InstId(i)) > 0; ++way) {
+        for (size_t way = 0; function < module.num_functions() &&
+                             std::ranges::count(module[id][block].insts, InstId(i)) > 0;
+             ++way) {
           Module candidate = module;
           if (!Cut(candidate, candidate[id], InstId(i), way) || accept(candidate)) break;
         }

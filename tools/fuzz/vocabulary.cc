@@ -6,31 +6,74 @@ namespace {
 
 constexpr KindInfo kKinds[] = {
     {kInt, "i64", 8, "$0",
-     "#20|($i + $i)|($i - $i)|($i * $i)|($i / (1 + ($i & 7)))|($i % 7)|($i << #70)|($i >> $i)|min($i, $i)|($w as i64)|($u as i64)|($d as i64)|"
-     "len($s)|sum($l)|weigh($t)|$p[#4]|$p[$i & 3]|(*$q)|($x as i64)|$F($i)|twice($F, $i)|$r.number|or_else($o, $i)|$Z.force()|"
-     "4611686018427387904|peek(one_cell($i))|*$h.cell|fold($l, $i, fn(acc: i64, it: i64) -> i64 { acc + @i })|scratch($i)"},
+     "#20|($i + $i)|($i - $i)|($i * $i)|($i / (1 + ($i & 7)))|($i % 7)|($i << #70)|($i >> "
+     "$i)|min($i, $i)|($w as i64)|($u as i64)|($d as i64)|"
+     "len($s)|sum($l)|weigh($t)|$p[#4]|$p[$i & 3]|(*$q)|($x as i64)|$F($i)|twice($F, "
+     "$i)|$r.number|or_else($o, $i)|$Z.force()|"
+     "$a[$i & 3]|total($v)|len($v)|$g[#4, $i & "
+     "3]|4611686018427387904|peek(one_cell($i))|*$h.cell|fold($l, $i, fn(acc: i64, it: i64) -> i64 "
+     "{ acc + @i })|scratch($i)"},
     {kSmall, "i32", 1, "$0", "(#99 as i32)|($i as i32)|($w * $w)|($w - $w)|($w / -1)|($w >> #40)"},
     {kByte, "u8", 1, "$0", "(#200 as u8)|($i as u8)|($u * $u)|($u ^ $u)|byte_at($s ++ \"z\", 0)"},
-    {kBool, "bool", 2, "$0", "(#2 == 0)|($i < $i)|($i % 2 == 0)|($b && $b)|(!$b)|($s == $s)|($s < $s)|($c == $c)|($d <= $d)|is_empty($l)"},
-    {kFloat, "f64", 1, "$0", "#9.25|($i as f64)|($d * $d)|($d / $d)|($d + $d)|(($d as any) as f64)|sqrt($d)"},
-    {kText, "str", 3, "$0", "\"é#9\"|to_string($i)|clip($s ++ $s)|to_string($d)|$r.label|(($s as any) as str)"},
+    {kBool, "bool", 2, "$0",
+     "(#2 == 0)|($i < $i)|($i % 2 == 0)|($b && $b)|(!$b)|($s == $s)|($s < $s)|($c == $c)|($d <= "
+     "$d)|is_empty($l)"},
+    {kFloat, "f64", 1, "$0",
+     "#9.25|($i as f64)|($d * $d)|($d / $d)|($d + $d)|(($d as any) as f64)|sqrt($d)"},
+    {kText, "str", 3, "$0",
+     "\"é#9\"|to_string($i)|clip($s ++ $s)|to_string($d)|$r.label|(($s as any) as str)"},
     {kColor, "Color", 1, "$0 == Red", "Red|Green|Blue|(($c as any) as Color)"},
     {kList, "List", 8, "digest($0)",
-     "upto(#5)|Nil|Cons(#9, Cons(#9, Nil))|Cons($i, $l)|Cons($i, $l)|$G($l)|$r.list|$m[#2]|($y as List)|reverse($l, $l)|map($l, $F)|"
-     "map($l, fn(it: i64) -> i64 { @i })|shared|rest($l)"},
-    {kTree, "Tree", 4, "weigh($0)", "Node(Leaf, #9, Leaf)|Leaf|Node($t, $i, $t)|Tip($s)|Wide($l, $t, $c)|insert($t, $i)|mirror($t)"},
+     "upto(#5)|Nil|Cons(#9, Cons(#9, Nil))|Cons($i, $l)|Cons($i, $l)|$G($l)|$r.list|$m[#2]|($y as "
+     "List)|reverse($l, $l)|map_list($l, $F)|"
+     "map_list($l, fn(it: i64) -> i64 { @i })|shared|rest($l)"},
+    {kTree, "Tree", 4, "weigh($0)",
+     "Node(Leaf, #9, Leaf)|Leaf|Node($t, $i, $t)|Tip($s)|Wide($l, $t, $c)|insert($t, "
+     "$i)|mirror($t)"},
     {kOption, "Option", 3, "or_else($0, -1)", "Some(#9)|None|Some($i)|head($l)|halve($i)"},
     {kPair, "Pair", 3, "$0.number", "Pair(#9, Nil, \"p\")|Pair($i, $l, $s)|step($r)"},
-    {kBuffer, "ptr<i64>", 5, "$0[3]", "buffer(#9)|buffer($i)|{ let b = alloc<i64>(4)\n for k in 0..4 { b[k] = $i }\n b }|bump($p)|renew($p)"},
-    {kCell, "ptr<i64>", 2, "*$0", "buffer(#9)|($p + #4)|last($p)|{ var v = $i\n &v }|$h.cell|(($q as any) as ptr<i64>)"},
+    {kBuffer, "ptr<i64>", 5, "$0[3]",
+     "buffer(#9)|buffer($i)|{ let b = alloc<i64>(4)\n for k in 0..4 { b[k] = $i }\n b "
+     "}|bump($p)|renew($p)"},
+    {kCell, "ptr<i64>", 2, "*$0",
+     "buffer(#9)|($p + #4)|last($p)|{ var v = $i\n &v }|$h.cell|(($q as any) as ptr<i64>)"},
     {kLists, "ptr<List>", 1, "digest($0[1])", "lists(Nil, Nil)|lists($l, $l)"},
     {kHolder, "Holder", 1, "*$0.cell", "Holder(one_cell(#9))|Holder($q)"},
+    {kRow, "array<i64>", 9, "total($0)",
+     "iota(4)|fill(4, $i)|tabulate(4, fn(it: i64) -> i64 { @i })|map(fn(it: i64) -> i64 { @i }, "
+     "$a)|copy($a)|$g[#4]|$g[$i & 3]|[$i, 1, 2, $i]|"
+     "$a[..2] ++ $a[2..]|iota(1) ++ fill(3, $i)|scaled($a, $i)|scaled($a, $i)|$e.row|(($a as any) "
+     "as array<i64>)|$g[.., #4]|"
+     "{ var r = $a\n r[$i & 3] = $i\n r }|{ var r = $a\n r[1..3] = r[#3..][..2]\n r }|{ var r = "
+     "$a\n r[..2] = map(negate, r[2..])\n r }|"
+     "{ var r = $a\n for k in 0..#4 { let old = r\n r = tabulate(4, fn(j: i64) -> i64 { old[3 - j] "
+     "+ k }) }\n r }|"
+     "map(negate, map(negate, map(negate, $a)))"},
+    {kVector, "array<i64>", 4, "total($0)",
+     "iota(#4)|$a|iota($i & 3)|short($v ++ $v)|short($a ++ fill($i & 1, 7) ++ $v)|scaled($v, "
+     "2)|$a[#3..]|map(negate, $v)"},
+    {kGrid, "array<i64, 2>", 8, "total($0[1]) + total($0[2]) * 3 + $0[0, 1] - $0[3, 2]",
+     "fill(4, iota(4))|fill(4, $a)|tabulate(4, 4, fn(it: i64, j: i64) -> i64 { j + @i "
+     "})|tabulate(4, 4, fn(it: i64) -> array<i64> { @a })|copy(transpose($g))|"
+     "transpose($g)|$g[..1] ++ $g[1..]|with_row($g, $i & 3, $a)|{ var m = $g\n m[$i & 3] = $a\n m "
+     "}|{ var m = $g\n m[#4, #4] = $i\n m }|"
+     "{ var m = $g\n let i = $i & 1\n let old = m\n m[i] = tabulate(4, fn(k: i64) -> i64 { old[i, "
+     "(k + #2) % 4] + old[i + #3, k] })\n m }|"
+     "{ var m = $g\n for i in 1..4 { m[i] = scaled(m[i - #2], i) }\n m }|{ var m = $g\n m[#4] = "
+     "map(negate, m[#4])\n m }|"
+     "{ var m = fill(4, 4, 0)\n m[#4] = if $b { iota(4) } else { fill(4, m[#4, 0] + 1) }\n m }"},
+    {kTexts, "array<str>", 1, "$0[0] ++ $0[1]",
+     "fill(2, \"t\")|[$s, $s]|{ var t = $n\n t[#2] = $s\n t }|$n[1..] ++ $n[..1]"},
+    {kSheet, "Sheet", 1, "total($0.row)", "Sheet(iota(4), Nil)|Sheet($a, $l)"},
     {kAnyInt, "any", 1, "$0 as i64", "(#9 as any)|($i as any)|$A($x)|$B($x, $x)"},
     {kAnyList, "any", 1, "digest($0 as List)", "(Nil as any)|($l as any)"},
-    {kIntFn, "fn(i64) -> i64", 4, "$0(3)", "negate|fn(it: i64) -> i64 { @i }|fn(it: i64) -> i64 { @i }|compose($F, $F)"},
-    {kListFn, "fn(List) -> List", 1, "digest($0(upto(2)))", "rest|fn(xs: List) -> List { reverse(xs, !l) }"},
+    {kIntFn, "fn(i64) -> i64", 4, "$0(3)",
+     "negate|fn(it: i64) -> i64 { @i }|fn(it: i64) -> i64 { @i }|compose($F, $F)"},
+    {kListFn, "fn(List) -> List", 1, "digest($0(upto(2)))",
+     "rest|fn(xs: List) -> List { reverse(xs, !l) }"},
     {kLazy, "Lazy", 1, "$0.force()", "Lazy(fn() -> i64 { #9 })|Lazy(fn() -> i64 { !i })"},
-    {kAnyFn1, "any", 1, "$0(1) as i64", "partial(any_add, #9)|$B($x)|partial(any_add, $x)|partial(fn_any)"},
+    {kAnyFn1, "any", 1, "$0(1) as i64",
+     "partial(any_add, #9)|$B($x)|partial(any_add, $x)|partial(fn_any)"},
     {kAnyFn2, "any", 1, "$0(1, 2) as i64", "partial(any_add)|partial(curried)"},
 };
 
@@ -41,7 +84,8 @@ absl::Span<const KindInfo> Kinds() { return kKinds; }
 const KindInfo& InfoOf(Kind kind) { return *std::ranges::find(kKinds, kind, &KindInfo::kind); }
 
 std::string_view StatementForms() {
-  return "{ let b = $p\n b[#4] = $i }|{ let c = $q\n *c = $i }|{ let m = $m\n m[#2] = $l }|println($i, \" \", $s)";
+  return "{ let b = $p\n b[#4] = $i }|{ let c = $q\n *c = $i }|{ let m = $m\n m[#2] = $l "
+         "}|println($i, \" \", $s)";
 }
 
 std::string_view Prelude() {
@@ -58,7 +102,7 @@ fn upto(n: i64) -> List = if n <= 0 { Nil } else { Cons(n, upto(n - 1)) }
 fn sum(xs: List) -> i64 = match xs { Nil => 0, Cons(x, more) => x + sum(more) }
 fn fold(xs: List, acc: i64, f: fn(i64, i64) -> i64) -> i64 = match xs { Nil => acc, Cons(x, more) => fold(more, f(acc, x), f) }
 fn digest(xs: List) -> i64 = fold(xs, 7, fn(acc: i64, x: i64) -> i64 { acc * 31 + x })
-fn map(xs: List, f: fn(i64) -> i64) -> List = match xs { Nil => Nil, Cons(x, more) => Cons(f(x), map(more, f)) }
+fn map_list(xs: List, f: fn(i64) -> i64) -> List = match xs { Nil => Nil, Cons(x, more) => Cons(f(x), map_list(more, f)) }
 fn reverse(xs: List, out: List) -> List = match xs { Nil => out, Cons(x, more) => reverse(more, Cons(x, out)) }
 fn rest(xs: List) -> List = match xs { Cons(_, more) => more, _ => xs }
 fn head(xs: List) -> Option = match xs { Nil => None, Cons(x, _) => Some(x) }
@@ -97,6 +141,15 @@ fn scratch(x: i64) -> i64 { let b = alloc<i64>(2 + (x & 63))
 fn lists(a: List, b: List) -> ptr<List> { let m = alloc<List>(2)
   m[0] = a
   m[1] = b
+  m }
+data Sheet { Sheet(row: array<i64>, notes: List) }
+fn total(a: array<i64>) -> i64 { var t = 0
+  for k in 0..len(a) { t = t * 5 + a[k] }
+  t }
+noinline fn scaled(a: array<i64>, by: i64) -> array<i64> = map(fn(x: i64) -> i64 { x * by + 1 }, a)
+fn short(a: array<i64>) -> array<i64> = a[..min(len(a), 6)]
+noinline fn with_row(g: array<i64, 2>, i: i64, a: array<i64>) -> array<i64, 2> { var m = g
+  m[i] = map(negate, a)
   m }
 fn any_add(a: any, b: any) -> any = (a as i64) + (b as i64)
 fn fn_any(a: any) -> any = a

@@ -10,16 +10,34 @@ namespace reclaim::fuzz {
 // The kinds of value that generated programs use. Several share a type, and differ in what is
 // promised of them.
 enum Kind : char {
-  kInt = 'i', kSmall = 'w', kByte = 'u', kBool = 'b', kFloat = 'd', kText = 's', kColor = 'c', kList = 'l', kTree = 't',
-  kOption = 'o', kPair = 'r',
-  kBuffer = 'p',   // Points at four or more numbers.
-  kCell = 'q',     // Points at one or more.
-  kLists = 'm',    // Points at two lists.
+  kInt = 'i',
+  kSmall = 'w',
+  kByte = 'u',
+  kBool = 'b',
+  kFloat = 'd',
+  kText = 's',
+  kColor = 'c',
+  kList = 'l',
+  kTree = 't',
+  kOption = 'o',
+  kPair = 'r',
+  kBuffer = 'p',  // Points at four or more numbers.
+  kCell = 'q',    // Points at one or more.
+  kLists = 'm',   // Points at two lists.
   kHolder = 'h',
-  kAnyInt = 'x', kAnyList = 'y',
+  kRow = 'a',     // Four numbers.
+  kVector = 'v',  // Any number of them.
+  kGrid = 'g',    // Four rows of four.
+  kTexts = 'n',   // Two strings.
+  kSheet = 'e',
+  kAnyInt = 'x',
+  kAnyList = 'y',
   // From here on they hold code.
-  kIntFn = 'F', kListFn = 'G', kLazy = 'Z',
-  kAnyFn1 = 'A', kAnyFn2 = 'B',  // They take one or two kAnyInt, and give one.
+  kIntFn = 'F',
+  kListFn = 'G',
+  kLazy = 'Z',
+  kAnyFn1 = 'A',
+  kAnyFn2 = 'B',  // They take one or two kAnyInt, and give one.
 };
 
 struct KindInfo {

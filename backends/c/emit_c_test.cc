@@ -1,0 +1,171 @@
+#include "reclaim/backends/c/emit_c.h"
+
+#include "absl/strings/str_cat.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "reclaim/driver/c_compiler.h"
+#include "reclaim/driver/passes.h"
+#include "reclaim/driver/system.h"
+#include "reclaim/tools/testing/trial.h"
+
+namespace reclaim {
+namespace {
+
+using testing::HasSubstr;
+
+struct Native {
+  int status;
+  std::string output, errors;
+};
+
+struct Setup {
+  std::string compiler = "cc";
+  std::vector<std::string> flags = {"-O0"};
+  std::string c_file;
+  std::vector<std::string> arguments;
+  // Otherwise the optimiser would turn most of these programs into loops.
+  bool optimizes = false;
+};
+
+Native RunNatively(std::string_view text, const Setup& setup = {}) {
+  Module module = Load(text);
+  std::vector<Pass> passes = DefaultPipeline(module.stage).value();
+  std::erase_if(passes, [&](const Pass& pass) {
+    return !pass.required && !setup.optimizes && pass.name != "construct-ssa";
+  });
+  RunPasses(module, passes).value();
+  const TemporaryFolder folder = TemporaryFolder::Create().value();
+  const CProgram program = EmitC(module, {.stats = true}).value();
+  NativeJob job{program};
+  if (!setup.c_file.empty()) {
+    EXPECT_TRUE(
+        WriteFile(job.other_files.emplace_back(folder.path() / "user.c"), setup.c_file).ok());
+  }
+  CCompiler compiler{{setup.compiler}, setup.flags};
+  compiler.flags.insert(compiler.flags.end(), {"-std=c11", "-Wall", "-Wextra", "-Werror"});
+  const absl::StatusOr<NativeProgram> built = CompileC(compiler, job, folder.path());
+  if (!built.ok()) return {-1, "", std::string(built.status().message())};
+  Process process{{built->executable},
+                  {"RECLAIM_STACK_KB=256"},
+                  {},
+                  folder.path() / "out",
+                  folder.path() / "err"};
+  process.words.insert(process.words.end(), setup.arguments.begin(), setup.arguments.end());
+  const int status = RunProcess(process).value().status;
+  return {status, ReadFile(process.output).value(), ReadFile(process.errors).value()};
+}
+
+void ExpectClean(const Native& run, std::string_view output) {
+  EXPECT_EQ(run.status, 0) << run.errors;
+  EXPECT_EQ(run.output, output);
+  EXPECT_THAT(run.errors, HasSubstr(R"("leaked":0,)"));
+}
+
+class EachCompiler : public testing::TestWithParam<const char*> {
+  void SetUp() override {
+    if (!RunProcess({.words = {GetParam(), "--version"}, .output = "/dev/null"}).ok())
+      GTEST_SKIP() << GetParam() << " is not installed";
+  }
+};
+
+TEST_P(EachCompiler, TailCallsTakeConstantStackWithoutOptimisation) {
+  std::string ring;
+  for (int i = 0; i < 20; ++i)
+    absl::StrAppend(&ring, "fn r", i, "(n: i64) -> (i64, str) = if n == 0 { (", i,
+                    ", \"!\") } else { r", (i + 1) % 20, "(n - 1) }\n");
+  ExpectClean(RunNatively(ring + R"(
+    fn down(n: i64) -> i64 = if n == 0 { 1 } else { down(n - 1) }
+    fn even(n: i64, s: str) -> bool = if n == 0 { true } else { odd(s, n - 1) }
+    fn odd(s: str, n: i64) -> bool = if n == 0 { false } else { even(n - 1, s) }
+    fn via(f: fn(i64) -> i64, n: i64) -> i64 = f(n)
+    fn count(n: i64) -> i64 = if n == 0 { 3 } else { via(fn(k: i64) -> i64 { count(n - k) }, 1) }
+    fn untyped(n: any) -> any = if (n as i64) == 0 { 4 as any } else { partial(untyped)((n as i64) - 1) }
+    fn main() { let n = 1000001; let (i, s) = r0(n); println(down(n), even(n, to_string(n)), i, s, count(n), untyped(n) as i64) })",
+                          {GetParam()}),
+              "1false1!34\n");
+}
+
+TEST_P(EachCompiler, FreeingLongChainsTakesConstantStack) {
+  ExpectClean(RunNatively(R"(data Left { End, Left(below: Left, other: Left) }
+    data Ring { Last, Link(next: ptr<Ring>) }
+    fn main() {
+      var xs = Nil; for i in 0..10000000 { xs = Cons(i, xs) }
+      var tree = End; var f = fn() -> i64 { 0 }; var boxed = 0 as any
+      for _ in 0..300000 { tree = Left(tree, End); let g = f; f = fn() -> i64 { g() + 1 }; boxed = [boxed] as any }
+      println("built") })",
+                          {GetParam()}),
+              "built\n");
+}
+
+INSTANTIATE_TEST_SUITE_P(All, EachCompiler, testing::Values("gcc", "clang"));
+
+TEST(EmitC, RunningOutOfStackOrMemoryIsAMessage) {
+  const Native deep = RunNatively(
+      "fn f(n: i64) -> i64 = 1 + f(n + 1); fn main() { print(\"before\"); println(f(0)) }");
+  EXPECT_EQ(deep.status, 2);
+  EXPECT_EQ(deep.output, "before");
+  EXPECT_THAT(deep.errors, HasSubstr("trap: stack overflow"));
+  const Native large = RunNatively("fn main() { *alloc<i64>(1 << 50) = 1 }");
+  EXPECT_EQ(large.status, 2);
+  EXPECT_THAT(large.errors, HasSubstr("trap: out of memory"));
+}
+
+TEST(EmitC, NamesAndStringsStayData) {
+  ExpectClean(RunNatively(R"(data `*/ #error` { `int`(`}`: str) }
+    fn `exit(3); /* é`(`main`: str) -> `*/ #error` = `int`(`main`)
+    fn printf(s: str) { print(s) }
+    fn main() { printf(`exit(3); /* é`("%s\"??/\\\n").`}`) })"),
+              "%s\"?\?/\\\n");
+}
+
+TEST(EmitC, ReadsArgumentsAsTheInterpreterDoes) {
+  constexpr std::string_view kText =
+      "fn main(a: i8, b: u64, c: bool, d: char, e: f64, f: str) { println(a, b, c, d, e, f) }";
+  ExpectClean(RunNatively(kText, {.arguments = {"-128", "018446744073709551615", "true", "é", "1e3",
+                                                "a b"}}),
+              "-12818446744073709551615trueé1000a b\n");
+  const Native bad = RunNatively(kText, {.arguments = {"128", "0", "true", "e", "0", ""}});
+  EXPECT_EQ(bad.status, 1);
+  EXPECT_EQ(bad.errors, "error: argument 1 must be of type i8: 128\n");
+}
+
+TEST(EmitC, CallsCWithEachKindOfOwnershipAndIsCalledBack) {
+  ExpectClean(RunNatively(R"(opaque Box destructor "box_free"
+    extern fn box_new(n: i32) -> Box
+    extern fn box_keep(box: retained Box)
+    extern fn box_finish(box: owned Box) -> str
+    extern fn fill_in(p: borrowed ptr<i32>, s: borrowed str)
+    extern calls_back fn twice(f: retained fn(i32) -> i32) -> i32
+    export fn call(f: borrowed fn(i32) -> i32, x: i32) -> i32 = f(x)
+    fn main() { box_keep(box_new(1)); print("kept "); let p = alloc<i32>(1); fill_in(p, "abc"); let k = *p
+      println(box_finish(box_new(2)), twice(fn(x: i32) -> i32 { x + k })) })",
+                          {.c_file = R"(
+    #include <stdio.h>
+    #include <string.h>
+
+    #include "program.h"
+    static reclaim_object* kept;
+    void* box_new(int32_t n) { return (void*)(intptr_t)n; }
+    void box_free(void* box) { printf("free%d ", (int)(intptr_t)box); }
+    void box_keep(reclaim_object* box) { kept = reclaim_retain(box); }
+    reclaim_object* box_finish(reclaim_object* box) { reclaim_release(box); reclaim_release(kept); return reclaim_string_new("done", 4); }
+    void fill_in(int32_t* p, const char* s) { *p = (int32_t)strlen(s); }
+    int32_t twice(reclaim_object* f) { return call(f, call(f, 1)); })",
+                           .optimizes = true}),
+              "kept free2 free1 done7\n");
+}
+
+TEST(EmitC, CountsSaturate) {
+  const Native run = RunNatively(
+      R"(extern fn age(s: retained str)
+    noinline fn eat(s: str) -> str = s ++ "!"
+    fn main() { let s = to_string(42); age(s); let a = [s, s, s, s]; println(eat(a[0]), eat(s), s) })",
+      {.flags = {"-fsanitize=undefined"},
+       .c_file = "#include <stdint.h>\nvoid age(int32_t* count) { *count = INT32_MAX - 1; }"});
+  EXPECT_EQ(run.output, "42!42!42\n");
+  EXPECT_THAT(run.errors, testing::StartsWith(R"({"allocations":4,"frees":3,"leaked":1,)"));
+}
+
+}  // namespace
+
+}  // namespace reclaim

@@ -1,0 +1,174 @@
+// Builds each workload with Reclaim and with the peers that are installed, checks that the answers
+// agree, and prints times, peak memory and ratios. See docs/performance.md.
+//
+// It compiles through the driver's binary, since a child's peak memory starts from its parent's.
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "re2/re2.h"
+#include "reclaim/base/status.h"
+#include "reclaim/benchmarks/contest.h"
+#include "reclaim/driver/flags.h"
+#include "reclaim/driver/system.h"
+
+namespace reclaim {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Workload {
+  const char* name;
+  const char* full_size;
+  const char* small_size;
+  bool uses_arrays = false;
+};
+
+constexpr Workload kWorkloads[] = {{"rbtree", "4200000", "1000"},
+                                   {"rbtree-ck", "4200000", "1000"},
+                                   {"deriv", "10", "5"},
+                                   {"nqueens", "13", "8"},
+                                   {"cfold", "20", "10"},
+                                   {"binarytrees", "21", "6"},
+                                   {"stencil", "1000", "20", true},
+                                   {"mergesort", "5000000", "100", true},
+                                   {"lu", "1200", "20", true},
+                                   {"knapsack", "100000", "100", true}};
+
+constexpr Flag kFlags[] = {
+    {"--reference", "FOLDER", "where NAME.c, the reference C of each workload, stands"},
+    {"--only", "NAMES", "just these workloads"},
+    {"--peers", "NAMES", "just these of ocaml and lean"},
+    {"--rounds", "N", "how often each runs (5)"},
+    {"--small", "", "use small sizes, to check the answers quickly"},
+    {"--disable-pass", "PASSES", "passed on to Reclaim"},
+    {"--chart", "FILE", "also write the ratios as SVG"},
+    {"--driver", "FILE", "the reclaim binary; Bazel supplies it"}};
+
+class Runner {
+ public:
+  Runner(const CommandLine& line, fs::path folder) : line_(line), folder_(std::move(folder)) {}
+
+  absl::Status Run() {
+    int rounds = 0;
+    if (!absl::SimpleAtoi(line_.Value("--rounds", "5"), &rounds) || rounds < 1)
+      return UsageError("`--rounds` needs a positive number");
+    std::vector<Contest> all;
+    for (const bool arrays : {false, true}) {
+      std::vector<Contest> contests;
+      for (const Workload& workload : kWorkloads) {
+        if (workload.uses_arrays != arrays ||
+            (line_.Has("--only") && std::ranges::count(line_.List("--only"), workload.name) == 0))
+          continue;
+        std::cerr << workload.name << "...\n";
+        RECLAIM_RETURN_IF_ERROR(
+            Enter(contests.emplace_back(Contest{workload.name}),
+                  line_.Has("--small") ? workload.small_size : workload.full_size));
+        RECLAIM_RETURN_IF_ERROR(RunContest(contests.back(), rounds, folder_));
+      }
+      if (!contests.empty()) std::cout << Table(contests, "C", {"our allocations"}) << "\n";
+      all.insert(all.end(), contests.begin(), contests.end());
+    }
+    if (all.empty()) return UsageError("no workload has such a name");
+    return line_.Has("--chart") ? WriteFile(UsersPath("--chart"), Chart(all, "C"))
+                                : absl::OkStatus();
+  }
+
+ private:
+  fs::path UsersPath(std::string_view flag) const {
+    return fs::path(EnvironmentVariable("BUILD_WORKING_DIRECTORY", ".")) / line_.Value(flag);
+  }
+  absl::Status Tool(std::vector<std::string> words, const fs::path& in = {}) const {
+    return RunTool({std::move(words), {"CFLAGS=" + c_flags_, "BUILD_WORKING_DIRECTORY="}, in},
+                   folder_)
+        .status();
+  }
+  bool HasPeer(const std::string& name, const char* program) const {
+    return (!line_.Has("--peers") || std::ranges::count(line_.List("--peers"), name) > 0) &&
+           Tool({program, "--version"}).ok();
+  }
+
+  absl::Status Enter(Contest& contest, const std::string& size) const {
+    const std::string& name = contest.workload;
+    std::vector<std::string> build = {line_.Value("--driver"),
+                                      "build",
+                                      "benchmarks/workloads/" + name + ".rir",
+                                      "--disable-pass=" + line_.Value("--disable-pass"),
+                                      "-o",
+                                      folder_ / "ours",
+                                      "--stats"};
+    RECLAIM_RETURN_IF_ERROR(Tool(build));
+    RECLAIM_ASSIGN_OR_RETURN(const std::string counted,
+                             RunTool({{folder_ / "ours", size}}, folder_));
+    if (!RE2::PartialMatch(counted, R"("allocations":(\d+),"frees":\d+,"leaked":0,)",
+                           &contest.notes.emplace_back())) {
+      return absl::InternalError(absl::StrCat(name, " leaks:\n", counted));
+    }
+    build.pop_back();
+    RECLAIM_RETURN_IF_ERROR(Tool(build));
+    contest.entrants.push_back({"Reclaim", {{folder_ / "ours", size}}});
+
+    if (line_.Has("--reference")) {
+      std::vector<std::string> words =
+          SplitWords(absl::StrCat(EnvironmentVariable("CC", "cc"), " ", c_flags_));
+      words.insert(words.end(),
+                   {UsersPath("--reference") / (name + ".c"), "-o", folder_ / "reference"});
+      RECLAIM_RETURN_IF_ERROR(Tool(words));
+      contest.entrants.push_back({"C", {{folder_ / "reference", size}}});
+    }
+    const std::string peer = "benchmarks/peers/" + name;
+    if (const absl::StatusOr<std::string> source = ReadFile(peer + ".ml");
+        source.ok() && HasPeer("ocaml", "ocamlopt")) {
+      RECLAIM_RETURN_IF_ERROR(WriteFile(folder_ / "peer.ml", *source));
+      RECLAIM_RETURN_IF_ERROR(Tool({"ocamlopt", "-O3", "peer.ml", "-o", "ocaml"}, folder_));
+      contest.entrants.push_back({"OCaml", {{folder_ / "ocaml", size}}});
+    }
+    if (const absl::StatusOr<std::string> source = ReadFile(peer + ".lean");
+        source.ok() && HasPeer("lean", "lean")) {
+      RECLAIM_RETURN_IF_ERROR(WriteFile(folder_ / "Peer.lean", *source));
+      RECLAIM_RETURN_IF_ERROR(Tool({"lean", "Peer.lean", "-c", "peer.c"}, folder_));
+      RECLAIM_RETURN_IF_ERROR(Tool({"leanc", "-O3", "-DNDEBUG", "peer.c", "-o", "lean"}, folder_));
+      // Official builds of Lean allocate with mimalloc, and some others with the system's malloc.
+      const std::string preload = "LD_PRELOAD=libmimalloc.so.2";
+      const bool has_mimalloc = RunTool({{"true"}, {preload}}, folder_).value_or("missing").empty();
+      contest.entrants.push_back(
+          {has_mimalloc ? "Lean" : "Lean without mimalloc",
+           {{folder_ / "lean", size}, {has_mimalloc ? preload : "LD_PRELOAD="}}});
+    }
+    return absl::OkStatus();
+  }
+
+  const CommandLine& line_;
+  const fs::path folder_;
+  const std::string c_flags_ = EnvironmentVariable("CFLAGS", "-O3 -fno-strict-aliasing");
+};
+
+absl::Status Main(absl::Span<const std::string> words) {
+  const absl::StatusOr<CommandLine> line = CommandLine::Parse(words, kFlags);
+  if (!line.ok() || !line->files.empty())
+    return absl::InvalidArgumentError("Usage: runner [FLAGS]\n" + CommandLine::Help(kFlags));
+  // The peers of cfold recurse a million deep on the main stack.
+  rlimit stack{};
+  getrlimit(RLIMIT_STACK, &stack);
+  stack.rlim_cur = std::min(stack.rlim_max, rlim_t{1} << 30);
+  setrlimit(RLIMIT_STACK, &stack);
+  RECLAIM_ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Create());
+  return Runner(*line, folder.path()).Run();
+}
+
+}  // namespace
+
+}  // namespace reclaim
+
+int main(int argc, char** argv) {
+  reclaim::CleanUpOnInterrupt();
+  const absl::Status status = reclaim::Main(std::vector<std::string>(argv + 1, argv + argc));
+  if (!status.ok()) std::cerr << status.message() << "\n";
+  return status.ok() ? 0 : 1;
+}

@@ -1,0 +1,42 @@
+#include "gtest/gtest.h"
+#include "reclaim/tools/testing/trial.h"
+
+namespace reclaim {
+namespace {
+
+TEST(Bufferize, AllocatesSlotsAndKeepsOnlyTailCallsOnCycles) {
+  const Trial trial =
+      Try(kClosed, "bufferize", R"(fn ping(p: ptr<i64>) -> i64 = if *p > 0 { *p } else { pong(p) }
+    fn pong(p: ptr<i64>) -> i64 { *p = 1; ping(p) }
+    fn start() -> i64 { var x = 0; ping(&x) }
+    fn main() { println(start()) })");
+  EXPECT_EQ(trial["slots_allocated"], 1);
+  EXPECT_EQ(trial.Count("tail_call"), 2);
+}
+
+TEST(Bufferize, UpdatesANewArrayWithoutATestEvenWhileLendingIt) {
+  const Trial trial = Try(kClosed, "bufferize", R"(fn first(a: array<i64>) -> i64 = a[0]
+    fn main() { var a = fill(5, 1); for i in 1..5 { a[i] = a[i - 1] + first(a) }; println(a[4]) })");
+  EXPECT_EQ(trial.Count("make_unique"), 0);
+  EXPECT_EQ(trial.outcome.counters.copied_bytes, 0);
+}
+
+TEST(Bufferize, CopiesWhileAnOldVersionOrAViewOfItIsNeeded) {
+  const Trial trial = Try(
+      kClosed, "bufferize",
+      R"(fn main() { var a = iota(4); let view = a[1..]; a[1] = 9; a[2] = 8; println(view[0], a[1]) })");
+  EXPECT_EQ(trial["updates_tested"], 1);
+  EXPECT_EQ(trial.outcome.output, "19\n");
+  EXPECT_EQ(trial.outcome.counters.copied_bytes, 32);
+}
+
+TEST(Bufferize, AParameterIsCopiedOnlyIfItIsShared) {
+  const Trial trial =
+      Try(kClosed, "bufferize", R"(fn set(a: array<i64>) -> array<i64> { var b = a; b[0] = 7; b }
+    fn main() { let kept = iota(2); println(set(iota(100))[0], set(kept)[0], kept[0]) })");
+  EXPECT_EQ(trial.outcome.counters.copied_bytes, 16);
+}
+
+}  // namespace
+
+}  // namespace reclaim

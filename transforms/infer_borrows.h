@@ -1,0 +1,33 @@
+#ifndef RECLAIM_TRANSFORMS_INFER_BORROWS_H_
+#define RECLAIM_TRANSFORMS_INFER_BORROWS_H_
+
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "reclaim/ir/module.h"
+
+namespace reclaim {
+
+struct InferBorrowsStats {
+  int64_t params_borrowed = 0;
+  int64_t owning_versions = 0;
+};
+
+// Lets functions borrow the parameters that they only look at, which saves the caller a retain and
+// the callee a release.
+//
+//   fn length(%xs: List)     =>     fn length(%xs: borrowed List)
+//
+// A parameter stays owned if the function hands it on. A caller that gives its argument up goes to
+// an owning version if the callee could reuse or update the argument or a part of it, or if
+// borrowing would keep all of a large structure alive while the callee allocates; so does a tail
+// call that could not borrow. What has a destructor or is updated in place is borrowed only by
+// functions that have no output and update nothing. A written `borrowed` is kept, except for reuse.
+//
+// Needs: the buffered stage.
+// Costs: near linear.
+absl::StatusOr<InferBorrowsStats> InferBorrows(Module& module);
+
+}  // namespace reclaim
+
+#endif  // RECLAIM_TRANSFORMS_INFER_BORROWS_H_

@@ -1,0 +1,141 @@
+#include "reclaim/transforms/infer_uniqueness.h"
+
+#include <utility>
+#include <vector>
+
+#include "reclaim/analysis/call_graph.h"
+#include "reclaim/analysis/numbering.h"
+#include "reclaim/analysis/sharing.h"
+#include "reclaim/base/status.h"
+
+namespace reclaim {
+namespace {
+
+int64_t MarkUniqueTypes(Module& module) {
+  if (module.target.heap_only || module.target.fixed_layouts) return 0;
+  std::map<TypeId, Note> excluded = SharedTypes(module);
+  std::vector<bool> is_made(module.num_types());
+  for (FuncId id : module.functions()) {
+    const Function& fn = module[id];
+    fn.ForEachInst([&](const Inst& inst) {
+      if (inst.op != Opcode::kConstruct || inst.operands.empty()) return;
+      const TypeId type = module[inst.ctor()].type;
+      is_made[type.index] = true;
+      // Types that swap cells must keep their sizes.
+      const TypeId donor =
+          inst.has(kReusing) ? module[module[fn.TypeOf(inst.operands.back())].ctor()].type : type;
+      if (donor != type) excluded.insert({{donor, {}}, {type, {}}});
+    });
+  }
+  int64_t marked = 0;
+  for (TypeId type : module.types()) {
+    if (is_made[type.index] && !excluded.contains(type))
+      marked += std::exchange(module[module[type].data()].is_unique, true) ? 0 : 1;
+  }
+  return marked;
+}
+
+// Nodes are values, and then the results of functions. Doubt flows forward from what may be shared.
+class UniqueValues {
+ public:
+  explicit UniqueValues(Module& module)
+      : module_(module),
+        calls_(module),
+        values_(module),
+        first_result_(module.num_functions()),
+        size_(values_.size()) {
+    for (FuncId id : module.functions())
+      first_result_[id] = std::exchange(size_, size_ + module[id].results.size());
+    for (FuncId id : module.functions()) Describe(id);
+  }
+
+  int64_t Run() && {
+    const Digraph flows(size_, flows_);
+    const std::vector<bool> doubted = ReachableFrom(flows, std::move(doubts_));
+    std::vector<uint32_t> relied_on;
+    int64_t removed = 0;
+    for (FuncId id : module_.functions()) {
+      module_[id].ForEachInst([&](Inst& inst) {
+        if (inst.op != Opcode::kTake || inst.has(kKnownUnique) ||
+            module_[inst.ctor()].fields.empty())
+          return;
+        const bool by_type = module_.IsUniqueData(module_[id].TypeOf(inst.operands[0]));
+        if (!by_type && doubted[values_(id, inst.operands[0])]) return;
+        if (!by_type) relied_on.push_back(values_(id, inst.operands[0]));
+        inst.flags = kKnownUnique;
+        ++removed;
+      });
+    }
+    const std::vector<bool> is_relied_on = ReachableFrom(flows.Reversed(), std::move(relied_on));
+    for (FuncId id : module_.functions()) {
+      Function& fn = module_[id];
+      for (ValueId value : fn.values())
+        fn[value].convention.unique |= fn[value].block.valid() && is_relied_on[values_(id, value)];
+      for (size_t i = 0; i < fn.results.size(); ++i)
+        fn.results[i].unique |= is_relied_on[first_result_[id] + i];
+    }
+    return removed;
+  }
+
+ private:
+  void Describe(FuncId id) {
+    const Function& fn = module_[id];
+    const Sharing sharing(module_, fn);
+    for (ValueId value : fn.values()) {
+      const bool from_outside = fn[value].block == Function::kEntry && !calls_.IsPrivate(id);
+      if (sharing.MayBeShared(value) || fn[value].convention.borrowed || from_outside)
+        doubts_.push_back(values_(id, value));
+    }
+    for (uint32_t i = 0; i < fn.results.size(); ++i) {
+      if (fn.linkage != Linkage::kInternal || fn.results[i].borrowed_from >= 0)
+        doubts_.push_back(first_result_[id] + i);
+    }
+    fn.ForEachInst([&](const Inst& inst) { Describe(id, inst); });
+  }
+
+  void Describe(FuncId id, const Inst& inst) {
+    using enum Opcode;
+    const Function& fn = module_[id];
+    for (const Edge& edge : inst.edges) {
+      for (size_t i = 0; i < edge.args.size(); ++i)
+        flows_.push_back({values_(id, edge.args[i]), values_(id, fn[edge.target].params[i])});
+    }
+    for (uint32_t i = 0; i < inst.operands.size(); ++i) {
+      if (IsCall(inst.op))
+        flows_.push_back({values_(id, inst.operands[i]),
+                          values_(inst.function(), module_[inst.function()].params()[i])});
+      if (inst.op == kReturn)
+        flows_.push_back({values_(id, inst.operands[i]), first_result_[id] + i});
+    }
+    for (uint32_t i = 0; i < (IsTail(inst.op) ? fn.results.size() : inst.results.size()); ++i) {
+      const uint32_t result =
+          IsTail(inst.op) ? first_result_[id] + i : values_(id, inst.results[i]);
+      if (IsCall(inst.op)) {
+        flows_.push_back({first_result_[inst.function()] + i, result});
+      } else if (inst.op == kFill) {
+        flows_.push_back({values_(id, inst.operands[1]), result});
+      } else if (inst.op != kConstruct || inst.has(kConstant | kOnStack)) {
+        doubts_.push_back(result);
+      }
+    }
+  }
+
+  Module& module_;
+  const CallGraph calls_;
+  const ValueNumbering values_;
+  IdMap<FuncId, uint32_t> first_result_;
+  uint32_t size_;
+  std::vector<Arc> flows_;
+  std::vector<uint32_t> doubts_;
+};
+
+}  // namespace
+
+absl::StatusOr<InferUniquenessStats> InferUniqueness(Module& module) {
+  RECLAIM_RETURN_IF_ERROR(
+      RequireStage(module, "infer-uniqueness", Stage::kExplicit, Stage::kExplicit));
+  const int64_t types = MarkUniqueTypes(module);
+  return InferUniquenessStats{UniqueValues(module).Run(), types};
+}
+
+}  // namespace reclaim

@@ -1,0 +1,115 @@
+#include "reclaim/transforms/inline_calls.h"
+
+#include <utility>
+#include <vector>
+
+#include "reclaim/analysis/call_graph.h"
+#include "reclaim/base/status.h"
+#include "reclaim/ir/builder.h"
+#include "reclaim/ir/edit.h"
+
+namespace reclaim {
+namespace {
+
+constexpr size_t kSmall = 24, kBonus = 40, kOnlyCall = 800, kForced = 10'000;
+
+struct Summary {
+  size_t cost = 0;
+  bool builds_result = false;
+  bool may_inline = false;
+};
+
+Summary Summarize(const Function& fn, bool is_recursive) {
+  Summary summary{.may_inline = !fn.is_foreign() && !is_recursive &&
+                                fn.inlining != Inlining::kNever && !fn.no_alloc && !fn.no_copy};
+  fn.ForEachInst([&](const Inst& inst) {
+    // The caller may have an unfinished value of its own.
+    if (inst.op == Opcode::kHole) summary.may_inline = false;
+    summary.cost += inst.op == Opcode::kConst || inst.op == Opcode::kJump
+                        ? 0
+                        : 1 + (inst.operands.size() + inst.edges.size()) / 8;
+    for (size_t i = 0; inst.op == Opcode::kReturn && i < inst.operands.size(); ++i) {
+      summary.builds_result |= fn.DefinedBy(inst.operands[i], Opcode::kClosure) != nullptr;
+    }
+  });
+  summary.cost += fn.num_blocks() / 4 + fn.params().size() / 8;
+  return summary;
+}
+
+size_t Limit(const Module& module, const Function& caller, const Inst& call, const Summary& callee,
+             const CallGraph& calls) {
+  if (module[call.function()].inlining == Inlining::kAlways) return kForced;
+  if (calls.IsPrivate(call.function()) && calls.CallSites(call.function()).size() == 1)
+    return kOnlyCall;
+  bool gains = callee.builds_result;
+  for (ValueId argument : call.operands) {
+    const Inst* construct = caller.DefinedBy(argument, Opcode::kConstruct);
+    gains |= caller.DefinedBy(argument, Opcode::kClosure) != nullptr ||
+             (construct != nullptr && !construct->operands.empty());
+  }
+  return kSmall + (gains ? kBonus : 0);
+}
+
+// Leaves the builder where the caller goes on.
+void Inline(Builder& build, const Inst& call) {
+  Module& module = build.module();
+  Function& fn = build.function();
+  const Function& callee = module[call.function()];
+  const size_t first = fn.num_blocks();
+  const BlockId entry = CloneBlocks(callee, fn);
+  const size_t end = fn.num_blocks();
+  for (ValueId param : fn[entry].params) fn[param].convention = {};
+  build.location = call.location;
+  build.Jump(entry, call.operands);
+  if (call.op == Opcode::kCall) {
+    build.block = fn.AddBlock();
+    fn[build.block].params = call.results;
+    for (ValueId result : call.results)
+      fn[result] = {.type = fn.TypeOf(result), .name = fn[result].name, .block = build.block};
+  }
+  const bool relocates = module.sources.IsUsers(call.location);
+  for (size_t index = first; index < end; ++index) {
+    const BlockId block(index);
+    for (InstId id : fn[block].insts) {
+      if (relocates && !module.sources.IsUsers(fn[id].location)) fn[id].location = call.location;
+    }
+    if (call.op != Opcode::kCall) continue;
+    if (IsTail(fn.Terminator(block).op)) DemoteTailCall(fn, block, callee.ResultTypes());
+    Inst& terminator = fn.Terminator(block);
+    if (terminator.op != Opcode::kReturn) continue;
+    terminator.op = Opcode::kJump;
+    terminator.edges = {{build.block, std::exchange(terminator.operands, {})}};
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<InlineCallsStats> InlineCalls(Module& module) {
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "inline-calls", Stage::kClosed, Stage::kClosed));
+  const CallGraph calls(module);
+  IdMap<FuncId, Summary> summaries(module.num_functions());
+  InlineCallsStats stats;
+  for (FuncId id : calls.BottomUp()) {
+    Function& fn = module[id];
+    Builder build(module, fn);
+    size_t allowance = 2 * kOnlyCall + 8 * CountInstructions(fn);
+    for (BlockId block : fn.blocks()) {
+      for (InstId inst_id : build.Reopen(block)) {
+        const Inst& inst = fn[inst_id];
+        const Summary* callee = IsCall(inst.op) ? &summaries[inst.function()] : nullptr;
+        if (callee == nullptr || !callee->may_inline ||
+            callee->cost > std::min(allowance, Limit(module, fn, inst, *callee, calls))) {
+          build.Keep(inst_id);
+          continue;
+        }
+        allowance -= callee->cost;
+        Inline(build, inst);
+        ++stats.calls_inlined;
+      }
+    }
+    summaries[id] = Summarize(fn, calls.IsRecursive(id));
+  }
+  return stats;
+}
+
+}  // namespace reclaim

@@ -1,0 +1,26 @@
+#include "gtest/gtest.h"
+#include "reclaim/tools/testing/trial.h"
+
+namespace reclaim {
+namespace {
+
+TEST(InlineCalls, InlinesThroughChainsAndKeepsTailCalls) {
+  const Trial trial = Try(kClosed, "inline-calls", R"(noinline fn far(x: i64) -> i64 = x
+    fn a(x: i64) -> (i64, i64) = (x, far(x)); fn b(x: i64) -> i64 { let (p, q) = a(x); far(p + q) }
+    fn tail(x: i64) -> i64 = b(x)
+    fn main() { println(b(2)) })");
+  EXPECT_EQ(trial.Count("@[ab] "), 0);
+  EXPECT_EQ(trial.Count("tail_call @far", "tail"), 1);
+  EXPECT_EQ(trial.outcome.output, "4\n");
+}
+
+TEST(InlineCalls, LeavesRecursionAndNoinline) {
+  EXPECT_EQ(Try(kClosed, "inline-calls",
+                "fn r(n: i64) -> i64 = if n == 0 { 0 } else { 1 + r(n - 1) }; noinline fn f() {}; "
+                "fn main() { f(); println(r(2)) }")["calls_inlined"],
+            0);
+}
+
+}  // namespace
+
+}  // namespace reclaim

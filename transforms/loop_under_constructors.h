@@ -1,0 +1,34 @@
+#ifndef RECLAIM_TRANSFORMS_LOOP_UNDER_CONSTRUCTORS_H_
+#define RECLAIM_TRANSFORMS_LOOP_UNDER_CONSTRUCTORS_H_
+
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "reclaim/ir/module.h"
+
+namespace reclaim {
+
+struct LoopUnderConstructorsStats {
+  int64_t calls_looped = 0;
+};
+
+// Tail recursion modulo constructor: a function that returns a cell, perhaps nested, around a call
+// of itself builds the cell first, with a hole, and loops to fill it.
+//
+//   %r = call @map %rest                 %c = construct Cons %y, undef
+//   %c = construct Cons %y, %r     =>    %next = extend Cons.1 %hole, %c
+//   return %c                            jump ^again(%rest, %next)
+//
+// Every other return fills the hole. Whatever follows the call must have no effect, and must not
+// use its result in any other way. A function on a cycle of tail calls with others is left alone.
+//
+// So is a cell around several calls of the function. The stack would still grow with the others,
+// and allocating the cell between its subtrees scatters a tree over the free list once it is freed.
+//
+// Needs: the closed stage, after inlining.
+// Costs: near linear.
+absl::StatusOr<LoopUnderConstructorsStats> LoopUnderConstructors(Module& module);
+
+}  // namespace reclaim
+
+#endif  // RECLAIM_TRANSFORMS_LOOP_UNDER_CONSTRUCTORS_H_

@@ -1,0 +1,53 @@
+#include "absl/strings/str_cat.h"
+#include "gtest/gtest.h"
+#include "reclaim/tools/testing/trial.h"
+
+namespace reclaim {
+namespace {
+
+constexpr std::string_view kShow =
+    "fn show(xs: List) { match xs { Nil => println(), Cons(x, rest) => { print(x); show(rest) } } "
+    "}\n";
+
+Trial Looped(std::string_view text) {
+  return Try("construct-ssa convert-closures simplify", "loop-under-constructors",
+             absl::StrCat(kShow, text));
+}
+
+TEST(LoopUnderConstructors, HandlesNestedCellsAndPlainTailCalls) {
+  const Trial trial = Looped(
+      R"(fn f(n: i64) -> List = if n == 0 { Nil } else if n == 2 { f(n - 1) } else { Cons(n, Cons(0, f(n - 1))) }
+    fn main() { show(f(3)); show(f(0)) })");
+  EXPECT_EQ(trial.Count("call @f", "f"), 0);
+  EXPECT_EQ(trial.outcome.output, "3010\n\n");
+}
+
+TEST(LoopUnderConstructors, TakesOnlyTheLastOfSeveralCallsAndLeavesTrees) {
+  const Trial trial = Looped(R"(data Tree { Tip, Fork(Tree, Tree) }
+    fn f(n: i64) -> List { print(n); if n == 0 { return Nil }; show(f(0)); Cons(n, f(n - 1)) }
+    fn tree(n: i64) -> Tree = if n == 0 { Tip } else { Fork(tree(n - 1), tree(0)) }
+    fn main() { show(f(2)) })");
+  EXPECT_EQ(trial.Count("call @f", "f"), 1);
+  EXPECT_EQ(trial.Count("call @tree", "tree"), 2);
+}
+
+TEST(LoopUnderConstructors, LeavesACallThatAnEffectOrAUseFollows) {
+  EXPECT_EQ(Looped(R"(fn head(xs: List) -> i64 = match xs { Nil => 0, Cons(x, _) => x }
+    fn loud(n: i64) -> List { if n == 0 { return Nil }; let rest = loud(n - 1); print(n); Cons(n, rest) }
+    fn risky(n: i64) -> List { if n == 0 { return Nil }; let rest = risky(n - 1); Cons(9 / n, rest) }
+    fn uses(n: i64) -> List { if n == 0 { return Nil }; let rest = uses(n - 1); Cons(head(rest), rest) })")
+                ["calls_looped"],
+            0);
+}
+
+TEST(LoopUnderConstructors, APathThatTrapsAbandonsTheHole) {
+  EXPECT_EQ(
+      Looped(
+          R"(fn f(n: i64) -> List = if n == 0 { print("end"); trap("no") } else { Cons(n, f(n - 1)) }; fn main() { show(f(2)) })")
+          .outcome.message,
+      "no");
+}
+
+}  // namespace
+
+}  // namespace reclaim

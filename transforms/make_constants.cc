@@ -1,0 +1,32 @@
+#include "reclaim/transforms/make_constants.h"
+
+#include <algorithm>
+
+#include "reclaim/base/status.h"
+#include "reclaim/ir/edit.h"
+#include "reclaim/ir/typing.h"
+
+namespace reclaim {
+absl::StatusOr<MakeConstantsStats> MakeConstants(Module& module, Remarks* remarks) {
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "make-constants", Stage::kClosed, Stage::kClosed));
+  MakeConstantsStats stats;
+  for (FuncId id : module.functions()) {
+    Function& fn = module[id];
+    for (uint32_t node : DepthFirstSearch(SuccessorGraph(fn), 0).preorder) {
+      for (InstId inst_id : fn[BlockId(node)].insts) {
+        Inst& inst = fn[inst_id];
+        if (inst.op != Opcode::kConstruct || inst.flags != 0 || inst.operands.empty()) continue;
+        if (!std::ranges::all_of(inst.operands,
+                                 [&](ValueId field) { return IsConstant(fn, field); }))
+          continue;
+        inst.flags = kConstant;
+        ++stats.constants;
+        if (remarks != nullptr)
+          remarks->push_back({Remark::Kind::kApplied, inst.location, "a constant"});
+      }
+    }
+  }
+  return stats;
+}
+
+}  // namespace reclaim

@@ -1,0 +1,17 @@
+#include "gtest/gtest.h"
+#include "reclaim/tools/testing/trial.h"
+
+namespace reclaim {
+namespace {
+
+TEST(MakeConstants, MakesStaticDataOfConstantCellsOnly) {
+  const Trial trial = Try(kClosed, "make-constants",
+                          "fn f(x: i64) -> List = Cons(x, Cons(1, Cons(2, Nil))); fn main() { for "
+                          "i in 0..3 { let _ = f(i) } }");
+  EXPECT_EQ(trial["constants"], 2);
+  EXPECT_EQ(trial.outcome.counters.allocations, 3);
+}
+
+}  // namespace
+
+}  // namespace reclaim

@@ -1,0 +1,34 @@
+#include "gtest/gtest.h"
+#include "reclaim/tools/testing/trial.h"
+
+namespace reclaim {
+namespace {
+
+TEST(Simplify, FoldsKnownConstructorsClosuresAndBranches) {
+  const Trial trial =
+      Try(kClosed, "simplify", R"(fn main() { let k = 2 + 3; let add = fn(x: i64) -> i64 { x + k }
+    match Cons((k as any) as i64, Nil) { Cons(x, _) => if x * 1 > 4 { println(add(x)) }, Nil => println("never") } })");
+  EXPECT_EQ(trial.Count("construct|closure|box|match|branch|apply|never", "main"), 0) << trial.ir;
+  EXPECT_EQ(trial.outcome.output, "10\n");
+}
+
+TEST(Simplify, KeepsEffectsTrapsAndSeparateCalls) {
+  const Trial trial = Try(kClosed, "simplify", R"(fn quiet(x: i64) -> List = Cons(x, Nil)
+    fn loud() -> i64 { print("!"); 1 }
+    fn pair(a: List, b: List) { print("pair") }
+    fn main() { let _ = quiet(9); let _ = loud(); pair(quiet(1), quiet(1)); let _ = 1 / 0 })");
+  EXPECT_EQ(trial.Count("call @quiet"), 2);
+  EXPECT_EQ(trial.outcome.message, "division by zero");
+}
+
+TEST(Simplify, KnowsThatFloatsAreNotNumbers) {
+  EXPECT_EQ(
+      Try(kClosed, "simplify",
+          "fn f(x: f64) { println(x == x, x + 0.0, x * 0.0) }; fn main() { f(0.0 / 0.0); f(-0.0) }")
+          .outcome.output,
+      "falseNaNNaN\ntrue0-0\n");
+}
+
+}  // namespace
+
+}  // namespace reclaim

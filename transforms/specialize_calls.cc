@@ -1,0 +1,145 @@
+#include "reclaim/transforms/specialize_calls.h"
+
+#include <map>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "reclaim/analysis/numbering.h"
+#include "reclaim/base/status.h"
+#include "reclaim/ir/builder.h"
+#include "reclaim/ir/edit.h"
+
+namespace reclaim {
+namespace {
+
+constexpr size_t kMaxFunction = 1500, kMaxCaptures = 16;
+
+class Specializer {
+ public:
+  explicit Specializer(Module& module)
+      : module_(module), values_(module), allowance_(5000 + CountInstructions(module)) {}
+
+  SpecializeCallsStats Run() && {
+    FindAppliedParams();
+    const size_t originals = module_.num_functions();
+    for (size_t index = 0; index < module_.num_functions(); ++index) {
+      Function& fn = module_[FuncId(index)];
+      fn.ForEachInst([&](Inst& inst) {
+        if (IsCall(inst.op) && inst.symbol < originals) Redirect(fn, inst);
+      });
+    }
+    return stats_;
+  }
+
+ private:
+  // A parameter's position, and the code, number of captures and type of its closure.
+  using Key = std::vector<std::tuple<size_t, FuncId, size_t, TypeId>>;
+
+  void FindAppliedParams() {
+    std::vector<Arc> passed_from;
+    std::vector<uint32_t> applied, kept;
+    for (FuncId id : module_.functions()) {
+      const Function& fn = module_[id];
+      const bool is_fixed = fn.is_foreign() || fn.inlining == Inlining::kNever || fn.no_alloc ||
+                            fn.no_copy || CountInstructions(fn) > kMaxFunction;
+      for (ValueId param : fn.params()) {
+        if (is_fixed) kept.push_back(values_(id, param));
+      }
+      fn.ForEachInst([&](const Inst& inst) {
+        for (size_t i = 0; i < inst.operands.size(); ++i) {
+          const uint32_t operand = values_(id, inst.operands[i]);
+          if (fn[inst.operands[i]].block != Function::kEntry) continue;
+          if (IsCall(inst.op)) {
+            passed_from.push_back(
+                {values_(inst.function(), module_[inst.function()].params()[i]), operand});
+          } else {
+            (IsApply(inst.op) && i == 0 ? applied : kept).push_back(operand);
+          }
+        }
+        for (const Edge& edge : inst.edges) {
+          for (ValueId arg : edge.args) kept.push_back(values_(id, arg));
+        }
+      });
+    }
+    const Digraph graph(values_.size(), passed_from);
+    is_applied_ = ReachableFrom(graph, std::move(applied));
+    is_kept_ = ReachableFrom(graph, std::move(kept));
+  }
+
+  void Redirect(const Function& caller, Inst& call) {
+    const Function& callee = module_[call.function()];
+    Key key;
+    ValueList args;
+    for (size_t i = 0; i < call.operands.size(); ++i) {
+      const Inst* closure = caller.DefinedBy(call.operands[i], Opcode::kClosure);
+      const uint32_t param = values_(call.function(), callee.params()[i]);
+      if (closure == nullptr || !is_applied_[param] || is_kept_[param] ||
+          closure->operands.size() > kMaxCaptures) {
+        args.push_back(call.operands[i]);
+        continue;
+      }
+      key.emplace_back(i, closure->function(), closure->operands.size(),
+                       caller.TypeOf(call.operands[i]));
+      args.insert(args.end(), closure->operands.begin(), closure->operands.end());
+    }
+    if (key.empty()) return;
+    FuncId& version = versions_[{call.function(), key}];
+    if (!version.valid()) {
+      if (callee.num_insts() > allowance_) return;
+      allowance_ -= callee.num_insts();
+      version = MakeVersion(callee, key);
+    }
+    call.symbol = version.index;
+    call.operands = std::move(args);
+    ++stats_.calls_redirected;
+  }
+
+  FuncId MakeVersion(Function fn, const Key& key) {
+    fn.linkage = Linkage::kInternal;
+    fn.name = module_.Intern(absl::StrCat(
+        module_[fn.name], "_", module_[module_[std::get<1>(key[0])].name].substr(0, 40)));
+    Builder build(module_, fn);
+    const std::vector<InstId> insts = build.Reopen(Function::kEntry);
+    const ValueList params = std::exchange(fn[Function::kEntry].params, {});
+    auto next = key.begin();
+    for (size_t i = 0; i < params.size(); ++i) {
+      if (next == key.end() || std::get<0>(*next) != i) {
+        fn[Function::kEntry].params.push_back(params[i]);
+        continue;
+      }
+      const auto& [position, code_id, num_captures, type] = *next++;
+      const Function& code = module_[code_id];
+      ValueList captures;
+      for (size_t k = 0; k < num_captures; ++k)
+        captures.push_back(fn.AddParam(Function::kEntry, code.TypeOf(code.params()[k]),
+                                       code[code.params()[k]].name));
+      fn[params[i]] = {.type = type, .name = fn[params[i]].name};
+      fn.Append(Function::kEntry, {.op = Opcode::kClosure,
+                                   .symbol = code_id.index,
+                                   .operands = std::move(captures),
+                                   .location = fn.location,
+                                   .results = {params[i]}});
+    }
+    for (InstId id : insts) build.Keep(id);
+    ++stats_.versions_made;
+    return module_.AddFunction(std::move(fn));
+  }
+
+  Module& module_;
+  const ValueNumbering values_;
+  size_t allowance_;
+  std::vector<bool> is_applied_, is_kept_;
+  std::map<std::pair<FuncId, Key>, FuncId> versions_;
+  SpecializeCallsStats stats_;
+};
+
+}  // namespace
+
+absl::StatusOr<SpecializeCallsStats> SpecializeCalls(Module& module) {
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "specialize-calls", Stage::kClosed, Stage::kClosed));
+  return Specializer(module).Run();
+}
+
+}  // namespace reclaim

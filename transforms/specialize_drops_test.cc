@@ -1,0 +1,33 @@
+#include "gtest/gtest.h"
+#include "reclaim/tools/testing/trial.h"
+
+namespace reclaim {
+namespace {
+
+TEST(SpecializeDrops, MovesFieldsOutOfAUniqueObjectAndCountsThemForASharedOne) {
+  const Trial trial =
+      Try(kExplicit, "specialize-drops",
+          R"(fn upto(n: i64) -> List = if n == 0 { Nil } else { Cons(n, upto(n - 1)) }
+    fn last(xs: List, so_far: i64) -> i64 = match xs { Nil => so_far, Cons(x, rest) => last(rest, x) }
+    fn main() { let kept = upto(3); println(last(upto(50), 0), last(kept, 0), last(kept, 0)) })");
+  EXPECT_EQ(trial.Count("retain|release", "last"), 0);
+  EXPECT_EQ(trial.outcome.counters.retains, 3);
+}
+
+TEST(SpecializeDrops, TakesFieldsOfFieldsAndCancelsOneRetainPerField) {
+  const Trial trial = Try(kExplicit, "specialize-drops", R"(data Two { Two(a: List, b: List) }
+    fn f(xs: List) -> Two = match xs { Cons(_, Cons(_, rest)) => Two(rest, rest), _ => Two(xs, Nil) }
+    fn make(n: i64) -> List = Cons(n, Cons(n, Cons(n, Nil)))
+    fn main() { match f(make(1)).b { Cons(x, _) => println(x), _ => println() } })");
+  EXPECT_EQ(trial.Count(R"(take Cons\(1\))", "f"), 2) << trial.ir;
+  EXPECT_EQ(trial.Count("retain", "f"), 1);
+}
+
+TEST(SpecializeDrops, LeavesAReleaseOfAnUnknownConstructor) {
+  EXPECT_EQ(Try(kExplicit, "specialize-drops", "fn f(xs: List) { println() }")["drops_specialized"],
+            0);
+}
+
+}  // namespace
+
+}  // namespace reclaim

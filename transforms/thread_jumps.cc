@@ -1,0 +1,144 @@
+#include "reclaim/transforms/thread_jumps.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "reclaim/analysis/function_analyses.h"
+#include "reclaim/base/status.h"
+#include "reclaim/ir/builder.h"
+#include "reclaim/ir/edit.h"
+#include "reclaim/ir/scalar.h"
+#include "reclaim/ir/typing.h"
+
+namespace reclaim {
+namespace {
+
+constexpr size_t kMaxInsts = 6, kMaxParams = 16, kMaxEdges = 64;
+
+// Which edge the target's terminator takes when it is entered by `edge`.
+std::optional<size_t> Decide(const Function& fn, const Edge& edge) {
+  const Block& target = fn[edge.target];
+  const Inst& test = fn.Terminator(edge.target);
+  if (test.edges.size() < 2 || test.edges.size() > kMaxEdges || target.insts.size() > kMaxInsts ||
+      target.params.size() > kMaxParams)
+    return std::nullopt;
+  const auto known = [&](ValueId value) -> std::optional<uint64_t> {
+    if (fn[value].block == edge.target)
+      value = edge.args[std::ranges::find(target.params, value) - target.params.begin()];
+    if (const Inst* constant = fn.DefinedBy(value, Opcode::kConst)) return constant->bits;
+    const Inst* construct = fn.DefinedBy(value, Opcode::kConstruct);
+    return construct == nullptr ? std::nullopt : std::optional<uint64_t>(construct->symbol);
+  };
+  std::optional<uint64_t> key = known(test.operands[0]);
+  if (const InstId id = fn[test.operands[0]].inst;
+      id.valid() && IsComparison(fn[id].op) && fn[id].block == edge.target) {
+    const std::optional<uint64_t> left = known(fn[id].operands[0]),
+                                  right = known(fn[id].operands[1]);
+    const TypeId type = fn.TypeOf(fn[id].operands[0]);
+    if (left && right)
+      key = EvaluateScalar(fn[id].op, IsScalar(type) ? type : kU64Type, *left, *right);
+  }
+  if (!key) return std::nullopt;
+  if (test.op == Opcode::kBranch) return *key != 0 ? 0 : 1;
+  return std::find_if(test.edges.begin(), test.edges.end() - 1,
+                      [&](const Edge& way) { return way.key == *key; }) -
+         test.edges.begin();
+}
+
+// Passes the values of the chosen blocks to other blocks through slots.
+void Demote(Module& module, Function& fn, const IdMap<BlockId, bool>& chosen) {
+  Builder build(module, fn);
+  IdMap<ValueId, ValueId> slots(fn.num_values());
+  IdMap<BlockId, ValueList> exported(fn.num_blocks());
+  std::vector<std::pair<ValueId, BlockId>> far_uses;
+  fn.ForEachInst([&](const Inst& inst) {
+    ForEachUse(inst, [&](ValueId use) {
+      if (chosen[fn.BlockOf(use)] && fn.BlockOf(use) != inst.block)
+        far_uses.emplace_back(use, fn.BlockOf(use));
+    });
+  });
+  const std::vector<InstId> entry = build.Reopen(Function::kEntry);
+  for (const auto& [value, home] : far_uses) {
+    if (slots[value].valid()) continue;
+    slots[value] = build.Slot(fn.TypeOf(value), fn[value].name);
+    exported[home].push_back(value);
+  }
+  for (InstId id : entry) build.Keep(id);
+  for (BlockId block : fn.blocks()) {
+    for (InstId id : build.Reopen(block)) {
+      build.location = fn[id].location;
+      ForEachUse(fn[id], [&](ValueId& use) {
+        if (slots[use].valid() && fn.BlockOf(use) != block) use = build.Load(slots[use]);
+      });
+      for (ValueId value : IsTerminator(fn[id].op) ? exported[block] : ValueList())
+        build.Store(slots[value], value);
+      build.Keep(id);
+    }
+  }
+}
+
+BlockId CopyTaking(Function& fn, BlockId block, size_t way) {
+  const BlockId copy = fn.AddBlock(fn[block].name);
+  std::map<ValueId, ValueId> copies;
+  for (ValueId param : fn[block].params)
+    copies[param] = fn.AddParam(copy, fn.TypeOf(param), fn[param].name);
+  for (InstId id : fn[block].insts) {
+    Inst inst =
+        IsTerminator(fn[id].op)
+            ? Inst{.op = Opcode::kJump, .edges = {fn[id].edges[way]}, .location = fn[id].location}
+            : fn[id];
+    ForEachUse(inst, [&](ValueId& use) { use = copies.contains(use) ? copies[use] : use; });
+    for (ValueId& result : inst.results) result = copies[result] = fn.AddValue(fn[result]);
+    fn.Append(copy, std::move(inst));
+  }
+  return copy;
+}
+
+int64_t Thread(Module& module, Function& fn) {
+  struct Shortcut {
+    BlockId from;
+    size_t slot, way;
+  };
+  std::vector<Shortcut> shortcuts;
+  IdMap<BlockId, bool> chosen(fn.num_blocks());
+  FunctionAnalyses analyses(fn);
+  // A slot cannot hold an unfinished value.
+  for (ValueId value : fn.values()) {
+    if (!IsStorable(module, fn.TypeOf(value))) return 0;
+  }
+  for (BlockId block : fn.blocks()) {
+    for (size_t slot = 0; slot < fn.Edges(block).size(); ++slot) {
+      const Edge& edge = fn.Edges(block)[slot];
+      const std::optional<size_t> way = edge.args.empty() ? std::nullopt : Decide(fn, edge);
+      if (!way || analyses.loops().IsHeader(edge.target.index)) continue;
+      shortcuts.push_back({block, slot, *way});
+      chosen[edge.target] = true;
+    }
+  }
+  if (shortcuts.empty()) return 0;
+  Demote(module, fn, chosen);
+  std::map<std::pair<BlockId, size_t>, BlockId> copies;
+  for (const auto& [from, slot, way] : shortcuts) {
+    const BlockId target = fn.Edges(from)[slot].target;
+    BlockId& copy = copies[{target, way}];
+    if (!copy.valid()) copy = CopyTaking(fn, target, way);
+    fn.Terminator(from).edges[slot].target = copy;
+  }
+  RemoveUnreachableBlocks(fn);
+  return std::ssize(shortcuts);
+}
+
+}  // namespace
+
+absl::StatusOr<ThreadJumpsStats> ThreadJumps(Module& module) {
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "thread-jumps", Stage::kClosed, Stage::kClosed));
+  RemoveUnreachableCode(module);
+  ThreadJumpsStats stats;
+  for (FuncId id : module.functions()) stats.edges_threaded += Thread(module, module[id]);
+  return stats;
+}
+
+}  // namespace reclaim
