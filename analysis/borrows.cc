@@ -128,7 +128,7 @@ void Borrows::FindSiblingOwners(const Module& module, const Function& function,
           roots.push_back(root == params[i] || kind_[root] == Kind::kImmortal ? ValueId() : root);
           exact &= root == edge->args[i];
         }
-        if (exact_only && exact) owners.emplace(std::move(roots), params[i]);
+        if (exact_only && exact) owners.emplace(roots, params[i]);
         const auto owner = exact_only ? owners.end() : owners.find(roots);
         if (owner == owners.end() || owner->second == params[i]) continue;
         bool follows = true;

@@ -28,6 +28,10 @@ FuncId Runs(const Module& module, const Inst& inst) {
   return IsCall(inst.op) ? inst.function() : FuncId();
 }
 
+bool ReadsPureGlobal(const Module& module, const Inst& inst) {
+  return inst.op == Opcode::kGlobal && module[module[inst.global()].initializer].pure;
+}
+
 struct EffectsProblem {
   using State = EffectSet;
   std::vector<EffectSet> own;
@@ -89,6 +93,7 @@ Effects::Effects(const Module& module) : module_(module) {
     }
     if (HasLoop(fn)) own |= kDiverges;
     fn.ForEachInst([&](const Inst& inst) {
+      if (ReadsPureGlobal(module, inst)) return;
       if (const FuncId callee = Runs(module, inst); callee.valid()) {
         arcs.push_back({id.index, callee.index});
       } else {
@@ -106,6 +111,7 @@ Effects::Effects(const Module& module) : module_(module) {
 }
 
 EffectSet Effects::Of(const Function& function, const Inst& inst) const {
+  if (ReadsPureGlobal(module_, inst)) return kNoEffect;
   const FuncId callee = Runs(module_, inst);
   return callee.valid() ? Of(callee) : LocalEffects(function, inst);
 }

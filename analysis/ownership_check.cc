@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/sharing.h"
 #include "reclaim/ir/ownership.h"
+#include "reclaim/ir/parallel.h"
 
 namespace reclaim {
 namespace {
@@ -351,11 +352,14 @@ std::optional<Diagnostic> CheckClosures(const Module& module, const Function& fn
 
 std::vector<Diagnostic> FindOwnershipFaults(const Module& module) {
   std::vector<Diagnostic> faults;
-  for (FuncId id : module.functions()) {
+  std::vector<std::optional<Diagnostic>> found(module.num_functions());
+  ForEachFunction(module, [&](FuncId id) {
     const Function& fn = module[id];
-    if (fn.is_foreign()) continue;
-    std::optional<Diagnostic> fault = Checker(module, fn).Run();
+    if (fn.is_foreign()) return;
+    std::optional<Diagnostic>& fault = found[id.index] = Checker(module, fn).Run();
     if (!fault && module.stage == Stage::kExplicit) fault = CheckClosures(module, fn);
+  });
+  for (std::optional<Diagnostic>& fault : found) {
     if (fault) faults.push_back(*std::move(fault));
   }
   for (const auto& [type, why] : SharedTypes(module)) {

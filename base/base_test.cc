@@ -9,6 +9,7 @@
 namespace reclaim {
 namespace {
 
+// NOLINTNEXTLINE(misc-no-recursion): its frames are on the heap.
 Recursive<int> Depth(int n) {
   if (n == 0) co_return 0;
   const int below = co_await Depth(n - 1);

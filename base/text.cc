@@ -41,7 +41,7 @@ std::string Quote(std::string_view text, char quote) {
   std::string out(1, quote);
   while (!text.empty()) {
     const auto byte = static_cast<unsigned char>(text[0]);
-    if (byte == quote || byte == '\\') {
+    if (text[0] == quote || byte == '\\') {
       out += {'\\', text[0]};
     } else if (byte == '\n' || byte == '\t') {
       out += byte == '\n' ? "\\n" : "\\t";

@@ -7,7 +7,8 @@
 #include "reclaim/backends/interpreter/interpreter.h"
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
-#include "reclaim/driver/c_compiler.h"
+#include "reclaim/driver/lean_input.h"
+#include "reclaim/driver/native.h"
 #include "reclaim/driver/commands.h"
 #include "reclaim/driver/compile.h"
 #include "reclaim/driver/system.h"
@@ -34,49 +35,18 @@ absl::StatusOr<int> RunInterpreted(const Module& module, const CommandLine& line
   return outcome.exit_status;
 }
 
-absl::Status CheckOtherFiles(const CommandLine& line, bool links) {
-  for (size_t i = 1; i < line.files.size(); ++i) {
-    const std::filesystem::path extension = std::filesystem::path(line.files[i]).extension();
-    if (links &&
-        (extension == ".c" || extension == ".o" || extension == ".a" || extension == ".so"))
-      continue;
-    return UsageError(absl::StrCat(
-        "cannot use ", Quote(line.files[i]),
-        ": only C files, objects and libraries can follow the input, and only in a native "
-        "build; the program's arguments go after `--`"));
-  }
-  return absl::OkStatus();
-}
 
-absl::StatusOr<std::filesystem::path> BuildExecutable(const Module& module, const CProgram& program,
-                                                      const CommandLine& line,
-                                                      const Console& console,
-                                                      const TemporaryFolder& folder) {
-  if (!module.main.valid() && line.files.size() == 1) {
-    return UsageError(
-        "the program has no `main`; give a C file that has one, or build with --emit=c");
-  }
-  const NativeJob job{program,
-                      {line.files.begin() + 1, line.files.end()},
-                      std::filesystem::path(line.files[0]).stem().string() + ".h"};
-  RECLAIM_ASSIGN_OR_RETURN(const NativeProgram built,
-                           CompileC(CCompiler::FromEnvironment(), job, folder.path()));
-  console.err << built.warnings;
-  return built.executable;
-}
 
 }  // namespace
 
 absl::StatusOr<int> RunCommand(const CommandLine& line, const Console& console) {
   RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(line, !line.Has("--interpret")));
-  RECLAIM_ASSIGN_OR_RETURN(Module module, LoadInput(line, console));
-  RECLAIM_RETURN_IF_ERROR(Compile(module, line, console));
-  if (line.Has("--interpret")) return RunInterpreted(module, line, console);
-  RECLAIM_ASSIGN_OR_RETURN(const CProgram program, EmitC(module, {.stats = line.Has("--stats")}));
-  RECLAIM_ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Create());
-  RECLAIM_ASSIGN_OR_RETURN(const std::filesystem::path executable,
-                           BuildExecutable(module, program, line, console, folder));
-  Process process{{executable}};
+  if (line.Has("--interpret") && IsLeanInput(line)) return UsageError("a Lean program needs Lean's runtime, and so cannot be interpreted");
+  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console));
+  RECLAIM_RETURN_IF_ERROR(Compile(program.module, line, console));
+  if (line.Has("--interpret")) return RunInterpreted(program.module, line, console);
+  RECLAIM_ASSIGN_OR_RETURN(const Executable executable, BuildExecutable(program, {.stats = line.Has("--stats")}, line, console));
+  Process process{{executable.path}};
   process.words.insert(process.words.end(), line.arguments.begin(), line.arguments.end());
   console.out << std::flush;
   RECLAIM_ASSIGN_OR_RETURN(const ProcessResult result, RunProcess(process));
@@ -90,21 +60,19 @@ absl::StatusOr<int> BuildCommand(const CommandLine& line, const Console& console
   RECLAIM_ASSIGN_OR_RETURN(const std::string emit, line.Choice("--emit", {"exe", "c", "ir"}));
   if (emit == "exe" && !line.Has("-o")) return UsageError("name the executable with -o");
   RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(line, emit == "exe"));
-  RECLAIM_ASSIGN_OR_RETURN(Module module, LoadInput(line, console));
-  RECLAIM_RETURN_IF_ERROR(Compile(module, line, console));
-  CProgram program;
-  if (emit != "ir" || line.Has("--header")) {
-    RECLAIM_ASSIGN_OR_RETURN(program, EmitC(module, {.stats = line.Has("--stats")}));
+  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console));
+  RECLAIM_RETURN_IF_ERROR(Compile(program.module, line, console));
+  const EmitCOptions options{.stats = line.Has("--stats")};
+  CProgram emitted;
+  if (emit == "c" || line.Has("--header")) {
+    RECLAIM_ASSIGN_OR_RETURN(emitted, EmitProgram(program, options));
   }
-  std::string output = emit == "ir" ? Print(module) : program.source;
+  std::string output = emit == "ir" ? Print(program.module) : std::move(emitted.source);
   if (emit == "exe") {
-    RECLAIM_ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Create());
-    RECLAIM_ASSIGN_OR_RETURN(const std::filesystem::path executable,
-                             BuildExecutable(module, program, line, console, folder));
-    RECLAIM_ASSIGN_OR_RETURN(output, ReadFile(executable));
+    RECLAIM_ASSIGN_OR_RETURN(const Executable executable, BuildExecutable(program, options, line, console));
+    RECLAIM_ASSIGN_OR_RETURN(output, ReadFile(executable.path));
   }
-  if (line.Has("--header"))
-    RECLAIM_RETURN_IF_ERROR(WriteOutput(line, console, program.header, "--header"));
+  if (line.Has("--header")) RECLAIM_RETURN_IF_ERROR(WriteOutput(line, console, emitted.header, "--header"));
   RECLAIM_RETURN_IF_ERROR(WriteOutput(line, console, output, "-o", emit == "exe"));
   return 0;
 }

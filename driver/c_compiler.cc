@@ -2,42 +2,75 @@
 
 #include "absl/strings/str_cat.h"
 #include "reclaim/base/status.h"
-#include "reclaim/driver/system.h"
+#include "reclaim/ir/parallel.h"
 
 namespace reclaim {
+namespace {
+
+namespace fs = std::filesystem;
+
+void Append(std::vector<std::string>& words, const std::vector<std::string>& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+// Gives what the tool said.
+absl::StatusOr<std::string> RunTool(Process process, const fs::path& folder) {
+  process.environment.push_back("TMPDIR=" + folder.string());
+  const absl::StatusOr<Captured> said = Capture(process);
+  if (!said.ok()) {
+    return absl::FailedPreconditionError(absl::StrCat(said.status().message(), "\nInstall a C compiler, name one in CC, or use `run --interpret`."));
+  }
+  if (said->status == 0) return said->output + said->errors;
+  return absl::FailedPreconditionError(absl::StrCat(said->output, said->errors, "error: the C compiler `", process.words[0], "` failed with status ", said->status));
+}
+
+// The program's own files, and then the user's.
+absl::StatusOr<std::vector<std::string>> WriteSources(const NativeJob& job, const fs::path& folder) {
+  std::vector<std::string> files = {folder / "program.c"};
+  RECLAIM_RETURN_IF_ERROR(WriteFile(files[0], job.program.source));
+  RECLAIM_RETURN_IF_ERROR(WriteFile(folder / job.header_name, job.program.header));
+  if (!job.program.parts.empty()) RECLAIM_RETURN_IF_ERROR(WriteFile(folder / CProgram::kSharedName, job.program.shared));
+  for (const std::string& part : job.program.parts) {
+    RECLAIM_RETURN_IF_ERROR(WriteFile(files.emplace_back(folder / absl::StrCat("part", files.size(), ".c")), part));
+  }
+  // A name that starts with `-` or `@` would be taken for options.
+  for (const std::string& file : job.other_files) files.push_back(fs::path(".") / file);
+  return files;
+}
+
+}  // namespace
+
 CCompiler CCompiler::FromEnvironment() {
-  CCompiler compiler{SplitWords(EnvironmentVariable("CC")),
-                     SplitWords(EnvironmentVariable("CFLAGS")),
-                     SplitWords(EnvironmentVariable("LDFLAGS"))};
+  CCompiler compiler{SplitWords(EnvironmentVariable("CC")), SplitWords(EnvironmentVariable("CFLAGS")), SplitWords(EnvironmentVariable("LDFLAGS"))};
   if (compiler.command.empty()) compiler.command = {"cc"};
   return compiler;
 }
 
-absl::StatusOr<NativeProgram> CompileC(const CCompiler& compiler, const NativeJob& job,
-                                       const std::filesystem::path& folder) {
-  const std::filesystem::path source = folder / "program.c", executable = folder / "program",
-                              log = folder / "compiler.log";
-  RECLAIM_RETURN_IF_ERROR(WriteFile(source, job.program.source));
-  RECLAIM_RETURN_IF_ERROR(WriteFile(folder / job.header_name, job.program.header));
-  Process process{compiler.command, {"TMPDIR=" + folder.string()}, {}, log, log};
-  std::vector<std::string>& words = process.words;
-  words.insert(words.end(), {"-O2", "-iquote", folder});
-  words.insert(words.end(), compiler.flags.begin(), compiler.flags.end());
-  words.insert(words.end(), {"-o", executable, source});
-  // A name that starts with `-` or `@` would be taken for options.
-  for (const std::string& file : job.other_files)
-    words.push_back(std::filesystem::path(".") / file);
-  words.insert(words.end(), compiler.link_flags.begin(), compiler.link_flags.end());
-  words.insert(words.end(), {"-lm", "-pthread"});
-  const absl::StatusOr<ProcessResult> result = RunProcess(process);
-  if (!result.ok())
-    return absl::FailedPreconditionError(
-        absl::StrCat(result.status().message(),
-                     "\nInstall a C compiler, name one in CC, or use `run --interpret`."));
-  RECLAIM_ASSIGN_OR_RETURN(std::string said, ReadFile(log));
-  if (result->status == 0) return NativeProgram{executable, std::move(said)};
-  return absl::FailedPreconditionError(absl::StrCat(said, "error: the C compiler `", words[0],
-                                                    "` failed with status ", result->status));
+absl::StatusOr<NativeProgram> CompileC(const CCompiler& compiler, const NativeJob& job, const fs::path& folder) {
+  RECLAIM_ASSIGN_OR_RETURN(std::vector<std::string> files, WriteSources(job, folder));
+  Process compile{compiler.command};
+  Append(compile.words, {"-O2", "-iquote", folder});
+  Append(compile.words, compiler.flags);
+  std::vector<absl::StatusOr<std::string>> said(files.size(), "");
+  ParallelFor(files.size(), job.jobs, [&](size_t i) {
+    if (!files[i].ends_with(".c")) return;
+    const std::string object = folder / absl::StrCat("unit", i, ".o");
+    Process process = compile;
+    Append(process.words, {"-c", "-o", object, std::exchange(files[i], object)});
+    said[i] = RunTool(std::move(process), folder);
+  });
+  NativeProgram built{folder / "program"};
+  for (const absl::StatusOr<std::string>& words : said) {
+    RECLAIM_RETURN_IF_ERROR(words.status());
+    built.warnings += *words;
+  }
+  Process link = compiler.linker.words.empty() ? Process{compiler.command} : compiler.linker;
+  Append(link.words, compiler.flags);
+  Append(link.words, {"-o", built.executable});
+  Append(link.words, files);
+  Append(link.words, compiler.link_flags);
+  Append(link.words, {"-lm", "-pthread"});
+  RECLAIM_ASSIGN_OR_RETURN(const std::string linked, RunTool(std::move(link), folder));
+  built.warnings += linked;
+  return built;
 }
 
 }  // namespace reclaim

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/backends/c/emit_c.h"
+#include "reclaim/driver/system.h"
 
 namespace reclaim {
 
@@ -15,6 +16,8 @@ struct CCompiler {
   // These follow our own, and so win over them.
   std::vector<std::string> flags;
   std::vector<std::string> link_flags;
+  // If it has no words, the compiler links.
+  Process linker;
 
   // As CC, CFLAGS and LDFLAGS say.
   static CCompiler FromEnvironment();
@@ -26,6 +29,8 @@ struct NativeJob {
   std::vector<std::string> other_files;
   // The name under which those can include the program's header.
   std::string header_name = "program.h";
+  // How many files to compile at a time.
+  int jobs = 1;
 };
 
 struct NativeProgram {

@@ -33,7 +33,11 @@ std::vector<Flag> Join(std::initializer_list<std::vector<Flag>> groups) {
 
 std::vector<Command> Commands() {
   const std::vector<Flag> input = {{"-I", "FOLDER", "look for Bril imports here too"},
-                                   {"--help", "", "show this"}};
+                                   {"--lean", "PROGRAM", "Lean's executable, if it is not the `lean` on PATH"},
+{"--exe", "NAME", "which executable of a Lake project"},
+{"--lean-module", "NAME", "instead of a file, all the code of a compiled Lean module and its imports"},
+{"--jobs", "N", "use this many threads; by default, one for each core"},
+{"--help", "", "show this"}};
   const std::vector<Flag> output = {{"-o", "FILE", "write here; `-` is standard output"}};
   const std::vector<Flag> watch = {
       {"--print-ir-after", "PASSES", "print the IR after these passes, or `all`"},
@@ -45,6 +49,8 @@ std::vector<Command> Commands() {
       {"--stats", "", "have the program report its allocations, as JSON on standard error"},
       {"--strip-frees", "", "drop the input's own frees first"},
       {"--disable-pass", "PASSES", "leave these passes out"},
+      {"--no-alloc", "FUNCTIONS", "fail unless these allocate nothing"},
+      {"--no-copy", "FUNCTIONS", "fail unless these copy no array when their arguments are unique"},
       {"--verify-each", "", "verify the IR after every pass"}};
   return {
       {"run", "FILE [C-FILES] [-- ARGUMENTS]", "compiles a program and runs it",
@@ -79,6 +85,9 @@ std::vector<Command> Commands() {
        AnalyzeCommand},
       {"check", "FILE", "checks the ownership of a program that manages its own memory", input,
        CheckCommand},
+      {"explain", "FILE [C-FILES] [-- ARGUMENTS]", "says what became of each allocation and copy, and why",
+       Join({{{"--format", "FORMAT", "text (the default), json or html"}, {"--profile", "", "run the program, and rank the sites by what they cost"}}, output, compile, input}),
+       ExplainCommand},
   };
 }
 
@@ -88,7 +97,7 @@ std::string Overview() {
   for (const Command& command : Commands())
     absl::StrAppendFormat(&text, "  %-8s %s\n", command.name, command.summary);
   return text +
-         "\nFILE is .rir, .bril or Bril's .json; `-` is standard input.\nCC, CFLAGS and LDFLAGS "
+         "\nFILE is .rir, .bril, Bril's .json, .lean or a Lake project's folder; `-` is standard input.\nCC, CFLAGS and LDFLAGS "
          "choose the C compiler.\n"
          "`reclaim COMMAND --help` lists a command's flags, and `reclaim --version` prints the "
          "version.\n";

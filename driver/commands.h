@@ -12,6 +12,7 @@ absl::StatusOr<int> RunCommand(const CommandLine& line, const Console& console);
 absl::StatusOr<int> BuildCommand(const CommandLine& line, const Console& console);
 absl::StatusOr<int> OptCommand(const CommandLine& line, const Console& console);
 absl::StatusOr<int> AnalyzeCommand(const CommandLine& line, const Console& console);
+absl::StatusOr<int> ExplainCommand(const CommandLine& line, const Console& console);
 absl::StatusOr<int> CheckCommand(const CommandLine& line, const Console& console);
 
 }  // namespace reclaim

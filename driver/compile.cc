@@ -2,15 +2,19 @@
 
 #include <algorithm>
 #include <ostream>
+#include <chrono>
 #include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "reclaim/analysis/guarantees.h"
 #include "reclaim/analysis/heap_cycles.h"
+#include "reclaim/base/text.h"
 #include "reclaim/analysis/ownership_check.h"
 #include "reclaim/base/status.h"
 #include "reclaim/driver/passes.h"
+#include "reclaim/driver/pipeline.h"
 #include "reclaim/ir/text/printer.h"
 
 namespace reclaim {
@@ -44,8 +48,32 @@ absl::Status RunReportedPasses(Module& module, absl::Span<const Pass> passes,
   return RunPasses(module, passes, options).status();
 }
 
-absl::Status Compile(Module& module, const CommandLine& line, const Console& console,
-                     PassOptions options) {
+namespace {
+
+// Lean derives functions from a declaration, and calls those in its place.
+bool StandsFor(std::string_view function, std::string_view declaration) {
+  if (function.starts_with("_private.")) function.remove_prefix(std::min(function.size(), function.find(".0.") + 3));
+  return function == declaration || function == absl::StrCat(declaration, "._redArg") || function.starts_with(absl::StrCat(declaration, "._at_."));
+}
+
+absl::Status MarkGuarantees(Module& module, const CommandLine& line) {
+  for (const auto& [flag, promise] : {std::pair("--no-alloc", &Function::no_alloc), std::pair("--no-copy", &Function::no_copy)}) {
+    for (const std::string& name : line.List(flag)) {
+      bool found = false;
+      for (FuncId id : module.functions()) {
+        if (!module[id].is_foreign() && StandsFor(module[module[id].name], name)) module[id].*promise = found = true;
+      }
+      if (found) continue;
+      return UsageError(absl::StrCat(flag, " names ", Quote(name, '`'), ", but the program has no such function; a Lean declaration must be used, and `@[noinline]` if it is small"));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Compile(Module& module, const CommandLine& line, const Console& console, PassOptions options) {
+  RECLAIM_RETURN_IF_ERROR(MarkGuarantees(module, line));
   const bool manages_itself = module.stage == Stage::kExplicit;
   if (module.stage == Stage::kBuffered) RECLAIM_RETURN_IF_ERROR(CheckOwnership(module));
   RECLAIM_ASSIGN_OR_RETURN(
@@ -54,12 +82,18 @@ absl::Status Compile(Module& module, const CommandLine& line, const Console& con
                                      line.List("--disable-pass")}));
   options.verify_each = line.Has("--verify-each");
   RECLAIM_RETURN_IF_ERROR(RunReportedPasses(module, passes, line, console, std::move(options)));
-  if (const absl::Status status = CheckOwnership(module); !status.ok()) {
+  const auto start = std::chrono::steady_clock::now();
+  const absl::Status status = CheckOwnership(module);
+  if (line.Has("--timing")) {
+    console.err << absl::StrFormat("%10.3f ms  the ownership check\n", std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+  }
+  if (!status.ok()) {
     return manages_itself
                ? status
                : absl::InternalError(absl::StrCat(
                      "the ownership check rejects what the passes made:\n", status.message()));
   }
+  RECLAIM_RETURN_IF_ERROR(ProveGuarantees(module));
   // Inlining copies stores.
   std::set<Location> warned;
   for (const Diagnostic& warning : FindHeapCycles(module)) {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <thread>
+
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -9,6 +12,12 @@
 #include "reclaim/base/text.h"
 
 namespace reclaim {
+absl::StatusOr<int> Jobs(const CommandLine& line) {
+  int jobs = std::max<int>(std::thread::hardware_concurrency(), 1);
+  if (!line.Has("--jobs") || (absl::SimpleAtoi(line.Value("--jobs"), &jobs) && jobs >= 1 && jobs <= 1024)) return jobs;
+  return UsageError("`--jobs` needs a number from 1 to 1024");
+}
+
 absl::Status UsageError(std::string_view message) {
   return absl::InvalidArgumentError(absl::StrCat("error: ", message));
 }

@@ -47,6 +47,9 @@ class CommandLine {
 // An InvalidArgument status that reads "error: `message`".
 absl::Status UsageError(std::string_view message);
 
+// What --jobs says, or the number of cores.
+absl::StatusOr<int> Jobs(const CommandLine& line);
+
 }  // namespace reclaim
 
 #endif  // RECLAIM_DRIVER_FLAGS_H_

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
+#include "reclaim/driver/lean_input.h"
 #include "reclaim/driver/system.h"
 #include "reclaim/frontends/bril/bril.h"
 #include "reclaim/ir/text/parser.h"
@@ -22,9 +23,7 @@ bool LooksLikeBril(std::string_view text) {
          text.starts_with("from");
 }
 
-}  // namespace
-
-absl::StatusOr<Module> LoadInput(const CommandLine& line, const Console& console) {
+absl::StatusOr<Module> LoadText(const CommandLine& line, const Console& console) {
   if (line.files.empty()) return UsageError("no input file; see --help");
   const bool is_stdin = line.files[0] == "-";
   const std::string path = is_stdin ? "<stdin>" : line.files[0];
@@ -47,6 +46,20 @@ absl::StatusOr<Module> LoadInput(const CommandLine& line, const Console& console
                                   return contents.ok() ? std::optional(*std::move(contents))
                                                        : std::nullopt;
                                 }});
+}
+
+}  // namespace
+
+absl::StatusOr<Program> LoadInput(const CommandLine& line, const Console& console) {
+  RECLAIM_ASSIGN_OR_RETURN(const int jobs, Jobs(line));
+  Program program;
+  if (IsLeanInput(line)) {
+    RECLAIM_ASSIGN_OR_RETURN(program, LoadLean(line, console));
+  } else {
+    RECLAIM_ASSIGN_OR_RETURN(program.module, LoadText(line, console));
+  }
+  program.module.jobs = jobs;
+  return program;
 }
 
 absl::Status WriteOutput(const CommandLine& line, const Console& console, std::string_view contents,

@@ -5,20 +5,16 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/driver/flags.h"
-#include "reclaim/ir/module.h"
+#include "reclaim/driver/console.h"
+#include "reclaim/driver/program.h"
 
 namespace reclaim {
 
-// Where a command reads and writes, so that tests can run it in their own process.
-struct Console {
-  std::istream& in;
-  std::ostream& out;
-  std::ostream& err;
-};
+
 
 // Reads the first file of the command line with the front end that its extension names. Standard
 // input (`-`) and other names are told apart by how they begin.
-absl::StatusOr<Module> LoadInput(const CommandLine& line, const Console& console);
+absl::StatusOr<Program> LoadInput(const CommandLine& line, const Console& console);
 
 // To the file that `flag` names, or to standard output. It never overwrites an input.
 absl::Status WriteOutput(const CommandLine& line, const Console& console, std::string_view contents,

@@ -8,7 +8,10 @@
 #include "reclaim/analysis/ownership_check.h"
 #include "reclaim/base/status.h"
 #include "reclaim/driver/commands.h"
+#include "reclaim/base/text.h"
 #include "reclaim/driver/compile.h"
+#include "reclaim/driver/lean_input.h"
+#include "reclaim/frontends/lean/check_counts.h"
 #include "reclaim/driver/passes.h"
 #include "reclaim/driver/reports.h"
 #include "reclaim/ir/edit.h"
@@ -32,6 +35,16 @@ std::vector<std::string> StillDue(const Module& module, std::string_view names) 
   return due;
 }
 
+absl::StatusOr<int> CheckLeanModule(const CommandLine& line, const Console& console) {
+  RECLAIM_ASSIGN_OR_RETURN(const int jobs, Jobs(line));
+  RECLAIM_ASSIGN_OR_RETURN(const lean::Export counted, LoadCountedLean(line, console));
+  const std::vector<lean::CountFault> faults = lean::CheckCounts(counted, jobs);
+  for (const lean::CountFault& fault : faults) console.err << "error: `" << fault.declaration << "`: " << fault.message << "\n";
+  const size_t bodies = std::ranges::count_if(counted.declarations, [](const lean::Declaration& declaration) { return !declaration.blocks.empty(); });
+  console.out << "Checked " << Plural(bodies, "declaration") << "; " << faults.size() << " rejected.\n";
+  return faults.empty() ? 0 : 1;
+}
+
 }  // namespace
 
 absl::StatusOr<int> OptCommand(const CommandLine& line, const Console& console) {
@@ -40,7 +53,8 @@ absl::StatusOr<int> OptCommand(const CommandLine& line, const Console& console) 
       console.out << absl::StrFormat("%-24s %s\n", pass.name, pass.summary);
     return 0;
   }
-  RECLAIM_ASSIGN_OR_RETURN(Module module, LoadInput(line, console));
+  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console));
+  Module& module = program.module;
   RECLAIM_RETURN_IF_ERROR(RunNamedPasses(module, line.List("--passes"), line, console));
   RECLAIM_RETURN_IF_ERROR(WriteOutput(line, console, Print(module)));
   return 0;
@@ -63,7 +77,8 @@ absl::StatusOr<int> AnalyzeCommand(const CommandLine& line, const Console& conso
     return UsageError(absl::StrCat("`--function` needs a regular expression: ", filter.error()));
   const AnalysisEntry& analysis = *std::ranges::find(AllAnalyses(), name, &AnalysisEntry::name);
 
-  RECLAIM_ASSIGN_OR_RETURN(Module module, LoadInput(line, console));
+  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console));
+  Module& module = program.module;
   RECLAIM_RETURN_IF_ERROR(RunNamedPasses(
       module, line.Has("--passes") ? line.List("--passes") : StillDue(module, analysis.passes),
       line, console));
@@ -83,7 +98,10 @@ absl::StatusOr<int> AnalyzeCommand(const CommandLine& line, const Console& conso
 }
 
 absl::StatusOr<int> CheckCommand(const CommandLine& line, const Console& console) {
-  RECLAIM_ASSIGN_OR_RETURN(Module module, LoadInput(line, console));
+  if (line.Has("--lean-module")) return CheckLeanModule(line, console);
+  if (IsLeanInput(line)) return UsageError("to check Lean's own counting, name a compiled module with --lean-module");
+  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console));
+  Module& module = program.module;
   if (module.stage < Stage::kExplicit) {
     RECLAIM_RETURN_IF_ERROR(RunNamedPasses(
         module, StillDue(module, "construct-ssa convert-closures bufferize"), line, console));

@@ -17,6 +17,7 @@
 #include "reclaim/transforms/count_references.h"
 #include "reclaim/transforms/free_statically.h"
 #include "reclaim/transforms/hoist_allocations.h"
+#include "reclaim/transforms/hoist_closed_terms.h"
 #include "reclaim/transforms/infer_borrows.h"
 #include "reclaim/transforms/infer_uniqueness.h"
 #include "reclaim/transforms/inline_calls.h"
@@ -33,7 +34,9 @@
 #include "reclaim/transforms/specialize_calls.h"
 #include "reclaim/transforms/specialize_drops.h"
 #include "reclaim/transforms/strip_frees.h"
+#include "reclaim/transforms/prune_signatures.h"
 #include "reclaim/transforms/thread_jumps.h"
+#include "reclaim/transforms/unbox_values.h"
 
 namespace reclaim {
 namespace {
@@ -109,6 +112,13 @@ std::vector<Pass> MakePasses() {
            COUNT(SpecializeCallsStats, calls_redirected)}),
       Describe<ThreadJumpsStats>("thread-jumps", "leads edges past tests that they decide",
                                  ThreadJumps, {COUNT(ThreadJumpsStats, edges_threaded)}),
+      Describe<HoistClosedTermsStats>("hoist-closed-calls", "evaluates pure calls of constants only once",
+          [](Module& module, Remarks* remarks) { return HoistClosedTerms(module, {}, remarks); }, {COUNT(HoistClosedTermsStats, terms_hoisted)}),
+      Describe<HoistClosedTermsStats>("hoist-closed-terms", "the same for objects that depend on no variable",
+          [](Module& module, Remarks* remarks) { return HoistClosedTerms(module, {.objects = true}, remarks); }, {COUNT(HoistClosedTermsStats, terms_hoisted)}),
+      Describe<UnboxValuesStats>("unbox-results", "returns fields and tags instead of new objects", UnboxResults, {COUNT(UnboxValuesStats, values_split), COUNT(UnboxValuesStats, versions_made)}),
+      Describe<UnboxValuesStats>("unbox-params", "passes fields and tags instead of new objects", UnboxParams, {COUNT(UnboxValuesStats, values_split)}),
+      Describe<PruneSignaturesStats>("prune-signatures", "drops parameters and results that nothing needs", PruneSignatures, {COUNT(PruneSignaturesStats, params_removed), COUNT(PruneSignaturesStats, results_removed)}),
       Describe<MakeConstantsStats>("make-constants", "makes static data of constant cells",
                                    MakeConstants, {COUNT(MakeConstantsStats, constants)}),
       Describe<LoopUnderConstructorsStats>(
@@ -159,22 +169,6 @@ std::vector<Pass> MakePasses() {
 
 #undef COUNT
 
-// By the stage that they start from.
-constexpr std::string_view kPipeline[] = {
-    "construct-ssa convert-closures",
-    "remove-dead-functions simplify construct-ssa loop-tail-calls "
-    "inline-calls remove-dead-functions simplify specialize-calls simplify remove-dead-functions "
-    "loop-tail-calls "
-    "inline-calls remove-dead-functions simplify thread-jumps construct-ssa simplify "
-    "specialize-calls simplify remove-dead-functions loop-tail-calls "
-    "inline-calls remove-dead-functions simplify thread-jumps construct-ssa simplify "
-    "remove-bounds-checks simplify loop-under-constructors loop-tail-calls make-constants "
-    "remove-dead-functions bufferize",
-    "free-statically infer-borrows hoist-allocations coalesce-arrays remove-bounds-checks "
-    "sink-allocations reuse-blocks allocate-on-stack "
-    "remove-dead-functions count-references specialize-drops reuse-cells infer-uniqueness",
-    "",
-};
 
 }  // namespace
 
@@ -198,25 +192,6 @@ absl::StatusOr<std::vector<Pass>> PassesNamed(absl::Span<const std::string> name
   return passes;
 }
 
-absl::StatusOr<std::vector<Pass>> DefaultPipeline(Stage from, const PipelineOptions& options) {
-  RECLAIM_ASSIGN_OR_RETURN(const std::vector<Pass> disabled, PassesNamed(options.disabled));
-  for (const Pass& pass : disabled) {
-    if (pass.required)
-      return absl::InvalidArgumentError(
-          absl::StrCat("error: the pass `", pass.name, "` cannot be disabled"));
-  }
-  std::vector<std::string> names;
-  if (options.strip_frees) names.emplace_back("strip-frees");
-  if (options.checked) names.emplace_back("insert-checks");
-  for (const std::string_view stage :
-       absl::MakeConstSpan(kPipeline).subspan(static_cast<size_t>(from))) {
-    for (const std::string_view name : absl::StrSplit(stage, ' ', absl::SkipEmpty()))
-      names.emplace_back(name);
-  }
-  std::erase_if(names, [&](const std::string& name) {
-    return std::ranges::count(options.disabled, name) > 0;
-  });
-  return PassesNamed(names);
-}
+
 
 }  // namespace reclaim

@@ -18,14 +18,7 @@ absl::Span<const Pass> AllPasses();
 // An unknown name is an error that lists the known ones.
 absl::StatusOr<std::vector<Pass>> PassesNamed(absl::Span<const std::string> names);
 
-struct PipelineOptions {
-  bool strip_frees = false;
-  bool checked = false;
-  std::vector<std::string> disabled;
-};
 
-// The passes that take a module from stage `from` to the explicit stage.
-absl::StatusOr<std::vector<Pass>> DefaultPipeline(Stage from, const PipelineOptions& options = {});
 
 }  // namespace reclaim
 

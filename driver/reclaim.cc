@@ -1,4 +1,6 @@
 #include <filesystem>
+#include <unistd.h>
+
 #include <iostream>
 #include <string>
 #include <vector>
@@ -16,5 +18,5 @@ int main(int argc, char** argv) {
   }
   std::ios::sync_with_stdio(false);
   return reclaim::RunDriver(std::vector<std::string>(argv + 1, argv + argc),
-                            {std::cin, std::cout, std::cerr});
+                            {std::cin, std::cout, std::cerr, isatty(STDERR_FILENO) != 0});
 }

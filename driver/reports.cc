@@ -117,7 +117,7 @@ class Writer {
 
   // `describe(id, analyses)` returns a function from a reachable block to its facts.
   template <typename Describe>
-  Report ByBlock(std::string_view arcs, Describe describe) && {
+  Report ByBlock(std::string_view arcs, Describe describe) {
     report.arcs = arcs;
     for (FuncId id : module_.functions()) {
       if (module_[id].is_foreign()) continue;
@@ -153,7 +153,7 @@ class Writer {
 
 Report ReportControlFlow(const Module& module) {
   Writer out(module);
-  return std::move(out).ByBlock("successors", [&](FuncId id, FunctionAnalyses& analyses) {
+  return out.ByBlock("successors", [&](FuncId id, FunctionAnalyses& analyses) {
     return [&, id](uint32_t node) {
       return std::vector{
           Many("successors", analyses.flow().successors()[node], out.Blocks(id)),
@@ -164,7 +164,7 @@ Report ReportControlFlow(const Module& module) {
 
 Report ReportDominance(const Module& module) {
   Writer out(module);
-  return std::move(out).ByBlock("dominator", [&](FuncId id, FunctionAnalyses& analyses) {
+  return out.ByBlock("dominator", [&](FuncId id, FunctionAnalyses& analyses) {
     return [&, id](uint32_t node) {
       return std::vector{
           One("dominator", out.Blocks(id)(analyses.dominance().ImmediateDominator(node)))};
@@ -174,7 +174,7 @@ Report ReportDominance(const Module& module) {
 
 Report ReportLoops(const Module& module) {
   Writer out(module);
-  return std::move(out).ByBlock("inside", [&](FuncId id, FunctionAnalyses& analyses) {
+  return out.ByBlock("inside", [&](FuncId id, FunctionAnalyses& analyses) {
     return [&, id](uint32_t node) {
       const Loops& loops = analyses.loops();
       return std::vector{One("depth", StrCat(loops.Depth(node))),
@@ -188,7 +188,7 @@ Report ReportLoops(const Module& module) {
 
 Report ReportLiveness(const Module& module) {
   Writer out(module);
-  return std::move(out).ByBlock("", [&](FuncId id, FunctionAnalyses& analyses) {
+  return out.ByBlock("", [&](FuncId id, FunctionAnalyses& analyses) {
     return [&, id, live = analyses.ComputeLiveness()](uint32_t node) {
       return std::vector{Many("in", live.LiveIn(node), out.Values(id)),
                          Many("out", live.LiveOut(node), out.Values(id))};
@@ -198,7 +198,7 @@ Report ReportLiveness(const Module& module) {
 
 Report ReportPlacement(const Module& module) {
   Writer out(module);
-  return std::move(out).ByBlock("", [&](FuncId id, FunctionAnalyses& analyses) {
+  return out.ByBlock("", [&](FuncId id, FunctionAnalyses& analyses) {
     return [&, id, placed = PlaceOwnership(module, module[id], analyses, [](ValueId) {
                      return true;
                    })](uint32_t node) {
@@ -301,7 +301,7 @@ Report ReportEscape(const Module& module) {
 Report ReportFreeVariables(const Module& module) {
   Writer out(module);
   const Scopes scopes(module);
-  return std::move(out).ByBlock("", [&](FuncId id, FunctionAnalyses&) {
+  return out.ByBlock("", [&](FuncId id, FunctionAnalyses&) {
     return [&, id](uint32_t node) {
       return std::vector{Many("free", scopes.free_variables().Of(scopes.nodes()(id, BlockId(node))),
                               [&](uint32_t number) {

@@ -18,6 +18,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
 
 namespace reclaim {
@@ -143,6 +144,7 @@ absl::StatusOr<ProcessResult> RunProcess(const Process& process) {
   if (!process.errors.empty())
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, process.errors.c_str(), kCreate,
                                      0666);
+  if (process.output_to_errors) posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
   if (!process.folder.empty())
     posix_spawn_file_actions_addchdir_np(&actions, process.folder.c_str());
   posix_spawnattr_t attributes;
@@ -178,6 +180,16 @@ absl::StatusOr<ProcessResult> RunProcess(const Process& process) {
   };
   return ProcessResult{WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
                        seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_maxrss};
+}
+
+absl::StatusOr<Captured> Capture(Process process) {
+  RECLAIM_ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Create());
+  process.output = folder.path() / "output";
+  process.errors = folder.path() / "errors";
+  RECLAIM_ASSIGN_OR_RETURN(const ProcessResult result, RunProcess(process));
+  RECLAIM_ASSIGN_OR_RETURN(std::string output, ReadFile(process.output));
+  RECLAIM_ASSIGN_OR_RETURN(std::string errors, ReadFile(process.errors));
+  return Captured{result.status, std::move(output), std::move(errors)};
 }
 
 std::vector<std::string> SplitWords(std::string_view text) {

@@ -40,6 +40,7 @@ struct Process {
   std::filesystem::path folder;
   // Files for its standard output and error, which may be the same. By default they are ours.
   std::filesystem::path output, errors;
+  bool output_to_errors = false;
 };
 
 struct ProcessResult {
@@ -50,6 +51,14 @@ struct ProcessResult {
 };
 
 absl::StatusOr<ProcessResult> RunProcess(const Process& process);
+
+struct Captured {
+  int status = 0;
+  std::string output, errors;
+};
+
+// Runs it, and keeps what it writes.
+absl::StatusOr<Captured> Capture(Process process);
 
 // Splits at spaces, except inside quotes, as for the value of CFLAGS.
 std::vector<std::string> SplitWords(std::string_view text);

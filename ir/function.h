@@ -107,6 +107,8 @@ struct FunctionHeader {
 
   // Of a foreign function.
   NameId c_name;
+  // Its result depends on its arguments alone, and nobody can tell how often it ran. Any function
+  // may promise that.
   bool pure = false;
   bool calls_back = false;
 };

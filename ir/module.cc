@@ -63,9 +63,10 @@ Module& Module::operator=(const Module& other) {
 }
 
 NameId Module::Intern(std::string_view text) {
-  const auto [entry, added] = indexes_->names.try_emplace(text);
-  if (added) entry->second = names_.Add(std::string(text));
-  return entry->second;
+  // Only reading lets several threads ask for a name that is there.
+  const auto found = std::as_const(indexes_->names).find(text);
+  if (found != indexes_->names.end()) return found->second;
+  return indexes_->names[text] = names_.Add(std::string(text));
 }
 
 TypeId Module::Intern(const Type& type) {
@@ -145,9 +146,12 @@ void Module::KeepFunctions(const std::vector<bool>& kept) {
   }
 }
 
+// NOLINTBEGIN(misc-no-recursion): types nest at most kMaxTypeDepth deep.
 std::string Module::TypeName(TypeId id) const {
   const auto list = [&](const TypeList& types) {
-    return absl::StrJoin(types, ", ", [&](std::string* out, TypeId t) { *out += TypeName(t); });
+    std::string names;
+    for (TypeId type : types) absl::StrAppend(&names, names.empty() ? "" : ", ", TypeName(type));
+    return names;
   };
   const Type& type = types_[id];
   switch (type.kind) {
@@ -174,6 +178,7 @@ std::string Module::TypeName(TypeId id) const {
       return std::string(BuiltinTypeName(id));
   }
 }
+// NOLINTEND(misc-no-recursion)
 
 std::string Module::Describe(const Function& function, ValueId value) const {
   const NameId name = function[value].name;

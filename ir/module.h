@@ -92,6 +92,8 @@ class Module {
   Sources sources;
   // Where the program starts. A library has none.
   FuncId main;
+  // How many threads may work on it. No result depends on this.
+  int jobs = 1;
 
   // Names and string literals.
   NameId Intern(std::string_view text);

@@ -100,7 +100,7 @@ constexpr OpcodeInfo kOpcodes[] = {
     {kJump, "jump", 0, 0},
     {kBranch, "branch", 1, 0},
     {kSwitch, "switch", 1, 0},
-    {kMatch, "match", 1, 0},
+    {kMatch, "match", 1, 0, I::kNone, kNoEffect, C::kNone, G::kOwned, kImplicit},
     {kReturn, "return", kAny, 0, I::kNone, kNoEffect, C::kBySignature},
     {kTailCall, "tail_call", kAny, 0, I::kFunction, kAllEffects, C::kBySignature},
     {kTailApply, "tail_apply", kAny, 0, I::kNone, kAllEffects, C::kAll, G::kOwned, kBorrowing},

@@ -18,6 +18,8 @@ struct Remark {
   std::string message;
   // The chain of reasons, or the related places, in the order that a reader follows them.
   std::vector<Note> notes;
+  // Which site of that location it is about, as sites.h names it. If empty, any.
+  std::string subject;
 };
 
 // Passes take a pointer to this, and make no remarks when it is null.

@@ -8,6 +8,7 @@
 #include "reclaim/analysis/ownership_check.h"
 #include "reclaim/backends/interpreter/interpreter.h"
 #include "reclaim/driver/passes.h"
+#include "reclaim/driver/pipeline.h"
 #include "reclaim/driver/system.h"
 #include "reclaim/ir/text/parser.h"
 

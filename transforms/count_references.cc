@@ -10,6 +10,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/parallel.h"
 #include "reclaim/ir/ownership.h"
 
 namespace reclaim {
@@ -101,17 +102,24 @@ absl::StatusOr<CountReferencesStats> CountReferences(Module& module) {
   DetachBorrowingExports(module);
   WrapBorrowingClosures(module);
   KeepTailCallsFromBorrowing(module);
+  ForEachFunction(module, [&](FuncId id) {
+    Function& fn = module[id];
+    RemoveInstructions(fn, [&](const Inst& inst) { return inst.op == Opcode::kFree && IsCounted(module, fn, inst.operands[0]); });
+  });
+  // Placement reads the signatures of callees, so it ends for all before any is edited.
+  std::vector<OwnershipEdits> edits(module.num_functions());
+  std::vector<std::optional<DominatorTree>> dominators(module.num_functions());
+  ForEachFunction(module, [&](FuncId id) {
+    const Function& fn = module[id];
+    if (fn.is_foreign()) return;
+    FunctionAnalyses analyses(fn);
+    edits[id.index] = PlaceOwnership(module, fn, analyses, [&](ValueId value) { return !module[fn.TypeOf(value)].is_static; });
+    dominators[id.index].emplace(static_cast<const DominatorTree&>(analyses.dominance()));
+  });
   CountReferencesStats stats;
   for (FuncId id : module.functions()) {
-    Function& fn = module[id];
-    if (fn.is_foreign()) continue;
-    RemoveInstructions(fn, [&](const Inst& inst) {
-      return inst.op == Opcode::kFree && IsCounted(module, fn, inst.operands[0]);
-    });
-    FunctionAnalyses analyses(fn);
-    const OwnershipEdits edits = PlaceOwnership(
-        module, fn, analyses, [&](ValueId value) { return !module[fn.TypeOf(value)].is_static; });
-    const EditCounts counts = ApplyOwnershipEdits(module, fn, analyses.dominance(), edits);
+    if (module[id].is_foreign()) continue;
+    const EditCounts counts = ApplyOwnershipEdits(module, module[id], *dominators[id.index], std::exchange(edits[id.index], {}));
     stats.retains += counts.retains;
     stats.releases += counts.releases;
     stats.edges_split += counts.edges_split;

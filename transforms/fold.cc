@@ -198,6 +198,7 @@ class Folder {
     }
     inst.edges = {Edge{taken->target, taken->args}};
     inst.op = Opcode::kJump;
+    inst.flags = 0;
     inst.operands.clear();
     ++counts_.branches;
   }

@@ -5,7 +5,9 @@
 
 #include "reclaim/analysis/call_graph.h"
 #include "reclaim/analysis/numbering.h"
+#include "reclaim/analysis/other_references.h"
 #include "reclaim/analysis/sharing.h"
+#include "reclaim/ir/sites.h"
 #include "reclaim/base/status.h"
 
 namespace reclaim {
@@ -129,12 +131,41 @@ class UniqueValues {
   std::vector<uint32_t> doubts_;
 };
 
+void RemarkOnSharing(const Module& module, Remarks& remarks) {
+  constexpr size_t kMaxPlaces = 4;
+  const OtherReferences others(module);
+  IdMap<TypeId, std::vector<Note>> frees(module.num_types());
+  for (FuncId id : module.functions()) {
+    module[id].ForEachInst([&](const Inst& inst) {
+      if (inst.op != Opcode::kTake && inst.op != Opcode::kRelease) return;
+      std::vector<Note>& places = frees[module[id].TypeOf(inst.operands[0])];
+      if (places.size() < kMaxPlaces && std::ranges::count(places, inst.location, &Note::location) == 0) {
+        places.push_back({inst.location, "no cell of its type is ever shared; one is freed or reused here"});
+      }
+    });
+  }
+  for (FuncId id : module.functions()) {
+    const Function& fn = module[id];
+    for (BlockId block : fn.blocks()) {
+      for (InstId inst_id : fn[block].insts) {
+        const Inst& inst = fn[inst_id];
+        std::optional<std::vector<Note>> why = UpdatedOperand(module, inst).valid() ? others.Of(id, inst_id) : std::nullopt;
+        if (why) remarks.push_back({Remark::Kind::kMissed, inst.location, "may copy", *std::move(why), SiteName(module, inst)});
+        if (inst.op == Opcode::kConstruct && module.IsUniqueData(fn.TypeOf(inst.result())) && inst.flags == 0 && !inst.operands.empty()) {
+          remarks.push_back({Remark::Kind::kApplied, inst.location, "freed statically", frees[fn.TypeOf(inst.result())], SiteName(module, inst)});
+        }
+      }
+    }
+  }
+}
+
 }  // namespace
 
-absl::StatusOr<InferUniquenessStats> InferUniqueness(Module& module) {
+absl::StatusOr<InferUniquenessStats> InferUniqueness(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(
       RequireStage(module, "infer-uniqueness", Stage::kExplicit, Stage::kExplicit));
   const int64_t types = MarkUniqueTypes(module);
+  if (remarks != nullptr) RemarkOnSharing(module, *remarks);
   return InferUniquenessStats{UniqueValues(module).Run(), types};
 }
 

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/remark.h"
 
 namespace reclaim {
 
@@ -24,7 +25,7 @@ struct InferUniquenessStats {
 //
 // Needs: the explicit stage.
 // Costs: linear.
-absl::StatusOr<InferUniquenessStats> InferUniqueness(Module& module);
+absl::StatusOr<InferUniquenessStats> InferUniqueness(Module& module, Remarks* remarks = nullptr);
 
 }  // namespace reclaim
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
 
 #include "absl/strings/str_cat.h"
 #include "reclaim/base/status.h"
@@ -15,20 +16,24 @@ bool PassRecord::fired() const {
 absl::StatusOr<std::vector<PassRecord>> RunPasses(Module& module, absl::Span<const Pass> passes,
                                                   const PassOptions& options) {
   std::vector<PassRecord> records;
+  std::map<std::string_view, bool> fired;
+  const auto verify = [&]() -> absl::Status {
+    const absl::Status status = Verify(module);
+    if (status.ok()) return status;
+    return absl::InternalError(absl::StrCat("the module does not verify after the pass `", records.back().name, "`:\n", status.message()));
+  };
   for (const Pass& pass : passes) {
+    const bool is_due = pass.if_fired.empty() || std::ranges::any_of(pass.if_fired, [&](std::string_view name) { return fired[name]; });
+    fired[pass.name] = false;
+    if (!is_due) continue;
     const auto start = std::chrono::steady_clock::now();
     RECLAIM_ASSIGN_OR_RETURN(Statistics statistics, pass.run(module, options.remarks));
-    records.push_back(
-        {pass.name, std::move(statistics),
-         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()});
-    if (options.verify_each || &pass == &passes.back()) {
-      if (const absl::Status status = Verify(module); !status.ok()) {
-        return absl::InternalError(absl::StrCat("the module does not verify after the pass `",
-                                                pass.name, "`:\n", status.message()));
-      }
-    }
+    records.push_back({pass.name, std::move(statistics), std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()});
+    fired[pass.name] = records.back().fired();
+    if (options.verify_each) RECLAIM_RETURN_IF_ERROR(verify());
     if (options.after_each) RECLAIM_RETURN_IF_ERROR(options.after_each(module, records.back()));
   }
+  if (!options.verify_each && !records.empty()) RECLAIM_RETURN_IF_ERROR(verify());
   return records;
 }
 

@@ -25,6 +25,8 @@ struct Pass {
   std::function<absl::StatusOr<Statistics>(Module& module, Remarks* remarks)> run;
   // No back end can do without it.
   bool required = false;
+  // If there are any, it runs only if one of these did something, the last time that it was due.
+  std::vector<std::string_view> if_fired;
 };
 
 struct PassRecord {

@@ -1,6 +1,7 @@
 #include "reclaim/transforms/remove_dead_functions.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -22,8 +23,19 @@ absl::StatusOr<RemoveDeadFunctionsStats> RemoveDeadFunctions(Module& module) {
   }
   if (roots.empty()) return RemoveDeadFunctionsStats();
   for (GlobalId id : module.globals()) roots.push_back(module[id].initializer.index);
-  const std::vector<bool> kept =
-      ReachableFrom(Digraph(module.num_functions(), references), std::move(roots));
+  const Digraph graph(module.num_functions(), references);
+  std::vector<bool> kept = ReachableFrom(graph, roots);
+  // A guarantee is proved even if nothing calls its function, in one version at least.
+  std::set<Location> promised;
+  const size_t reached_anyway = roots.size();
+  for (const bool is_kept : {true, false}) {
+    for (FuncId id : module.functions()) {
+      const Function& fn = module[id];
+      if (kept[id.index] != is_kept || fn.is_foreign() || !(fn.no_alloc || fn.no_copy)) continue;
+      if (promised.insert(fn.location).second && !is_kept) roots.push_back(id.index);
+    }
+  }
+  if (roots.size() > reached_anyway) kept = ReachableFrom(graph, std::move(roots));
   module.KeepFunctions(kept);
   return RemoveDeadFunctionsStats{std::count(kept.begin(), kept.end(), false)};
 }

@@ -10,6 +10,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/ownership.h"
+#include "reclaim/ir/sites.h"
 
 namespace reclaim {
 namespace {
@@ -101,7 +102,7 @@ class Reuser {
       remarks_->push_back({Remark::Kind::kApplied,
                            construct.location,
                            "reuses a cell",
-                           {{death.location, "that cell dies here, unless it is shared"}}});
+                           {{death.location, "that cell dies here, unless it is shared"}}, SiteName(module_, construct)});
     dead.erase(best);
     ++reused_;
   }

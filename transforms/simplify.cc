@@ -8,6 +8,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/base/worklist.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/parallel.h"
 #include "reclaim/transforms/fold.h"
 
 namespace reclaim {
@@ -154,7 +155,7 @@ void SimplifyFunction(Module& module, Function& fn, const Effects& effects, Simp
     if (folds.branches + merged == 0 && redundant.empty()) break;
   }
   stats.folded += MarkTailCalls(module, fn);
-  if (fn.num_insts() > CountInstructions(fn) * 5 / 4) Compact(fn);
+
 }
 
 }  // namespace
@@ -162,9 +163,20 @@ void SimplifyFunction(Module& module, Function& fn, const Effects& effects, Simp
 absl::StatusOr<SimplifyStats> Simplify(Module& module) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, "simplify", Stage::kClosed, Stage::kClosed));
   const Effects effects(module);
+  IdMap<FuncId, SimplifyStats> each(module.num_functions());
+  ForEachFunction(module, [&](FuncId id) {
+    if (!module[id].is_foreign()) SimplifyFunction(module, module[id], effects, each[id]);
+  });
+  // Only now, since other functions read the parameters that this moves.
+  ForEachFunction(module, [&](FuncId id) {
+    if (!module[id].is_foreign() && module[id].num_insts() > CountInstructions(module[id]) * 5 / 4) Compact(module[id]);
+  });
   SimplifyStats stats;
   for (FuncId id : module.functions()) {
-    if (!module[id].is_foreign()) SimplifyFunction(module, module[id], effects, stats);
+    stats.folded += each[id].folded;
+    stats.branches_decided += each[id].branches_decided;
+    stats.blocks_merged += each[id].blocks_merged;
+    stats.dead_removed += each[id].dead_removed;
   }
   return stats;
 }

@@ -85,7 +85,7 @@ std::string FunctionEmitter::Copier(TypeId type) {
   // Releasing may have declared functions, which must come first.
   StrAppend(&unit_.declarations,
             Substitute("static inline __attribute__((unused)) void $0($1 to, $1 from) {\n  "
-                       "RC_COUNT(copied_bytes, $2 * $3);\n  $4$5\n}\n",
+                       "rc_count_copy($2 * $3);\n  $4$5\n}\n",
                        name, unit_.Type(type), absl::StrJoin(Sizes(module_, type, "to"), " * "),
                        size, loops, body));
   return name;

@@ -1,16 +1,40 @@
 #ifndef RECLAIM_BACKENDS_C_EMIT_C_H_
 #define RECLAIM_BACKENDS_C_EMIT_C_H_
 
+#include <set>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
 
 namespace reclaim {
 
+// A language's own runtime, for a module with `target fixed_layouts`. docs/runtime.md lists what it
+// must provide.
+struct CRuntime {
+  // C text: what all emitted code sees, and what is compiled once, `main` included.
+  std::string header;
+  std::string source;
+  // The foreign functions that the header declares or defines. Others are linked by their name.
+  std::set<std::string> declared;
+};
+
 struct EmitCOptions {
   // Count allocations and reference operations, and report them at exit.
   bool stats = false;
+  // Count them for each site too, and write that to the file that RECLAIM_PROFILE names.
+  bool profile = false;
+  // Spread a large program over several files, which can be compiled side by side.
+  bool split = false;
+  const CRuntime* runtime = nullptr;
+};
+
+// A place in the user's code that a profile charges. Library code is charged to its caller.
+struct ProfileSite {
+  Location location;
+  // The opcode, or the function that is called.
+  std::string what;
 };
 
 struct CProgram {
@@ -19,6 +43,12 @@ struct CProgram {
   std::string source;
   // Declares the exported functions, and what C code needs to handle references.
   std::string header;
+  // If the program was split: the other files, and what all of them include as `kSharedName`.
+  std::vector<std::string> parts;
+  std::string shared;
+  static constexpr std::string_view kSharedName = "reclaim_shared.h";
+  // By the numbers in the profile. The first is for the runtime itself.
+  std::vector<ProfileSite> sites;
 };
 
 // Translates a module to C11. Tail calls take constant stack at any optimisation level. Names and

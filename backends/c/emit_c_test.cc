@@ -5,6 +5,7 @@
 #include "gtest/gtest.h"
 #include "reclaim/driver/c_compiler.h"
 #include "reclaim/driver/passes.h"
+#include "reclaim/driver/pipeline.h"
 #include "reclaim/driver/system.h"
 #include "reclaim/tools/testing/trial.h"
 

@@ -43,6 +43,7 @@ class FunctionEmitter {
   std::string Storage(const Inst& inst, size_t bytes);
 
   // In function_emitter.cc.
+  std::string Charge(const Inst& inst);
   std::string Statement(const Inst& inst);
   std::string Goto(FuncId function, BlockId target, absl::Span<const ValueId> args);
   std::string Cases(const Inst& inst);

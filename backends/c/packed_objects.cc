@@ -356,7 +356,7 @@ absl::Status PackedObjects::Finish() {
   }
   if (num_shapes_ > UINT16_MAX)
     return absl::InvalidArgumentError("error: the program has more than 65,535 kinds of object");
-  unit_.support = StrCat(RuntimeCommonSource(), RuntimeObjectsSource(), RuntimeTextSource(),
+  unit_.support = StrCat(RuntimeProfileSource(), RuntimeCommonSource(), RuntimeObjectsSource(), RuntimeTextSource(),
                          uses_handles_ ? RuntimeHandlesSource() : "", unit_.support, R"(
 RC_DEFINE void rc_destroy(rc_obj o, int depth) {
   if (RC_UNLIKELY(depth > RC_MAX_DEPTH)) { rc_defer(rc_destroy, o); return; }

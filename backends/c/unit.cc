@@ -1,4 +1,5 @@
 #include "reclaim/backends/c/unit.h"
+#include "reclaim/ir/sites.h"
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
@@ -45,6 +46,13 @@ std::vector<std::pair<std::string, std::string>> Unit::Members(TypeId array) con
   for (uint32_t axis = 0; axis < rank - (layouts.HasUnitStride(array) ? 1 : 0); ++axis)
     members.emplace_back("int64_t", absl::StrCat("s", axis));
   return members;
+}
+
+size_t Unit::SiteOf(const Inst& inst) {
+  const std::string what = SiteName(module, inst);
+  const auto [entry, added] = site_numbers_.try_emplace({inst.location, what}, sites.size());
+  if (added) sites.push_back({inst.location, what});
+  return entry->second;
 }
 
 std::string Unit::Type(TypeId type) {

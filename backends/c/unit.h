@@ -11,6 +11,7 @@
 #include "absl/types/span.h"
 #include "reclaim/analysis/layout.h"
 #include "reclaim/analysis/tail_groups.h"
+#include "reclaim/backends/c/emit_c.h"
 #include "reclaim/ir/module.h"
 namespace reclaim::c {
 
@@ -34,6 +35,11 @@ class Unit {
   std::string support;
   // Statements that run before anything else.
   std::string start_up;
+
+  // Empty unless there is a profile.
+  std::vector<ProfileSite> sites;
+  // The number of the site that `inst` stands at.
+  size_t SiteOf(const Inst& inst);
 
   std::string Type(TypeId type);
   // The C type and the name of each member of an array's struct.
@@ -74,6 +80,7 @@ class Unit {
 
  private:
   std::map<std::string, std::string> seen_;
+  std::map<std::pair<Location, std::string>, size_t> site_numbers_;
   std::map<uint32_t, Tails> tails_of_group_;
 };
 

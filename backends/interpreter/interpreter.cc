@@ -224,6 +224,7 @@ Word Machine::ReadOuter(const Inst& inst) const {
   return environment->values[std::ranges::lower_bound(names, ValueId(inst.bits)) - names.begin()];
 }
 
+// NOLINTBEGIN(misc-no-recursion): each round uses up arguments of one instruction.
 void Machine::Enter(FuncId callee, const Words& args, uint32_t environment,
                     std::vector<Word> surplus) {
   const Function& code = module_[callee];
@@ -243,7 +244,6 @@ std::vector<Word> Machine::Leave() {
   return surplus;
 }
 
-// NOLINTBEGIN(misc-no-recursion): each round uses up arguments of one instruction.
 void Machine::Deliver(const Words& results, std::vector<Word> surplus) {
   if (!surplus.empty())
     return Apply(results[0], {surplus.begin(), surplus.end()}, /*borrows=*/false);

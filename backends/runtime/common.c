@@ -4,6 +4,7 @@ RC_DEFINE RC_PER_THREAD rc_code rc_next;
 RC_DEFINE struct rc_counters rc_stats;
 
 static void rc_report(struct rc_counters counted, int64_t leaked) {
+  rc_write_profile(counted);
   fprintf(
       stderr,
       "{\"allocations\":%lld,\"frees\":%lld,\"leaked\":%lld,\"peak_bytes\":%lld,\"retains\":%lld,"

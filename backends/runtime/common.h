@@ -131,13 +131,25 @@ RC_DECLARE struct rc_counters rc_stats;
 #else
 #define RC_COUNT(counter, n) ((void)(rc_stats.counter += (n)))
 #endif
+#ifdef RC_PROFILE
+/* The place that is charged for what happens now. */
+RC_DECLARE RC_PER_THREAD uint32_t rc_site;
+RC_DECLARE void rc_profile_allocation(int64_t bytes);
+RC_DECLARE void rc_profile_copy(int64_t bytes);
+#else
+#define rc_profile_allocation(bytes) ((void)0)
+#define rc_profile_copy(bytes) ((void)0)
+#endif
+#define rc_count_copy(bytes) (RC_COUNT(copied_bytes, bytes), rc_profile_copy(bytes))
 RC_INLINE void rc_count_allocation(int64_t bytes) {
   RC_COUNT(allocations, 1);
   RC_COUNT(live_bytes, bytes);
   if (rc_stats.live_bytes > rc_stats.peak_bytes) rc_stats.peak_bytes = rc_stats.live_bytes;
+  rc_profile_allocation(bytes);
 }
 #else
 #define RC_COUNT(counter, n) ((void)0)
 #define rc_count_allocation(bytes) ((void)0)
+#define rc_count_copy(bytes) ((void)0)
 #endif
 #define rc_count_free(bytes) (RC_COUNT(frees, 1), RC_COUNT(live_bytes, -(int64_t)(bytes)))

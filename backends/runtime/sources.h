@@ -14,6 +14,9 @@ std::string_view RuntimeTextSource();
 std::string_view RuntimeStartSource();
 std::string_view RuntimeHandlesHeader();
 std::string_view RuntimeHandlesSource();
+std::string_view RuntimeProfileSource();
+std::string_view RuntimeLeanHeader();
+std::string_view RuntimeLeanSource();
 
 }  // namespace reclaim
 

@@ -113,8 +113,8 @@ class JsonReader {
     const std::string_view text = sources_.text(file_);
     TreeBuilder builder;
     builder.start = builder.reached = text.data();
-    if (!Json::sax_parse(Cursor{text.data(), &builder.reached},
-                         Cursor{text.data() + text.size(), &builder.reached}, &builder)) {
+    if (!Json::sax_parse(Cursor{builder.start, &builder.reached},
+                         Cursor{builder.start + text.size(), &builder.reached}, &builder)) {
       here_ = sources_.LocationOf(file_, builder.reached - builder.start);
       Fail(builder.error);
     }

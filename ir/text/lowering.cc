@@ -164,6 +164,7 @@ void Lowerer::FinishFunction() {
   frames_.pop_back();
 }
 
+// NOLINTBEGIN(misc-no-recursion): a `Recursive` keeps its frames on the heap.
 Recursive<bool> Lowerer::LowerFunction(FuncId id, NodeId body) {
   frames_.push_back(Frame{id, Builder(module_, module_[id])});
   frames_.back().reached.Grow(Function::kEntry) = true;
@@ -368,6 +369,7 @@ Recursive<bool> Lowerer::LowerFor(const Node& node) {
   build().block = loop.exit;
   co_return true;
 }
+// NOLINTEND(misc-no-recursion)
 
 void LowerBody(Reader& reader, const SyntaxTree& tree, FuncId function, NodeId body) {
   Lowerer(reader, tree).LowerFunction(function, body).Run();

@@ -202,8 +202,8 @@ class FileParser {
     header.name = header.c_name = in_.NameOf(name);
     header.location = name.location;
     const bool is_foreign = header.linkage == Linkage::kForeign;
-    if (!is_foreign && (header.pure || header.calls_back))
-      in_.Fail(name.location, "only foreign functions declare effects");
+    if (!is_foreign && header.calls_back)
+      in_.Fail(name.location, "only a foreign function calls back");
     SignatureSyntax signature = in_.ReadSignature();
     if (is_foreign && in_.Accept("=")) header.c_name = ReadCName();
     if (in_.Accept("in")) {

@@ -78,6 +78,16 @@ class Printer {
     return std::move(out_);
   }
 
+  void RunOnFunctions(absl::FunctionRef<bool(FuncId)> wanted, absl::FunctionRef<void(FuncId, const std::string&, const std::string&)> visit) && {
+    PrintDeclarations();
+    for (FuncId id : module_.functions()) {
+      out_.clear();
+      if (!wanted(id)) continue;
+      PrintFunction(id);
+      visit(id, function_names_[id], out_);
+    }
+  }
+
  private:
   template <typename... Pieces>
   void Put(const Pieces&... pieces) {
@@ -290,6 +300,10 @@ IdMap<FuncId, std::string> FunctionNames(const Module& module) {
     }
   }
   return names;
+}
+
+void PrintFunctions(const Module& module, absl::FunctionRef<bool(FuncId)> wanted, absl::FunctionRef<void(FuncId, const std::string&, const std::string&)> visit) {
+  Printer(module).RunOnFunctions(wanted, visit);
 }
 
 std::string Print(const Module& module) { return Printer(module).Run(); }

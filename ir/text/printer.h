@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "reclaim/ir/module.h"
 
 namespace reclaim {
@@ -14,6 +15,10 @@ inline constexpr int kFormatVersion = 1;
 // The plain text form of a module. Parsing and printing it again gives the same text. The module
 // need not pass the verifier, but its ids must exist.
 std::string Print(const Module& module);
+
+// Calls `visit` with the name and the text that `Print` gives each function that is `wanted`.
+void PrintFunctions(const Module& module, absl::FunctionRef<bool(FuncId)> wanted,
+                    absl::FunctionRef<void(FuncId, const std::string& name, const std::string& text)> visit);
 
 // The distinct names, sigils included, that `Print` gives the blocks and values of a function.
 class LocalNames {

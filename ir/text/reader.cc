@@ -67,6 +67,7 @@ void Reader::FailExpected(std::string_view what) {
                     AtEnd() ? "the end of the file" : Quote(Peek().spelling.substr(0, 40), '`')));
 }
 
+// NOLINTBEGIN(misc-no-recursion): `depth` ends at kMaxTypeDepth.
 TypeId Reader::ReadFunctionType(int depth) {
   TypeList params, results;
   Expect("(");
@@ -115,6 +116,7 @@ TypeId Reader::ReadType(int depth) {
   Fail(name.location, absl::StrCat("unknown type ", Quote(name.Text(), '`')));
   return kAnyType;
 }
+// NOLINTEND(misc-no-recursion)
 
 CtorId Reader::ReadConstructor() {
   const Token& name = ExpectName("a constructor");

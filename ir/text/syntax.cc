@@ -36,6 +36,7 @@ constexpr Operator kOperators[] = {{"..", kRangePrecedence},
                                    {"%", 10},
                                    {"as", kCastPrecedence}};
 
+// NOLINTBEGIN(misc-no-recursion): a `Recursive` keeps its frames on the heap.
 class SyntaxParser {
  public:
   SyntaxParser(Reader& reader, SyntaxTree& tree) : in_(reader), tree_(tree) {}
@@ -289,6 +290,7 @@ class SyntaxParser {
   SyntaxTree& tree_;
   bool bracketed_ = false;
 };
+// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 

@@ -10,6 +10,7 @@
 #include "reclaim/backends/interpreter/interpreter.h"
 #include "reclaim/base/status.h"
 #include "reclaim/driver/passes.h"
+#include "reclaim/driver/pipeline.h"
 #include "reclaim/driver/system.h"
 #include "reclaim/ir/text/parser.h"
 #include "reclaim/ir/text/printer.h"

@@ -1,0 +1,199 @@
+#include <malloc.h>
+#include <pthread.h>
+
+RC_DEFINE _Thread_local struct rc_free_list rc_free_lists[RC_MAX_KEPT_SIZE / 8 + 1];
+static pthread_key_t rc_thread_end;
+
+static void rc_empty_free_lists(void* unused) {
+  for (size_t i = 0; i <= RC_MAX_KEPT_SIZE / 8; ++i) {
+    for (lean_object *o = rc_free_lists[i].first, *next; o; o = next) {
+      next = RC_AT(rc_obj, o, 8);
+      lean_free_small_object(o);
+    }
+    rc_free_lists[i] = (struct rc_free_list){0, 0};
+  }
+}
+
+RC_DEFINE lean_object* rc_allocate(unsigned size) {
+  static _Thread_local _Bool arranged;
+  if (RC_UNLIKELY(!arranged)) {
+    arranged = 1;
+    if (pthread_setspecific(rc_thread_end, &arranged) == 0) {
+      for (size_t i = 2; i <= RC_MAX_KEPT_SIZE / 8; ++i) rc_free_lists[i].room = RC_MAX_KEPT_CELLS;
+    }
+  }
+  return lean_alloc_small_object(size);
+}
+
+/* Takes constructors apart itself, so that their cells reach the free lists, and leaves all else to
+   Lean. A dead cell that still has fields to release is listed through its first one. */
+RC_DEFINE void rc_destroy(lean_object* o) {
+  lean_object* pending = 0;
+  for (;;) {
+    if (o->m_rc != 1 || !lean_is_ctor(o)) {
+      lean_dec_ref_cold(o);
+    } else if (o->m_other == 0) {
+      rc_free_cell(o, lean_small_object_size(o));
+    } else {
+      lean_object* first = RC_AT(rc_obj, o, 8);
+      RC_AT(rc_obj, o, 8) = pending;
+      pending = o;
+      if (RC_IS_CELL(first) && first->m_rc > 1) {
+        --first->m_rc;
+      } else if (RC_IS_CELL(first) && first->m_rc != 0) {
+        o = first;
+        continue;
+      }
+    }
+    for (o = 0; !o;) {
+      if (!pending) return;
+      lean_object* cell = pending;
+      lean_object* field = cell->m_other > 1 ? RC_AT(rc_obj, cell, 8 * cell->m_other) : lean_box(0);
+      if (--cell->m_other <= 1) {
+        pending = RC_AT(rc_obj, cell, 8);
+        rc_free_cell(cell, lean_small_object_size(cell));
+      }
+      if (RC_IS_CELL(field) && field->m_rc > 1) {
+        --field->m_rc;
+      } else if (RC_IS_CELL(field) && field->m_rc != 0) {
+        o = field;
+      }
+    }
+  }
+}
+
+/* In steps, because Lean's own function for more than 16 arguments cannot over-apply. */
+RC_DEFINE rc_obj rc_apply_many(rc_obj closure, size_t count, rc_obj* arguments) {
+  for (; count > 16; count -= 16, arguments += 16) closure = lean_apply_n(closure, 16, (lean_object**)arguments);
+  return lean_apply_n(closure, count, (lean_object**)arguments);
+}
+
+#ifdef RC_STATS
+#include <malloc.h>
+
+/* The linker sends every call of these here, from Lean's runtime too. */
+void* __real_malloc(size_t size);
+void __real_free(void* memory);
+static _Bool rc_counting;
+/* What constants hold is no leak. */
+static _Thread_local int rc_making_constants;
+static int64_t rc_constant_objects;
+
+void* __wrap_malloc(size_t size) {
+  void* memory = __real_malloc(size);
+  if (rc_counting && memory) rc_count_allocation(malloc_usable_size(memory));
+  if (rc_counting && rc_making_constants) __atomic_add_fetch(&rc_constant_objects, 1, __ATOMIC_RELAXED);
+  return memory;
+}
+
+RC_DEFINE void rc_will_update(rc_obj o) {
+  if (!rc_counting || !RC_IS_CELL(o) || lean_is_exclusive(o)) return;
+  const size_t bytes = lean_is_array(o) ? 8 * lean_array_size(o) : lean_is_sarray(o) ? lean_sarray_elem_size(o) * lean_sarray_size(o)
+                       : lean_is_string(o) ? lean_string_size(o) - 1 : 0;
+  if (bytes > 0) rc_count_copy(bytes);
+}
+
+void __wrap_free(void* memory) {
+  if (rc_counting && memory) rc_count_free(malloc_usable_size(memory));
+  if (rc_counting && memory && rc_making_constants) __atomic_sub_fetch(&rc_constant_objects, 1, __ATOMIC_RELAXED);
+  __real_free(memory);
+}
+#endif
+
+RC_DEFINE _Bool rc_begin_once(rc_once* state) {
+  int expected = RC_NOT_BEGUN;
+  if (!__atomic_compare_exchange_n(state, &expected, RC_BEGUN, 0, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE)) {
+    while (!rc_is_done(state)) sched_yield();
+    return 0;
+  }
+#ifdef RC_STATS
+  ++rc_making_constants;
+#endif
+  return 1;
+}
+
+RC_DEFINE void rc_end_once(rc_once* state) {
+#ifdef RC_STATS
+  --rc_making_constants;
+#endif
+  __atomic_store_n(state, RC_DONE, __ATOMIC_RELEASE);
+}
+
+/* The front end calls these. */
+static int rc_argc;
+static char** rc_argv;
+static lean_object* rc_outcome;
+static _Bool rc_gives_status;
+
+void rc_lean_unreachable(void) { lean_internal_panic_unreachable(); }
+
+rc_obj rc_lean_big_number(rc_obj digits) { return lean_cstr_to_nat(lean_string_cstr(digits)); }
+
+rc_obj rc_lean_arguments(void) {
+  rc_obj list = lean_box(0);
+  for (int i = rc_argc; --i > 0;) {
+    rc_obj cell = rc_new_cell(1, 2, 24);
+    RC_AT(rc_obj, cell, 8) = lean_mk_string(rc_argv[i]);
+    RC_AT(rc_obj, cell, 16) = list;
+    list = cell;
+  }
+  return list;
+}
+
+rc_obj rc_lean_initialized(rc_obj outcome) {
+  if (!lean_io_result_is_ok(outcome)) {
+    lean_io_result_show_error(outcome);
+    exit(1);
+  }
+  rc_obj value = lean_io_result_get_value(outcome);
+  lean_inc(value);
+  lean_dec(outcome);
+  return value;
+}
+
+void rc_lean_finished(rc_obj outcome, rc_u8 gives_status) {
+  rc_outcome = outcome;
+  rc_gives_status = gives_status;
+}
+
+static void rc_lean_start_library(void);
+char** lean_setup_args(int argc, char** argv);
+
+#ifdef RC_STATS
+/* A program that calls `exit` frees nothing more, and so leaks nothing. */
+static void rc_report_at_exit(void) {
+  const int64_t left = rc_stats.allocations - rc_stats.frees - rc_constant_objects;
+  rc_counting = 0;
+  fflush(stdout);
+  rc_report(rc_stats, rc_outcome && left > 0 ? left : 0);
+}
+#endif
+
+static lean_object* rc_run(int argc, char** argv) {
+  rc_main();
+  return rc_outcome;
+}
+
+int main(int argc, char** argv) {
+  rc_argc = argc;
+  rc_argv = lean_setup_args(argc, argv);
+  if (pthread_key_create(&rc_thread_end, rc_empty_free_lists) != 0) rc_trap("trap: out of memory");
+  rc_lean_start_library();
+  rc_start();
+  lean_io_mark_end_initialization();
+  lean_init_task_manager();
+#ifdef RC_STATS
+  rc_counting = 1;
+  atexit(rc_report_at_exit);
+#endif
+  lean_object* outcome = lean_run_main(rc_run, rc_argc, rc_argv);
+  lean_finalize_task_manager();
+  int status = 1;
+  if (lean_io_result_is_ok(outcome)) {
+    status = rc_gives_status ? (int)lean_unbox_uint32(lean_io_result_get_value(outcome)) : 0;
+  } else {
+    lean_io_result_show_error(outcome);
+  }
+  lean_dec(outcome);
+  return status;
+}

@@ -1,0 +1,123 @@
+/* Lean's runtime, as a target with fixed layouts. */
+#include <lean/lean.h>
+#include <sched.h>
+
+typedef lean_object* __attribute__((may_alias)) rc_obj;
+
+/* Cells that this thread freed, by size, for it to use again. They came from Lean's allocator, so
+   any code on any thread may still free what is built in them. */
+#if defined(RC_STATS) || defined(RC_MALLOC) || defined(RC_NO_FREE_LISTS)
+#define RC_MAX_KEPT_SIZE 0
+#else
+#define RC_MAX_KEPT_SIZE 96
+#endif
+enum { RC_MAX_KEPT_CELLS = 8192 };
+struct rc_free_list {
+  lean_object* first;
+  /* How many more it may take. It is 0 until the thread has arranged to empty the list at its end. */
+  size_t room;
+};
+RC_DECLARE _Thread_local struct rc_free_list rc_free_lists[RC_MAX_KEPT_SIZE / 8 + 1];
+RC_DECLARE RC_NOINLINE lean_object* rc_allocate(unsigned size);
+RC_DECLARE RC_NOINLINE void rc_destroy(lean_object* o);
+
+RC_INLINE void rc_retag(rc_obj o, unsigned tag, unsigned references, unsigned size) {
+  o->m_tag = tag;
+  o->m_other = references;
+  /* Lean compares cells bytewise when it shares them, padding included. */
+  if (size > 8 + 8 * references) RC_AT(rc_u64, o, size - 8) = 0;
+}
+
+RC_INLINE rc_obj rc_new_cell(unsigned tag, unsigned references, unsigned size) {
+  struct rc_free_list* list = &rc_free_lists[size <= RC_MAX_KEPT_SIZE ? size / 8 : 0];
+  rc_obj o = list->first;
+  if (RC_LIKELY(size <= RC_MAX_KEPT_SIZE && o)) {
+    list->first = RC_AT(rc_obj, o, 8);
+    ++list->room;
+  } else {
+    o = rc_allocate(size);
+  }
+  lean_set_st_header(o, tag, references);
+  rc_retag(o, tag, references, size);
+  return o;
+}
+
+RC_INLINE void rc_free_cell(rc_obj o, unsigned size) {
+  struct rc_free_list* list = &rc_free_lists[size <= RC_MAX_KEPT_SIZE ? size / 8 : 0];
+  if (RC_UNLIKELY(size > RC_MAX_KEPT_SIZE || list->room == 0)) {
+    lean_free_small_object(o);
+    return;
+  }
+  RC_AT(rc_obj, o, 8) = list->first;
+  list->first = o;
+  --list->room;
+}
+
+#define rc_pin_cell(o, tag, references, size) lean_set_non_heap_header(o, size, tag, references)
+#define rc_tag(o) lean_ptr_tag(o)
+#define rc_has_layout(o, tag, references, size) (RC_IS_CELL(o) && (o)->m_tag == (tag) && (o)->m_other == (references))
+
+RC_INLINE void rc_retain(rc_obj o) {
+  if (!RC_IS_CELL(o)) return;
+  RC_COUNT(retains, o->m_rc != 0);
+  lean_inc_ref(o);
+}
+
+/* Another thread may have given up its reference since the count was tested. */
+RC_INLINE void rc_unshare(rc_obj o) {
+  RC_COUNT(releases, o->m_rc != 0);
+  if (RC_LIKELY(o->m_rc > 1)) {
+    --o->m_rc;
+  } else if (o->m_rc != 0) {
+    rc_destroy(o);
+  }
+}
+
+RC_INLINE void rc_release(rc_obj o) {
+  if (RC_IS_CELL(o)) rc_unshare(o);
+}
+
+#define rc_is_unique(o) RC_LIKELY((o)->m_rc == 1)
+
+#define RC_BOXED(name, type)                                                            \
+  RC_INLINE rc_obj rc_box_##name(type value) {                                          \
+    rc_obj o = rc_new_cell(0, 0, 16);                                                   \
+    RC_AT(type, o, 8) = value;                                                          \
+    return o;                                                                           \
+  }                                                                                     \
+  RC_INLINE type rc_unbox_##name(rc_obj o) { return RC_LIKELY(RC_IS_CELL(o)) ? RC_AT(type, o, 8) : 0; }
+RC_BOXED(u64, rc_u64)
+RC_BOXED(f32, rc_f32)
+RC_BOXED(f64, rc_f64)
+
+#define rc_new_string(text, length) lean_mk_string_from_bytes(text, length)
+#define rc_new_closure(code, arity, bound) lean_alloc_closure(code, arity, bound)
+#define RC_BOUND(closure, i) (lean_closure_arg_cptr(closure)[i])
+RC_DECLARE rc_obj rc_apply_many(rc_obj closure, size_t count, rc_obj* arguments);
+
+RC_INLINE rc_obj rc_apply(rc_obj f, size_t count, rc_obj* a) {
+  switch (count) {
+    case 1: return lean_apply_1(f, a[0]);
+    case 2: return lean_apply_2(f, a[0], a[1]);
+    case 3: return lean_apply_3(f, a[0], a[1], a[2]);
+    case 4: return lean_apply_4(f, a[0], a[1], a[2], a[3]);
+    default: return rc_apply_many(f, count, a);
+  }
+}
+
+#ifdef RC_STATS
+RC_DECLARE void rc_will_update(rc_obj o);
+#else
+#define rc_will_update(o) ((void)0)
+#endif
+
+RC_INLINE rc_obj rc_immortal(rc_obj o) {
+  lean_mark_persistent(o);
+  return o;
+}
+
+typedef int rc_once;
+enum { RC_NOT_BEGUN, RC_BEGUN, RC_DONE };
+#define rc_is_done(state) (__atomic_load_n(state, __ATOMIC_ACQUIRE) == RC_DONE)
+RC_DECLARE _Bool rc_begin_once(rc_once* state);
+RC_DECLARE void rc_end_once(rc_once* state);

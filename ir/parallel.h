@@ -1,0 +1,18 @@
+#ifndef RECLAIM_IR_PARALLEL_H_
+#define RECLAIM_IR_PARALLEL_H_
+
+#include "absl/functional/function_ref.h"
+#include "reclaim/ir/module.h"
+
+namespace reclaim {
+
+// Calls `visit` once with each function's id, on up to `module.jobs` threads. A visit may edit its
+// own function, read the signatures of others, and add nothing to the module.
+void ForEachFunction(const Module& module, absl::FunctionRef<void(FuncId)> visit);
+
+// Calls `visit` once with each number below `count`, on up to `jobs` threads.
+void ParallelFor(size_t count, int jobs, absl::FunctionRef<void(size_t)> visit);
+
+}  // namespace reclaim
+
+#endif  // RECLAIM_IR_PARALLEL_H_

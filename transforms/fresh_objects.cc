@@ -1,0 +1,138 @@
+#include "reclaim/transforms/fresh_objects.h"
+
+#include <algorithm>
+
+#include "reclaim/ir/parallel.h"
+
+namespace reclaim {
+
+FreshObjects::FreshObjects(const Module& module, const CallGraph& calls, Through through)
+    : module_(module), calls_(calls), through_(through), values_(module), uses_(module.num_functions()), first_result_(module.num_functions()) {
+  uint32_t size = values_.size();
+  for (FuncId id : module.functions()) first_result_[id] = std::exchange(size, size + module[id].results.size());
+  supply_.resize(size);
+  ForEachFunction(module, [&](FuncId id) { uses_[id] = FindObjectUses(module, module[id]); });
+  FindRecursiveTypes();
+  for (FuncId id : module.functions()) DescribeUses(id);
+  undefined_ = ReachableFrom(Digraph(size, all_flows_), std::move(undefs_));
+  Propagate();
+  if (through == Through::kResults && RefuseRecursiveData()) Propagate();
+}
+
+// Splitting the first cell of a structure gains one allocation, and costs a step at every other.
+// Where fields are `any`, such a type shows by being walked.
+void FreshObjects::FindRecursiveTypes() {
+  constexpr int kMaxDepth = 4;
+  is_recursive_ = IdMap<TypeId, bool>(module_.num_types());
+  for (CtorId id : module_.ctors()) is_recursive_[module_[id].type] |= std::ranges::count(module_[id].fields, module_[id].type, &Field::type) > 0;
+  for (FuncId id : module_.functions()) {
+    const Function& fn = module_[id];
+    for (const ObjectUse& use : uses_[id]) {
+      if (use.kind != ObjectUse::Kind::kJump && (use.kind != ObjectUse::Kind::kArgument || use.callee != id)) continue;
+      const Inst* read = fn.DefinedBy(use.value, Opcode::kField);
+      for (int depth = 0; read != nullptr && depth < kMaxDepth; ++depth, read = fn.DefinedBy(read->operands[0], Opcode::kField)) {
+        const TypeId type = module_[read->ctor()].type;
+        if (read->operands[0].index == use.target && module_.DataOf(type).ctors.size() > 1) is_recursive_[type] = true;
+      }
+    }
+  }
+}
+
+void FreshObjects::AddFlow(uint32_t from, uint32_t to, Forms known, bool is_followed) {
+  all_flows_.push_back({from, to});
+  if (is_followed) flows_.push_back({from, to, known});
+  supply_[to].is_free |= !is_followed;
+}
+
+void FreshObjects::DescribeUses(FuncId id) {
+  using Kind = ObjectUse::Kind;
+  const Function& fn = module_[id];
+  IdMap<ValueId, bool> is_kept(fn.num_values());
+  // The types of which the function takes apart a cell that it did not get from a call or a jump.
+  std::vector<TypeId> opened;
+  for (const ObjectUse& use : uses_[id]) {
+    const uint32_t from = values_(id, use.value);
+    if (use.kind == Kind::kJump) AddFlow(from, values_(id, ValueId(use.target)), use.known, true);
+    if (use.kind == Kind::kReturn) AddFlow(from, first_result_[id] + use.target, use.known, through_ == Through::kResults);
+    if (use.kind == Kind::kArgument) AddFlow(from, values_(use.callee, ValueId(use.target)), use.known, through_ == Through::kParams && calls_.IsPrivate(use.callee));
+    is_kept[use.value] |= use.kind == Kind::kWhole;
+    if (use.kind == Kind::kApart && (fn[use.value].block == Function::kEntry || fn.DefinedBy(use.value, Opcode::kField) != nullptr)) opened.push_back(use.known.type);
+  }
+  std::ranges::sort(opened);
+  for (ValueId param : fn.params()) supply_[values_(id, param)].is_free |= !calls_.IsPrivate(id);
+  for (uint32_t i = 0; i < fn.results.size(); ++i) {
+    supply_[first_result_[id] + i].is_free |= fn.is_foreign();
+    supply_[first_result_[id] + i].refused |= fn.results[i].unique && !fn.is_foreign();
+  }
+  for (ValueId value : fn.values()) supply_[values_(id, value)].refused |= fn[value].convention.unique;
+  fn.ForEachInst([&](const Inst& inst) { DescribeInst(id, inst, is_kept, opened); });
+}
+
+void FreshObjects::DescribeInst(FuncId id, const Inst& inst, const IdMap<ValueId, bool>& is_kept, const std::vector<TypeId>& opened) {
+  constexpr size_t kMaxFields = 8;
+  const Function& fn = module_[id];
+  const size_t num_results = IsTail(inst.op) ? fn.results.size() : inst.results.size();
+  for (uint32_t i = 0; i < num_results; ++i) {
+    const uint32_t result = IsTail(inst.op) ? first_result_[id] + i : values_(id, inst.results[i]);
+    const bool builds = inst.op == Opcode::kConstruct || inst.op == Opcode::kBox;
+    if (IsCall(inst.op)) {
+      AddFlow(first_result_[inst.function()] + i, result, {}, through_ == Through::kResults);
+    } else if (inst.op == Opcode::kTailApply) {
+      supply_[result].refused = true;
+    } else if (inst.op == Opcode::kUndef) {
+      undefs_.push_back(result);
+    } else if (builds && !inst.operands.empty() && inst.operands.size() <= kMaxFields && inst.flags == 0 && !is_kept[inst.result()] &&
+               (inst.op == Opcode::kBox || !is_recursive_[module_[inst.ctor()].type])) {
+      supply_[result].fresh = FormOf(module_, fn, inst);
+      supply_[result].is_free = inst.op == Opcode::kConstruct && std::ranges::binary_search(opened, supply_[result].fresh.type);
+    } else {
+      supply_[result].is_free = !inst.operands.empty() || !builds;
+    }
+  }
+}
+
+void FreshObjects::Propagate() {
+  std::vector<Arc> arcs;
+  std::vector<uint32_t> work;
+  for (uint32_t i = 0; i < flows_.size(); ++i) {
+    arcs.push_back({flows_[i].from, i});
+    work.push_back(flows_.size() - 1 - i);
+  }
+  const Digraph flows_from(supply_.size(), arcs);
+  while (!work.empty()) {
+    const Flow& flow = flows_[work.back()];
+    work.pop_back();
+    const Supply from = supply_[flow.from], before = supply_[flow.to];
+    Supply& to = supply_[flow.to];
+    if (const uint8_t passed = from.fresh.mask & flow.known.Within(from.fresh.type); passed != 0) {
+      to.refused |= to.fresh.mask != 0 && to.fresh.type != from.fresh.type;
+      if (!to.refused) to.fresh = {from.fresh.type, static_cast<uint8_t>(to.fresh.mask | passed)};
+    }
+    to.refused |= from.refused;
+    to.is_free |= from.is_free;
+    if (to.fresh != before.fresh || to.refused != before.refused || to.is_free != before.is_free) {
+      work.insert(work.end(), flows_from[flow.to].begin(), flows_from[flow.to].end());
+    }
+  }
+}
+
+// A recursion that puts its result into a cell of the same type builds a structure, whose cells are
+// better reused than taken apart.
+bool FreshObjects::RefuseRecursiveData() {
+  bool found = false;
+  for (FuncId id : module_.functions()) {
+    const Function& fn = module_[id];
+    if (!calls_.IsRecursive(id)) continue;
+    fn.ForEachInst([&](const Inst& inst) {
+      for (size_t k = 0; inst.op == Opcode::kConstruct && k < inst.operands.size(); ++k) {
+        const Inst* call = fn.DefinedBy(inst.operands[k], Opcode::kCall);
+        if (call == nullptr || !calls_.InSameComponent(id, call->function()) || Of(id, inst.operands[k]).fresh.type != module_[inst.ctor()].type) continue;
+        supply_[first_result_[call->function()] + (std::ranges::find(call->results, inst.operands[k]) - call->results.begin())].refused = true;
+        found = true;
+      }
+    });
+  }
+  return found;
+}
+
+}  // namespace reclaim

@@ -1,0 +1,155 @@
+#include "reclaim/transforms/hoist_closed_terms.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "reclaim/analysis/layout.h"
+#include "reclaim/base/status.h"
+#include "reclaim/ir/builder.h"
+#include "reclaim/ir/edit.h"
+#include "reclaim/ir/sites.h"
+
+namespace reclaim {
+namespace {
+
+class Hoister {
+ public:
+  Hoister(Module& module, const HoistClosedTermsOptions& options, Remarks* remarks)
+      : module_(module), options_(options), remarks_(remarks), layouts_(module), is_initializer_(module.num_functions()) {
+    for (GlobalId id : module.globals()) is_initializer_[module[id].initializer] = true;
+  }
+
+  int64_t Run(FuncId id) {
+    Function& fn = module_[id];
+    if (fn.is_foreign() || is_initializer_[id]) return 0;
+    terms_ = IdMap<ValueId, Term>(fn.num_values());
+    std::vector<InstId> order;
+    for (uint32_t node : DepthFirstSearch(SuccessorGraph(fn), 0).preorder) {
+      for (InstId inst : fn[BlockId(node)].insts) {
+        ForEachUse(fn[inst], [&](ValueId use) { ++terms_[use].uses; });
+        if (Number(fn, fn[inst])) order.push_back(inst);
+      }
+    }
+    for (size_t i = order.size(); i-- > 0;) Decide(fn, fn[order[i]]);
+    int64_t hoisted = 0;
+    for (InstId inst : order) {
+      if (terms_[fn[inst].result()].fate != Fate::kGlobal) continue;
+      Hoist(fn, fn[inst]);
+      ++hoisted;
+    }
+    RemoveInstructions(fn, [&](const Inst& inst) { return inst.results.size() == 1 && terms_[inst.result()].fate == Fate::kMoved; });
+    return hoisted;
+  }
+
+ private:
+  enum class Fate : uint8_t { kStays, kMoved, kGlobal };
+
+  struct Term {
+    // Equal terms have equal numbers. What is not closed has none.
+    uint32_t number = kNoNode;
+    uint32_t uses = 0, hoisted_uses = 0;
+    // Costs nothing to copy into an initializer.
+    bool is_leaf = false;
+    // Could be static data.
+    bool is_literal = false;
+    Fate fate = Fate::kStays;
+  };
+
+  bool CanBeClosed(const Function& fn, const Inst& inst) const {
+    using enum Opcode;
+    if (inst.results.size() != 1) return false;
+    if (inst.op == kCall) {
+      const Function& callee = module_[inst.function()];
+      return callee.pure && callee.results[0].borrowed_from < 0 && !module_.Is(fn.TypeOf(inst.result()), TypeKind::kOpaque) &&
+             std::ranges::none_of(callee.params(), [&](ValueId param) { return callee[param].convention.observed; });
+    }
+    if (inst.op == kGlobal) return module_[module_[inst.global()].initializer].pure;
+    return inst.op == kConst || inst.op == kString || inst.op == kConstruct || inst.op == kClosure || inst.op == kBox;
+  }
+
+  bool Number(const Function& fn, const Inst& inst) {
+    if (!CanBeClosed(fn, inst) || std::ranges::any_of(inst.operands, [&](ValueId use) { return terms_[use].number == kNoNode; })) return false;
+    std::vector<uint64_t> key = {static_cast<uint64_t>(inst.op), inst.symbol, inst.bits, fn.TypeOf(inst.result()).index};
+    Term& term = terms_[inst.result()];
+    term.is_literal = inst.op == Opcode::kConst || inst.op == Opcode::kString || inst.op == Opcode::kConstruct;
+    for (ValueId use : inst.operands) {
+      key.push_back(terms_[use].number);
+      term.is_literal &= terms_[use].is_literal;
+    }
+    term.is_leaf = inst.op == Opcode::kBox ? terms_[inst.operands[0]].is_leaf : inst.op != Opcode::kCall && inst.operands.empty();
+    term.number = numbers_.emplace(std::move(key), numbers_.size()).first->second;
+    return true;
+  }
+
+  // After all its users.
+  void Decide(const Function& fn, const Inst& inst) {
+    Term& term = terms_[inst.result()];
+    const bool allocates = inst.op == Opcode::kBox ? layouts_.BoxesOnHeap(fn.TypeOf(inst.operands[0])) : !inst.operands.empty();
+    if (term.uses == 1 && term.hoisted_uses == 1 && !term.is_leaf) {
+      term.fate = Fate::kMoved;
+    } else if (term.uses > 0 && (inst.op == Opcode::kCall || (term.hoisted_uses > 0 && !term.is_leaf) || (options_.objects && allocates && !term.is_literal))) {
+      term.fate = Fate::kGlobal;
+    } else {
+      return;
+    }
+    for (ValueId use : inst.operands) ++terms_[use].hoisted_uses;
+  }
+
+  void Hoist(const Function& fn, Inst& root) {
+    GlobalId& global = globals_[terms_[root.result()].number];
+    if (!global.valid()) {
+      const NameId name = module_.Intern(absl::StrCat(module_[fn.name], "_closed", module_.num_globals()));
+      const TypeId type = fn.TypeOf(root.result());
+      Function initializer({.name = name, .location = root.location, .results = {{type}}, .pure = true});
+      CopyTerm(fn, root, initializer);
+      global = module_.AddGlobal({name, root.location, type, module_.AddFunction(std::move(initializer)), /*lazy=*/true});
+    }
+    if (remarks_ != nullptr) remarks_->push_back({Remark::Kind::kApplied, root.location, "a constant", {{root.location, "it depends on no variable, and is made only once"}}, SiteName(module_, root)});
+    root.op = Opcode::kGlobal;
+    root.symbol = global.index;
+    root.flags = 0;
+    root.operands.clear();
+  }
+
+  // The terms inside that have globals of their own have become reads of them by now.
+  void CopyTerm(const Function& fn, const Inst& root, Function& initializer) {
+    Builder build(module_, initializer);
+    ValueList copies;
+    for (std::vector<std::pair<const Inst*, size_t>> path = {{&root, 0}}; !path.empty();) {
+      const Inst& inst = *path.back().first;
+      if (const size_t next = path.back().second++; next < inst.operands.size()) {
+        path.emplace_back(&fn[fn[inst.operands[next]].inst], 0);
+        continue;
+      }
+      const ValueList operands(copies.end() - inst.operands.size(), copies.end());
+      copies.resize(copies.size() - operands.size());
+      build.location = inst.location;
+      copies.push_back(build.Add({.op = inst.op, .symbol = inst.symbol, .bits = inst.bits, .operands = operands}, {fn.TypeOf(inst.result())}).result());
+      path.pop_back();
+    }
+    build.Return(copies);
+  }
+
+  Module& module_;
+  const HoistClosedTermsOptions options_;
+  Remarks* remarks_;
+  const Layouts layouts_;
+  IdMap<FuncId, bool> is_initializer_;
+  IdMap<ValueId, Term> terms_;
+  absl::flat_hash_map<std::vector<uint64_t>, uint32_t> numbers_;
+  absl::flat_hash_map<uint32_t, GlobalId> globals_;
+};
+
+}  // namespace
+
+absl::StatusOr<HoistClosedTermsStats> HoistClosedTerms(Module& module, const HoistClosedTermsOptions& options, Remarks* remarks) {
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "hoist-closed-terms", Stage::kClosed, Stage::kClosed));
+  RemoveUnreachableCode(module);
+  Hoister hoister(module, options, remarks);
+  HoistClosedTermsStats stats;
+  for (FuncId id : module.functions()) stats.terms_hoisted += hoister.Run(id);
+  return stats;
+}
+
+}  // namespace reclaim

@@ -1,0 +1,285 @@
+#include "reclaim/transforms/unbox_values.h"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+
+#include "absl/strings/str_cat.h"
+#include "reclaim/analysis/tail_groups.h"
+#include "reclaim/base/status.h"
+#include "reclaim/ir/edit.h"
+#include "reclaim/ir/parallel.h"
+#include "reclaim/ir/sites.h"
+#include "reclaim/transforms/fresh_objects.h"
+#include "reclaim/transforms/split_objects.h"
+
+namespace reclaim {
+namespace {
+
+using Kind = ObjectUse::Kind;
+using Through = FreshObjects::Through;
+constexpr size_t kMaxParts = 16, kMaxSignature = 32, kMaxVersions = 4;
+
+// Which forms each value of some functions is needed in as an object. Values are numbered as
+// `FreshObjects` does, less `first`.
+class Needs {
+ public:
+  Needs(const Module& module, const FreshObjects& fresh, uint32_t first, size_t count)
+      : module_(module), fresh_(fresh), first_(first), needed_(count), types_(count) {}
+
+  // `results` says how this version returns its own. `follows` says which callees' parameters may
+  // be split.
+  void Describe(FuncId id, const std::vector<Forms>& results, absl::FunctionRef<bool(FuncId)> follows) {
+    functions_.push_back(id);
+    for (ValueId value : module_[id].values()) {
+      const FreshObjects::Supply& supply = fresh_.Of(id, value);
+      types_[Node(id, value)] = supply.fresh.type;
+      const bool is_refused = supply.refused || supply.fresh.mask == 0 || (module_[id][value].block == Function::kEntry && !follows(id)) ||
+                              PartTypes(module_, kAnyType, supply.fresh).size() > kMaxParts;
+      if (is_refused) Need(Node(id, value), Forms::kAll);
+    }
+    for (const ObjectUse& use : fresh_.uses(id)) {
+      const uint32_t node = Node(id, use.value);
+      const uint8_t possible = use.known.Within(types_[node]);
+      if (use.kind == Kind::kApart) {
+        if (use.known.type != types_[node]) Need(node, Forms::kAll);
+      } else if (use.kind == Kind::kJump || (use.kind == Kind::kArgument && follows(use.callee))) {
+        arcs_.push_back({Node(use.kind == Kind::kJump ? id : use.callee, ValueId(use.target)), static_cast<uint32_t>(flows_.size())});
+        flows_.emplace_back(node, possible);
+      } else {
+        const bool returns_parts = use.kind == Kind::kReturn && !results.empty() && results[use.target].type == types_[node];
+        Need(node, possible & ~(returns_parts ? results[use.target].mask : 0));
+      }
+    }
+  }
+
+  void Solve() {
+    constexpr int kMaxRounds = 3;
+    const Digraph into(needed_.size(), arcs_);
+    for (int round = 0; !work_.empty(); ++round) {
+      while (!work_.empty()) {
+        const uint32_t node = work_.back();
+        work_.pop_back();
+        for (uint32_t flow : into[node]) Need(flows_[flow].first, needed_[node] & flows_[flow].second);
+      }
+      for (size_t i = 0; round < kMaxRounds && i < functions_.size(); ++i) KeepReusable(functions_[i]);
+    }
+  }
+
+  Forms SplitOf(FuncId id, ValueId value) const {
+    const Forms supplied = fresh_.Of(id, value).fresh;
+    const uint8_t mask = supplied.mask & ~needed_[Node(id, value)];
+    return mask == 0 ? Forms() : Forms{supplied.type, mask};
+  }
+
+ private:
+  uint32_t Node(FuncId id, ValueId value) const { return fresh_.values()(id, value) - first_; }
+
+  void Need(uint32_t node, uint8_t mask) {
+    if ((mask & ~std::exchange(needed_[node], needed_[node] | mask)) != 0) work_.push_back(node);
+  }
+
+  // A cell that came for nothing, and in which the function could build one that it needs, stays.
+  void KeepReusable(FuncId id) {
+    const Function& fn = module_[id];
+
+    IdMap<ValueId, bool> is_inner(fn.num_values());
+    fn.ForEachInst([&](const Inst& inst) {
+      if (inst.op != Opcode::kConstruct || SplitOf(id, inst.result()).mask == 0) return;
+      for (ValueId field : inst.operands) is_inner[field] = true;
+    });
+    const std::vector<uint32_t> order = DepthFirstSearch(SuccessorGraph(fn), 0).postorder;
+    IdMap<BlockId, uint32_t> rank(fn.num_blocks());
+    // The last block that builds each type, in an order in which what comes later ranks lower.
+    std::map<TypeId, uint32_t> last_built;
+    for (uint32_t i = 0; i < order.size(); ++i) {
+      rank[BlockId(order[i])] = i;
+      const std::vector<InstId>& insts = fn[BlockId(order[i])].insts;
+      for (size_t k = insts.size(); k-- > 0;) {
+        const Inst& inst = fn[insts[k]];
+        if (inst.op != Opcode::kConstruct || inst.operands.empty()) continue;
+        // What stands inside a cell that is split may itself be split next time.
+        if (is_inner[inst.result()]) std::ranges::for_each(inst.operands, [&](ValueId field) { is_inner[field] = true; });
+        if (!is_inner[inst.result()] && SplitOf(id, inst.result()).mask == 0) last_built.emplace(module_[inst.ctor()].type, i);
+      }
+    }
+    for (const ObjectUse& use : fresh_.uses(id)) {
+      const auto last = use.kind == Kind::kApart && fresh_.Of(id, use.value).is_free ? last_built.find(use.known.type) : last_built.end();
+      if (last != last_built.end() && last->second <= rank[fn.BlockOf(use.value)]) Need(Node(id, use.value), Forms::kAll);
+    }
+  }
+
+  const Module& module_;
+  const FreshObjects& fresh_;
+  const uint32_t first_;
+  std::vector<FuncId> functions_;
+  std::vector<uint8_t> needed_;
+  std::vector<TypeId> types_;
+  // For each flow, its source and what that may be; and the flows into each value.
+  std::vector<std::pair<uint32_t, uint8_t>> flows_;
+  std::vector<Arc> arcs_;
+  std::vector<uint32_t> work_;
+};
+
+// Plans the block parameters, and returns how many are split.
+int64_t PlanParams(const Module& module, FuncId id, const Needs& needs, SplitPlan& plan, Remarks* remarks) {
+  const Function& fn = module[id];
+  plan.values = IdMap<ValueId, Forms>(fn.num_values());
+  int64_t split = 0;
+  for (BlockId block : fn.blocks()) {
+    for (ValueId param : fn[block].params) split += (plan.values[param] = needs.SplitOf(id, param)).mask != 0 ? 1 : 0;
+  }
+  if (remarks == nullptr) return split;
+  fn.ForEachInst([&](const Inst& inst) {
+    if ((inst.op == Opcode::kConstruct || inst.op == Opcode::kBox) && needs.SplitOf(id, inst.result()).mask != 0) {
+      remarks->push_back({Remark::Kind::kApplied, inst.location, "travels in registers, since it is only taken apart", {}, SiteName(module, inst)});
+    }
+  });
+  return split;
+}
+
+class ResultUnboxer {
+ public:
+  ResultUnboxer(Module& module, Remarks* remarks)
+      : module_(module), remarks_(remarks), calls_(module), tails_(module), fresh_(module, calls_, Through::kResults), signatures_(module.num_functions()),
+        is_planned_(module.num_functions()), allowance_(5000 + 2 * CountInstructions(module)) {}
+
+  UnboxValuesStats Run() && {
+    // An original that loses all its callers needs no plan, and so asks for no versions.
+    for (FuncId id : module_.functions()) {
+      if (!calls_.IsPrivate(id) || calls_.CallSites(id).empty()) Version(id, {}, /*must=*/true);
+    }
+    for (size_t i = 0; i < jobs_.size(); ++i) Plan(jobs_[i]);
+    ParallelFor(jobs_.size(), module_.jobs, [&](size_t i) {
+      const Job& job = jobs_[i];
+      if (!job.changes) return;
+      Function& fn = module_[job.target];
+      for (const auto& [call, callee] : job.callees) fn[call].symbol = callee.index;
+      SplitObjects(module_, fn, job.plan, [&](FuncId callee) -> const SplitSignature& { return signatures_[callee]; },
+                   [&](ValueId value) { return fresh_.MayBeUndefined(job.source, value); });
+    });
+    return stats_;
+  }
+
+ private:
+  struct Job {
+    FuncId source, target;
+    SplitPlan plan;
+    std::vector<std::pair<InstId, FuncId>> callees;
+    bool changes = false;
+  };
+
+  // The function that returns those parts, or the original if there are too many already.
+  FuncId Version(FuncId id, const std::vector<Forms>& results, bool must) {
+    if (std::ranges::any_of(results, &Forms::mask)) {
+      if (const auto found = versions_.find({id, results}); found != versions_.end()) return found->second;
+      if (must || (num_versions_[tails_.GroupOf(id)]++ < kMaxVersions && module_[id].num_insts() <= allowance_)) return AddVersion(id, results);
+    }
+    if (!module_[id].is_foreign() && !std::exchange(is_planned_[id], true)) jobs_.push_back({id, id});
+    return id;
+  }
+
+  FuncId AddVersion(FuncId id, const std::vector<Forms>& results) {
+    Function fn = module_[id];
+    allowance_ -= std::min(allowance_, fn.num_insts());
+    fn.linkage = Linkage::kInternal;
+    if (!module_[fn.name].ends_with("_unboxed")) fn.name = module_.Intern(absl::StrCat(module_[fn.name], "_unboxed"));
+    const FuncId version = versions_[{id, results}] = module_.AddFunction(std::move(fn));
+    signatures_.Grow(version).results = results;
+    jobs_.push_back({id, version, {.results = results}, {}, true});
+    ++stats_.versions_made;
+    return version;
+  }
+
+  void Plan(Job& job) {
+    const Function& fn = module_[job.source];
+    Needs needs(module_, fresh_, fresh_.values()(job.source, ValueId(0)), fn.num_values());
+    needs.Describe(job.source, job.plan.results, [](FuncId) { return false; });
+    needs.Solve();
+    int64_t split = PlanParams(module_, job.source, needs, job.plan, remarks_);
+    for (BlockId block : fn.blocks()) {
+      for (InstId id : fn[block].insts) {
+        const Inst& call = fn[id];
+        if (!IsCall(call.op)) continue;
+        std::vector<Forms> wanted = IsTail(call.op) ? job.plan.results : std::vector<Forms>();
+        size_t parts = call.results.size();
+        for (ValueId result : call.results) {
+          parts += PartTypes(module_, kAnyType, wanted.emplace_back(needs.SplitOf(job.source, result))).size() - 1;
+          if (parts > kMaxSignature) wanted.back() = {};
+        }
+        const FuncId callee = Version(call.function(), wanted, /*must=*/IsTail(call.op));
+        if (callee == call.function()) continue;
+        job.callees.emplace_back(id, callee);
+        for (size_t i = 0; i < call.results.size(); ++i) split += (job.plan.values[call.results[i]] = wanted[i]).mask != 0 ? 1 : 0;
+      }
+    }
+    job.changes |= split > 0;
+    stats_.values_split += split;
+  }
+
+  Module& module_;
+  Remarks* remarks_;
+  const CallGraph calls_;
+  const TailGroups tails_;
+  const FreshObjects fresh_;
+  IdMap<FuncId, SplitSignature> signatures_;
+  IdMap<FuncId, bool> is_planned_;
+  std::deque<Job> jobs_;
+  std::map<std::pair<FuncId, std::vector<Forms>>, FuncId> versions_;
+  std::map<uint32_t, size_t> num_versions_;
+  size_t allowance_;
+  UnboxValuesStats stats_;
+};
+
+bool BuildsObjects(const Module& module) { return !FunctionsWith(module, Opcode::kConstruct).empty() || !FunctionsWith(module, Opcode::kBox).empty(); }
+
+}  // namespace
+
+absl::StatusOr<UnboxValuesStats> UnboxResults(Module& module, Remarks* remarks) {
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "unbox-results", Stage::kClosed, Stage::kClosed));
+  if (!BuildsObjects(module)) return UnboxValuesStats();
+  RemoveUnreachableCode(module);
+  // A call that need not be a tail call may return other parts than its caller.
+  const TailGroups tails(module);
+  for (FuncId id : module.functions()) {
+    Function& fn = module[id];
+    if (std::ranges::none_of(fn.results, [&](const Result& result) { return result.type == kAnyType || module.Is(result.type, TypeKind::kData); })) continue;
+    for (BlockId block : fn.blocks()) {
+      if (!fn[block].insts.empty() && IsTail(fn.Terminator(block).op) && !tails.IsOnCycle(id, fn.Terminator(block))) DemoteTailCall(fn, block);
+    }
+  }
+  return ResultUnboxer(module, remarks).Run();
+}
+
+absl::StatusOr<UnboxValuesStats> UnboxParams(Module& module, Remarks* remarks) {
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "unbox-params", Stage::kClosed, Stage::kClosed));
+  UnboxValuesStats stats;
+  if (!BuildsObjects(module)) return stats;
+  RemoveUnreachableCode(module);
+  const CallGraph calls(module);
+  const FreshObjects fresh(module, calls, Through::kParams);
+  Needs needs(module, fresh, 0, fresh.values().size());
+  for (FuncId id : module.functions()) {
+    needs.Describe(id, {}, [&](FuncId callee) { return calls.IsPrivate(callee) && module[callee].params().size() <= kMaxSignature; });
+  }
+  needs.Solve();
+  IdMap<FuncId, SplitPlan> plans(module.num_functions());
+  IdMap<FuncId, SplitSignature> signatures(module.num_functions());
+  IdMap<FuncId, bool> changes(module.num_functions());
+  for (FuncId id : module.functions()) {
+    const int64_t split = PlanParams(module, id, needs, plans[id], remarks);
+    stats.values_split += split;
+    changes[id] |= split > 0;
+    for (ValueId param : module[id].params()) signatures[id].params.push_back(plans[id].values[param]);
+    if (std::ranges::none_of(signatures[id].params, &Forms::mask)) continue;
+    for (const CallGraph::Site& site : calls.CallSites(id)) changes[site.caller] = true;
+  }
+  ForEachFunction(module, [&](FuncId id) {
+    if (!changes[id]) return;
+    SplitObjects(module, module[id], plans[id], [&](FuncId callee) -> const SplitSignature& { return signatures[callee]; },
+                 [&](ValueId value) { return fresh.MayBeUndefined(id, value); });
+  });
+  return stats;
+}
+
+}  // namespace reclaim
