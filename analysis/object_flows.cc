@@ -1,15 +1,17 @@
 #include "reclaim/analysis/object_flows.h"
 
-
 namespace reclaim {
 namespace {
 
 bool IsSmallData(const Module& module, TypeId type) {
-  return module.Is(type, TypeKind::kData) && !module.IsEnum(type) && module.DataOf(type).ctors.size() <= Forms::kMaxConstructors;
+  return module.Is(type, TypeKind::kData) && !module.IsEnum(type) &&
+         module.DataOf(type).ctors.size() <= Forms::kMaxConstructors;
 }
 
 Forms FormOfConstructor(const Module& module, CtorId id) {
-  return IsSmallData(module, module[id].type) ? Forms{module[id].type, static_cast<uint8_t>(1U << module[id].tag)} : Forms();
+  return IsSmallData(module, module[id].type)
+             ? Forms{module[id].type, static_cast<uint8_t>(1U << module[id].tag)}
+             : Forms();
 }
 
 // The type that `inst` looks into, if that is all it does with its operand.
@@ -19,7 +21,9 @@ TypeId LooksInto(const Module& module, const Function& fn, const Inst& inst) {
   const TypeId type = module[CtorId(inst.edges[0].key)].type;
   for (const Edge& edge : inst.edges) {
     // This tells one type from others, which only the object can.
-    if (edge.key == Edge::kElse ? fn.TypeOf(inst.operands[0]) == kAnyType && !inst.has(kImplicit) : module[CtorId(edge.key)].type != type) return {};
+    if (edge.key == Edge::kElse ? fn.TypeOf(inst.operands[0]) == kAnyType && !inst.has(kImplicit)
+                                : module[CtorId(edge.key)].type != type)
+      return {};
   }
   return type;
 }
@@ -27,31 +31,45 @@ TypeId LooksInto(const Module& module, const Function& fn, const Inst& inst) {
 }  // namespace
 
 Forms FormOf(const Module& module, const Function& function, const Inst& inst) {
-  if (inst.op == Opcode::kConstruct || inst.op == Opcode::kField) return FormOfConstructor(module, inst.ctor());
+  if (inst.op == Opcode::kConstruct || inst.op == Opcode::kField)
+    return FormOfConstructor(module, inst.ctor());
   if (inst.op != Opcode::kBox && inst.op != Opcode::kUnbox) return {};
-  const TypeId content = function.TypeOf(inst.op == Opcode::kBox ? inst.operands[0] : inst.result());
-  return IsScalar(content) && (IsFloat(content) || BitWidth(content) == 64) ? Forms{content, 1} : Forms();
+  const TypeId content =
+      function.TypeOf(inst.op == Opcode::kBox ? inst.operands[0] : inst.result());
+  return IsScalar(content) && (IsFloat(content) || BitWidth(content) == 64) ? Forms{content, 1}
+                                                                            : Forms();
 }
 
 KnownForms::KnownForms(const Module& module, const Function& function, FunctionAnalyses& analyses)
-    : module_(module), function_(function), known_(analyses.dominance(), function.num_values()), learned_(function.num_blocks()) {
+    : module_(module),
+      function_(function),
+      known_(analyses.dominance(), function.num_values()),
+      learned_(function.num_blocks()) {
   IdMap<BlockId, uint32_t> edges_in(function.num_blocks());
   for (uint32_t node : analyses.dominance().preorder()) {
     const Inst& test = function.Terminator(BlockId(node));
-    if (test.op != Opcode::kMatch || !IsSmallData(module, LooksInto(module, function, test).valid() ? LooksInto(module, function, test) : kAnyType)) continue;
+    if (test.op != Opcode::kMatch || !IsSmallData(module, LooksInto(module, function, test).valid()
+                                                              ? LooksInto(module, function, test)
+                                                              : kAnyType))
+      continue;
     for (size_t slot = 0; slot < test.edges.size(); ++slot) {
       const BlockId arm = test.edges[slot].target;
       if (analyses.dominance().ImmediateDominator(arm.index) != node) continue;
-      learned_[arm].second = {OfEdge(test, slot).type, static_cast<uint8_t>(learned_[arm].second.mask | OfEdge(test, slot).mask)};
-      if (++edges_in[arm] == analyses.flow().predecessors()[arm.index].size()) learned_[arm].first = test.operands[0];
+      learned_[arm].second = {
+          OfEdge(test, slot).type,
+          static_cast<uint8_t>(learned_[arm].second.mask | OfEdge(test, slot).mask)};
+      if (++edges_in[arm] == analyses.flow().predecessors()[arm.index].size())
+        learned_[arm].first = test.operands[0];
     }
   }
 }
 
 Forms KnownForms::OfEdge(const Inst& match, size_t slot) const {
-  if (match.edges[slot].key != Edge::kElse) return FormOfConstructor(module_, CtorId(match.edges[slot].key));
+  if (match.edges[slot].key != Edge::kElse)
+    return FormOfConstructor(module_, CtorId(match.edges[slot].key));
   Forms others{module_[CtorId(match.edges[0].key)].type, Forms::kAll};
-  for (size_t i = 0; i < slot; ++i) others.mask &= ~FormOfConstructor(module_, CtorId(match.edges[i].key)).mask;
+  for (size_t i = 0; i < slot; ++i)
+    others.mask &= ~FormOfConstructor(module_, CtorId(match.edges[i].key)).mask;
   // On `any`, this edge is for other types too.
   return function_.TypeOf(match.operands[0]) == kAnyType ? Forms{others.type, Forms::kAll} : others;
 }
@@ -59,15 +77,19 @@ Forms KnownForms::OfEdge(const Inst& match, size_t slot) const {
 void KnownForms::Enter(BlockId block) {
   known_.Enter(block.index);
   const auto [value, forms] = learned_[block];
-  if (value.valid() && forms.mask != Forms::kAll) known_.Set(value.index, {forms.type, static_cast<uint8_t>(forms.mask & Of(value).Within(forms.type))});
+  if (value.valid() && forms.mask != Forms::kAll)
+    known_.Set(value.index,
+               {forms.type, static_cast<uint8_t>(forms.mask & Of(value).Within(forms.type))});
 }
 
 void KnownForms::Pass(const Inst& inst) {
-  if (inst.op == Opcode::kField) known_.Set(inst.operands[0].index, FormOf(module_, function_, inst));
+  if (inst.op == Opcode::kField)
+    known_.Set(inst.operands[0].index, FormOf(module_, function_, inst));
 }
 
 Forms KnownForms::OnEdge(const Inst& terminator, size_t slot, ValueId value) const {
-  const bool is_tested = terminator.op == Opcode::kMatch && terminator.operands[0] == value && terminator.edges[slot].key != Edge::kElse;
+  const bool is_tested = terminator.op == Opcode::kMatch && terminator.operands[0] == value &&
+                         terminator.edges[slot].key != Edge::kElse;
   return is_tested ? OfEdge(terminator, slot) : Of(value);
 }
 
@@ -75,7 +97,9 @@ std::vector<ObjectUse> FindObjectUses(const Module& module, const Function& func
   using Kind = ObjectUse::Kind;
   std::vector<ObjectUse> uses;
   if (function.is_foreign()) return uses;
-  const auto may_be_small = [&](ValueId value) { return function.TypeOf(value) == kAnyType || IsSmallData(module, function.TypeOf(value)); };
+  const auto may_be_small = [&](ValueId value) {
+    return function.TypeOf(value) == kAnyType || IsSmallData(module, function.TypeOf(value));
+  };
   FunctionAnalyses analyses(function);
   KnownForms known(module, function, analyses);
   for (uint32_t node : analyses.dominance().preorder()) {
@@ -88,15 +112,19 @@ std::vector<ObjectUse> FindObjectUses(const Module& module, const Function& func
         if (const TypeId type = LooksInto(module, function, inst); type.valid()) {
           uses.push_back({Kind::kApart, value, {type}});
         } else if (IsCall(inst.op)) {
-          uses.push_back({Kind::kArgument, value, known.Of(value), module[inst.function()].params()[i].index, inst.function()});
+          uses.push_back({Kind::kArgument, value, known.Of(value),
+                          module[inst.function()].params()[i].index, inst.function()});
         } else {
-          uses.push_back({inst.op == Opcode::kReturn ? Kind::kReturn : Kind::kWhole, value, known.Of(value), i});
+          uses.push_back({inst.op == Opcode::kReturn ? Kind::kReturn : Kind::kWhole, value,
+                          known.Of(value), i});
         }
       }
       for (size_t slot = 0; slot < inst.edges.size(); ++slot) {
         const Edge& edge = inst.edges[slot];
         for (size_t i = 0; i < edge.args.size(); ++i) {
-          if (may_be_small(edge.args[i])) uses.push_back({Kind::kJump, edge.args[i], known.OnEdge(inst, slot, edge.args[i]), function[edge.target].params[i].index});
+          if (may_be_small(edge.args[i]))
+            uses.push_back({Kind::kJump, edge.args[i], known.OnEdge(inst, slot, edge.args[i]),
+                            function[edge.target].params[i].index});
         }
       }
       known.Pass(inst);

@@ -36,7 +36,9 @@ class KnownForms {
   void Enter(BlockId block);
   void Pass(const Inst& inst);
 
-  Forms Of(ValueId value) const { return value.index < known_.size() ? known_[value.index] : Forms(); }
+  Forms Of(ValueId value) const {
+    return value.index < known_.size() ? known_[value.index] : Forms();
+  }
   Forms OnEdge(const Inst& terminator, size_t slot, ValueId value) const;
 
  private:

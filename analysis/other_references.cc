@@ -18,16 +18,27 @@ using absl::StrCat;
 class OtherReferences::Describer {
  public:
   Describer(OtherReferences& result, const Module& module, FuncId from)
-      : size(result.values_.size()), result_(result), module_(module), calls_(module), keeps_(FindKeptParams(module, result.values_)), elements_(size++) {
-    const std::vector<bool> reached = from.valid() ? ReachableFrom(calls_.callees(), {from.index}) : std::vector<bool>(module.num_functions(), true);
+      : size(result.values_.size()),
+        result_(result),
+        module_(module),
+        calls_(module),
+        keeps_(FindKeptParams(module, result.values_)),
+        elements_(size++) {
+    const std::vector<bool> reached = from.valid()
+                                          ? ReachableFrom(calls_.callees(), {from.index})
+                                          : std::vector<bool>(module.num_functions(), true);
     for (FuncId id : module.functions()) {
       if (!reached[id.index] || module[id].is_foreign()) continue;
       id_ = id;
       fn_ = &module[id];
-      retains_.emplace(module, *fn_, [&](FuncId callee, ValueId param) { return keeps_[result_.values_(callee, param)]; });
+      retains_.emplace(module, *fn_, [&](FuncId callee, ValueId param) {
+        return keeps_[result_.values_(callee, param)];
+      });
       for (ValueId param : fn_->params()) {
         if (from.valid() || calls_.IsPrivate(id) || id == module.main) continue;
-        Start(Node(param), {{fn_->location, StrCat(Name(param), " comes from a caller of ", module.Describe(id), " that is not known, and may keep it")}});
+        Start(Node(param),
+              {{fn_->location, StrCat(Name(param), " comes from a caller of ", module.Describe(id),
+                                      " that is not known, and may keep it")}});
       }
       for (BlockId block : fn_->blocks()) {
         for (InstId inst : (*fn_)[block].insts) Visit(inst, (*fn_)[inst]);
@@ -44,11 +55,17 @@ class OtherReferences::Describer {
     size += added ? 1 : 0;
     return entry->second;
   }
-  std::string Name(ValueId value) const { return (*fn_)[value].name.valid() ? module_.Describe(*fn_, value) : "it"; }
+  std::string Name(ValueId value) const {
+    return (*fn_)[value].name.valid() ? module_.Describe(*fn_, value) : "it";
+  }
   bool IsReference(ValueId value) const { return module_.IsReference(fn_->TypeOf(value)); }
 
-  void Start(uint32_t node, std::vector<Note> notes) { result_.steps_.push_back({kNoNode, node, std::move(notes)}); }
-  void Flow(uint32_t from, uint32_t to, std::vector<Note> notes = {}) { result_.steps_.push_back({from, to, std::move(notes)}); }
+  void Start(uint32_t node, std::vector<Note> notes) {
+    result_.steps_.push_back({kNoNode, node, std::move(notes)});
+  }
+  void Flow(uint32_t from, uint32_t to, std::vector<Note> notes = {}) {
+    result_.steps_.push_back({from, to, std::move(notes)});
+  }
 
   // `inst` consumes `value`, which may have been given another reference on the way there.
   void Hand(ValueId value, InstId inst, uint32_t to, std::vector<Note> notes = {}) {
@@ -69,38 +86,63 @@ class OtherReferences::Describer {
   void Visit(InstId id, const Inst& inst) {
     using enum Opcode;
     for (const Edge& edge : inst.edges) {
-      for (size_t i = 0; i < edge.args.size(); ++i) Hand(edge.args[i], id, Node((*fn_)[edge.target].params[i]));
+      for (size_t i = 0; i < edge.args.size(); ++i)
+        Hand(edge.args[i], id, Node((*fn_)[edge.target].params[i]));
     }
-    if (const ValueId updated = UpdatedOperand(module_, inst); updated.valid()) Consumer(id, updated);
+    if (const ValueId updated = UpdatedOperand(module_, inst); updated.valid())
+      Consumer(id, updated);
     switch (inst.op) {
-      case kRetain: return VisitRetain(id, inst);
-      case kCall: case kTailCall: return VisitCall(id, inst);
-      case kTake: return VisitTake(id, inst);
+      case kRetain:
+        return VisitRetain(id, inst);
+      case kCall:
+      case kTailCall:
+        return VisitCall(id, inst);
+      case kTake:
+        return VisitTake(id, inst);
       case kReturn:
-        for (size_t i = 0; i < inst.operands.size(); ++i) Hand(inst.operands[i], id, NodeFor('r', id_.index, i));
+        for (size_t i = 0; i < inst.operands.size(); ++i)
+          Hand(inst.operands[i], id, NodeFor('r', id_.index, i));
         return;
       case kConstruct:
         if (inst.has(kConstant)) Start(Node(inst.result()), {{inst.location, "it is a constant"}});
         for (size_t i = 0; i < module_[inst.ctor()].fields.size(); ++i) {
-          Hand(inst.operands[i], id, NodeFor('f', inst.symbol, i), {{inst.location, StrCat("it may be what is put into `", SiteName(module_, inst), "` here")}});
+          Hand(inst.operands[i], id, NodeFor('f', inst.symbol, i),
+               {{inst.location,
+                 StrCat("it may be what is put into `", SiteName(module_, inst), "` here")}});
         }
         return;
-      case kExtend: case kFill: return Hand(inst.operands[1], id, Node(inst.result())), Flow(Node(inst.operands[0]), Node(inst.result()));
-      case kBox: case kFreeze: return Hand(inst.operands[0], id, Node(inst.result()));
-      case kString: return Start(Node(inst.result()), {{inst.location, "it is a constant"}});
-      case kLoad: case kIndex:
-        return Start(Node(inst.result()), {{inst.location, StrCat("it is read from ", inst.op == kLoad ? "memory" : "an array", ", which keeps its own reference")}});
-      case kApply: case kTailApply:
-        for (uint32_t node : Results(inst)) Start(node, {{inst.location, "it comes from a closure, which may keep it"}});
+      case kExtend:
+      case kFill:
+        return Hand(inst.operands[1], id, Node(inst.result())),
+               Flow(Node(inst.operands[0]), Node(inst.result()));
+      case kBox:
+      case kFreeze:
+        return Hand(inst.operands[0], id, Node(inst.result()));
+      case kString:
+        if (!module_[inst.text()].empty())
+          Start(Node(inst.result()), {{inst.location, "it is a constant"}});
         return;
-      default: return;
+      case kLoad:
+      case kIndex:
+        return Start(
+            Node(inst.result()),
+            {{inst.location, StrCat("it is read from ", inst.op == kLoad ? "memory" : "an array",
+                                    ", which keeps its own reference")}});
+      case kApply:
+      case kTailApply:
+        for (uint32_t node : Results(inst))
+          Start(node, {{inst.location, "it comes from a closure, which may keep it"}});
+        return;
+      default:
+        return;
     }
   }
 
   std::vector<uint32_t> Results(const Inst& inst) {
     std::vector<uint32_t> nodes;
     for (ValueId result : inst.results) nodes.push_back(Node(result));
-    for (size_t i = 0; IsTail(inst.op) && i < fn_->results.size(); ++i) nodes.push_back(NodeFor('r', id_.index, i));
+    for (size_t i = 0; IsTail(inst.op) && i < fn_->results.size(); ++i)
+      nodes.push_back(NodeFor('r', id_.index, i));
     return nodes;
   }
 
@@ -108,7 +150,9 @@ class OtherReferences::Describer {
     const uint32_t whole = Consumer(id, take.operands[0]);
     uint64_t mask = take.bits;
     for (size_t i = take.results.size() - std::popcount(mask); mask != 0; mask &= mask - 1, ++i) {
-      Flow(whole, Node(take.results[i]), {{take.location, StrCat("it is a field of a `", SiteName(module_, take), "` that may be shared")}});
+      Flow(whole, Node(take.results[i]),
+           {{take.location,
+             StrCat("it is a field of a `", SiteName(module_, take), "` that may be shared")}});
       Flow(NodeFor('f', take.symbol, std::countr_zero(mask)), Node(take.results[i]));
     }
   }
@@ -120,33 +164,63 @@ class OtherReferences::Describer {
     ValueId lender;
     for (size_t i = 0; i < call.operands.size(); ++i) {
       const ValueId value = call.operands[i], param = callee.params()[i];
-      if (!IsReference(value) || callee[param].convention.updated) continue;
+      const Inst* box = fn_->DefinedBy(value, Opcode::kBox);
+      if (!IsReference(box != nullptr ? box->operands[0] : value) ||
+          callee[param].convention.updated)
+        continue;
       if (callee[param].convention.borrowed) {
-        if ((*fn_)[value].name.valid() && (!lender.valid() || !callee[param].convention.retained)) lender = value;
+        if ((*fn_)[value].name.valid() && (!lender.valid() || !callee[param].convention.retained))
+          lender = value;
       } else if (!callee.is_foreign()) {
-        Hand(value, id, result_.values_(call.function(), param), {{call.location, StrCat("it is passed to ", name, " here")}});
+        Hand(value, id, result_.values_(call.function(), param),
+             {{call.location, StrCat("it is passed to ", name, " here")}});
       } else if (updates) {
-        Hand(value, id, elements_, {{call.location, StrCat("it may be what ", name, " stores here")}});
-      } else if (callee.results.size() == 1 && callee.results[0].unique) {
-        Start(elements_, {{call.location, StrCat("it may be what ", name, " stores here, perhaps many times")}});
+        Hand(value, id, elements_,
+             {{call.location, StrCat("it may be what ", name, " stores here")}});
+      } else if (i > 0 && callee.results.size() == 1 && callee.results[0].unique) {
+        Start(elements_, {{call.location,
+                           StrCat("it may be what ", name, " stores here, perhaps many times")}});
       }
     }
     const std::vector<uint32_t> results = Results(call);
     for (size_t i = 0; i < results.size(); ++i) {
       if (!callee.is_foreign()) {
-        Flow(NodeFor('r', call.symbol, i), results[i], {{call.location, StrCat("it is returned by ", name)}});
+        Flow(NodeFor('r', call.symbol, i), results[i],
+             {{call.location, StrCat("it is returned by ", name)}});
       } else if (!updates && !callee.results[i].unique) {
-        Start(results[i], {{call.location, StrCat("it comes from ", name, ", and ", lender.valid() ? Name(lender) : "what it was read from", " keeps its own reference")}});
+        Start(results[i],
+              {{call.location, StrCat("it comes from ", name, ", and ",
+                                      lender.valid() ? Name(lender) : "what it was read from",
+                                      " keeps its own reference")}});
       }
     }
   }
 
+  bool IsEmptyConstant(ValueId value) const {
+    const Function* fn = fn_;
+    for (int depth = 0; depth < 4; ++depth) {
+      if (const Inst* retain = fn->DefinedBy(value, Opcode::kRetain)) value = retain->operands[0];
+      if (const Inst* call = fn->DefinedBy(value, Opcode::kCall))
+        return module_[call->function()].is_foreign() && module_[call->function()].no_copy;
+      const Inst* read = fn->DefinedBy(value, Opcode::kGlobal);
+      if (read == nullptr) break;
+      fn = &module_[module_[read->global()].initializer];
+      if (fn->is_foreign() || fn->Terminator(Function::kEntry).op != Opcode::kReturn) break;
+      value = fn->Terminator(Function::kEntry).operands[0];
+    }
+    return false;
+  }
+
   void VisitRetain(InstId id, const Inst& retain) {
+    if (IsEmptyConstant(retain.operands[0])) return;
     const RetainSites::Move move = retains_->MoveOf(id);
     if (!move.consumer.valid()) return Start(Node(retain.result()), retains_->Why(id));
     const Inst& read = (*fn_)[(*fn_)[retain.operands[0]].inst];
-    Hand(move.whole, move.consumer, Node(retain.result()), {{read.location, "it is part of something that may be shared"}});
-    if (read.op != Opcode::kUnbox) Flow(read.op == Opcode::kField ? NodeFor('f', read.symbol, read.bits) : elements_, Node(retain.result()));
+    Hand(move.whole, move.consumer, Node(retain.result()),
+         {{read.location, "it is part of something that may be shared"}});
+    if (read.op != Opcode::kUnbox)
+      Flow(read.op == Opcode::kField ? NodeFor('f', read.symbol, read.bits) : elements_,
+           Node(retain.result()));
   }
 
   OtherReferences& result_;
@@ -160,7 +234,8 @@ class OtherReferences::Describer {
   std::optional<RetainSites> retains_;
 };
 
-OtherReferences::OtherReferences(const Module& module, FuncId from) : values_(module), consumers_(module.num_functions()) {
+OtherReferences::OtherReferences(const Module& module, FuncId from)
+    : values_(module), consumers_(module.num_functions()) {
   const uint32_t size = Describer(*this, module, from).size;
   reached_by_.resize(size, kNoNode);
   Worklist work(size);
@@ -180,7 +255,8 @@ OtherReferences::OtherReferences(const Module& module, FuncId from) : values_(mo
 std::optional<std::vector<Note>> OtherReferences::Of(FuncId function, InstId consumer) const {
   constexpr size_t kMaxSteps = 200;
   const IdMap<InstId, std::optional<uint32_t>>& nodes = consumers_[function.index];
-  if (!nodes.covers(consumer) || !nodes[consumer] || reached_by_[*nodes[consumer]] == kNoNode) return std::nullopt;
+  if (!nodes.covers(consumer) || !nodes[consumer] || reached_by_[*nodes[consumer]] == kNoNode)
+    return std::nullopt;
   std::vector<Note> notes;
   uint32_t node = *nodes[consumer];
   for (size_t count = 0; node != kNoNode && count < kMaxSteps; ++count) {

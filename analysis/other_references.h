@@ -14,8 +14,9 @@ namespace reclaim {
 // came about. It follows the retains that the passes wrote, through blocks, calls and fields.
 //
 // Needs: the explicit stage, checked.
-// Gives: a safe answer: what it calls unique is. It tells fields apart by their constructor only,
-//        and knows nothing of what comes from closures, memory or C.
+// Gives: a safe answer up to the first copy. It tells fields apart by their constructor only, and
+//        knows nothing of what comes from closures, memory or C. The result of a foreign function
+//        that says `no_copy` is empty, so sharing it costs nothing and is not reported.
 // Costs: near linear.
 class OtherReferences {
  public:

@@ -24,18 +24,21 @@ template <typename Visit>
 void ForEachLoan(const Module& module, const Function& fn, const Inst& inst, Visit visit) {
   for (size_t i = 0; i < inst.results.size(); ++i) {
     const ValueId owner = ProvenanceOf(module, inst, i).owner;
-    if (owner.valid() && module.IsReference(fn.TypeOf(inst.results[i]))) visit(inst.results[i], owner);
+    if (owner.valid() && module.IsReference(fn.TypeOf(inst.results[i])))
+      visit(inst.results[i], owner);
   }
   for (const Edge& edge : inst.edges) {
     for (size_t i = 0; i < edge.args.size(); ++i) {
-      if (fn[fn[edge.target].params[i]].convention.borrowed) visit(fn[edge.target].params[i], edge.args[i]);
+      if (fn[fn[edge.target].params[i]].convention.borrowed)
+        visit(fn[edge.target].params[i], edge.args[i]);
     }
   }
 }
 
 // Whether the borrowed value is the same object as its lender, and not something inside it.
 bool IsAlias(const Function& fn, ValueId borrower) {
-  return !fn[borrower].inst.valid() || IsView(fn[fn[borrower].inst].op) || fn[fn[borrower].inst].op == Opcode::kUnbox;
+  return !fn[borrower].inst.valid() || IsView(fn[fn[borrower].inst].op) ||
+         fn[fn[borrower].inst].op == Opcode::kUnbox;
 }
 
 }  // namespace
@@ -51,22 +54,34 @@ std::vector<bool> FindKeptParams(const Module& module, const ValueNumbering& val
     fn.ForEachInst([&](const Inst& inst) {
       if (inst.op == Opcode::kRetain) retained.push_back(values(id, inst.operands[0]));
       ForEachLoan(module, fn, inst, [&](ValueId borrower, ValueId lender) {
-        if (IsAlias(fn, borrower) || fn.DefinedBy(borrower, Opcode::kField) != nullptr) to_lender.push_back({values(id, borrower), values(id, lender)});
+        if (IsAlias(fn, borrower) || fn.DefinedBy(borrower, Opcode::kField) != nullptr)
+          to_lender.push_back({values(id, borrower), values(id, lender)});
       });
       for (size_t i = 0; IsCall(inst.op) && i < inst.operands.size(); ++i) {
-        if (!ConsumesOperand(module, fn, inst, i)) to_lender.push_back({values(inst.function(), module[inst.function()].params()[i]), values(id, inst.operands[i])});
+        if (!ConsumesOperand(module, fn, inst, i))
+          to_lender.push_back({values(inst.function(), module[inst.function()].params()[i]),
+                               values(id, inst.operands[i])});
       }
     });
   }
   return ReachableFrom(Digraph(values.size(), to_lender), std::move(retained));
 }
 
-RetainSites::RetainSites(const Module& module, const Function& function, absl::FunctionRef<bool(FuncId, ValueId)> keeps)
-    : module_(module), fn_(function), successors_(SuccessorGraph(function)), position_(function.num_insts()), sharers_(function.num_values()), lenders_(function.num_values()) {
+RetainSites::RetainSites(const Module& module, const Function& function,
+                         absl::FunctionRef<bool(FuncId, ValueId)> keeps)
+    : module_(module),
+      fn_(function),
+      successors_(SuccessorGraph(function)),
+      position_(function.num_insts()),
+      sharers_(function.num_values()),
+      lenders_(function.num_values()) {
   for (BlockId block : fn_.blocks()) {
     for (uint32_t i = 0; i < fn_[block].insts.size(); ++i) position_[fn_[block].insts[i]] = i;
   }
-  fn_.ForEachInst([&](const Inst& inst) { ForEachLoan(module, fn_, inst, [&](ValueId borrower, ValueId lender) { lenders_[borrower].push_back(lender); }); });
+  fn_.ForEachInst([&](const Inst& inst) {
+    ForEachLoan(module, fn_, inst,
+                [&](ValueId borrower, ValueId lender) { lenders_[borrower].push_back(lender); });
+  });
   const auto share = [&](ValueId value, InstId by) {
     std::set<ValueId> seen = {value};
     for (std::vector<ValueId> work = {value}; !work.empty() && seen.size() < kMaxSearch;) {
@@ -74,7 +89,8 @@ RetainSites::RetainSites(const Module& module, const Function& function, absl::F
       work.pop_back();
       sharers_[next].push_back(by);
       if (!IsAlias(fn_, next) && fn_.DefinedBy(next, Opcode::kField) == nullptr) continue;
-      std::ranges::copy_if(lenders_[next], std::back_inserter(work), [&](ValueId lender) { return seen.insert(lender).second; });
+      std::ranges::copy_if(lenders_[next], std::back_inserter(work),
+                           [&](ValueId lender) { return seen.insert(lender).second; });
     }
   };
   for (BlockId block : fn_.blocks()) {
@@ -82,27 +98,39 @@ RetainSites::RetainSites(const Module& module, const Function& function, absl::F
       const Inst& inst = fn_[id];
       if (inst.op == Opcode::kRetain && !MoveOf(id).consumer.valid()) share(inst.operands[0], id);
       for (size_t i = 0; IsCall(inst.op) && i < inst.operands.size(); ++i) {
-        if (!ConsumesOperand(module, fn_, inst, i) && keeps(inst.function(), module[inst.function()].params()[i])) share(inst.operands[i], id);
+        if (!ConsumesOperand(module, fn_, inst, i) &&
+            keeps(inst.function(), module[inst.function()].params()[i]))
+          share(inst.operands[i], id);
       }
     }
   }
 }
 
-ValueId RetainSites::Lender(ValueId value) const { return fn_[value].inst.valid() && !lenders_[value].empty() ? lenders_[value][0] : fn_[value].owner; }
+ValueId RetainSites::Lender(ValueId value) const {
+  return fn_[value].inst.valid() && !lenders_[value].empty() ? lenders_[value][0]
+                                                             : fn_[value].owner;
+}
 
 RetainSites::Move RetainSites::MoveOf(InstId retain) const {
-  const ValueId part = fn_[retain].operands[0], whole = fn_[part].inst.valid() ? Lender(part) : ValueId();
+  const ValueId part = fn_[retain].operands[0],
+                whole = fn_[part].inst.valid() ? Lender(part) : ValueId();
   if (!whole.valid()) return {};
   const Inst& read = fn_[fn_[part].inst];
   const std::vector<InstId>& insts = fn_[fn_[retain].block].insts;
-  for (size_t i = position_[retain] + 1; i < std::min(insts.size(), position_[retain] + kMaxSearch); ++i) {
+  for (size_t i = position_[retain] + 1; i < std::min(insts.size(), position_[retain] + kMaxSearch);
+       ++i) {
     const Inst& inst = fn_[insts[i]];
-    if (Uses(inst, fn_[retain].result()) || (inst.op == Opcode::kRetain && inst.operands[0] == part)) break;
+    if (Uses(inst, fn_[retain].result()) ||
+        (inst.op == Opcode::kRetain && inst.operands[0] == part))
+      break;
     // The second form stores something else at the index that was read.
-    const bool overwrites = IsCall(read.op) && IsCall(inst.op) && UpdatedOperand(module_, inst) == whole && inst.operands.size() == read.operands.size() + 1 &&
-                            std::equal(read.operands.begin(), read.operands.end(), inst.operands.begin()) &&
-                            ConsumesOperand(module_, fn_, inst, read.operands.size());
-    if (overwrites || (inst.op == Opcode::kRelease && inst.operands[0] == whole)) return {whole, insts[i]};
+    const bool overwrites =
+        IsCall(read.op) && IsCall(inst.op) && UpdatedOperand(module_, inst) == whole &&
+        inst.operands.size() == read.operands.size() + 1 &&
+        std::equal(read.operands.begin(), read.operands.end(), inst.operands.begin()) &&
+        ConsumesOperand(module_, fn_, inst, read.operands.size());
+    if (overwrites || (inst.op == Opcode::kRelease && inst.operands[0] == whole))
+      return {whole, insts[i]};
   }
   return {};
 }
@@ -125,20 +153,28 @@ const Inst* RetainSites::NextUse(ValueId value, InstId inst) const {
 
 std::vector<Note> RetainSites::Why(InstId retain) const {
   std::vector<Note> notes;
-  const auto name = [&](ValueId value, std::string_view otherwise) { return fn_[value].name.valid() ? module_.Describe(fn_, value) : std::string(otherwise); };
+  const auto name = [&](ValueId value, std::string_view otherwise) {
+    return fn_[value].name.valid() ? module_.Describe(fn_, value) : std::string(otherwise);
+  };
   ValueId holder = fn_[retain].operands[0];
   for (; Lender(holder).valid() && notes.size() < 4; holder = Lender(holder)) {
-    if (!IsAlias(fn_, holder)) notes.push_back({fn_.LocationOf(holder), absl::StrCat("it is read out of ", name(Lender(holder), "another object"), ", which keeps its own reference")});
+    if (!IsAlias(fn_, holder))
+      notes.push_back({fn_.LocationOf(holder),
+                       absl::StrCat("it is read out of ", name(Lender(holder), "another object"),
+                                    ", which keeps its own reference")});
   }
   const std::string subject = name(holder, notes.empty() ? "it" : "that");
   if (fn_.DefinedBy(holder, Opcode::kGlobal) != nullptr) {
-    notes.push_back({fn_.LocationOf(holder), absl::StrCat(subject, " is a constant, which is kept for good")});
+    notes.push_back(
+        {fn_.LocationOf(holder), absl::StrCat(subject, " is a constant, which is kept for good")});
   } else if (fn_[holder].convention.borrowed) {
-    notes.push_back({fn_.location, absl::StrCat(subject, " is borrowed, so the caller keeps its own reference")});
+    notes.push_back({fn_.location,
+                     absl::StrCat(subject, " is borrowed, so the caller keeps its own reference")});
   } else {
     const Inst* use = NextUse(holder, retain);
     const Location where = use != nullptr ? use->location : fn_[retain].location;
-    notes.push_back({where, absl::StrCat("shared, because ", subject, " is read again at line ", where.line)});
+    notes.push_back(
+        {where, absl::StrCat("shared, because ", subject, " is read again at line ", where.line)});
   }
   return notes;
 }
@@ -164,10 +200,16 @@ std::optional<Note> RetainSites::Before(ValueId value, InstId inst) const {
   for (size_t i = 0; i < sharers_[value].size(); ++i) {
     const InstId id = sharers_[value][i];
     if (i < kMaxSharers && !MayReach(id, inst, value)) continue;
-    if (fn_[id].op != Opcode::kRetain) return Note{fn_[id].location, absl::StrCat("it is lent to ", module_.Describe(fn_[id].function()), ", which may keep it or a part of it")};
+    if (fn_[id].op != Opcode::kRetain)
+      return Note{fn_[id].location,
+                  absl::StrCat("it is lent to ", module_.Describe(fn_[id].function()),
+                               ", which may keep it or a part of it")};
     const Inst* taker = NextUse(fn_[id].result(), id);
-    if (taker == nullptr || !taker->edges.empty()) return Note{fn_[id].location, "another reference to it, or to a part of it, is made here"};
-    return Note{taker->location, absl::StrCat("another reference to it, or to a part of it, goes to `", SiteName(module_, *taker), "` here")};
+    if (taker == nullptr || !taker->edges.empty())
+      return Note{fn_[id].location, "another reference to it, or to a part of it, is made here"};
+    return Note{taker->location,
+                absl::StrCat("another reference to it, or to a part of it, goes to `",
+                             SiteName(module_, *taker), "` here")};
   }
   return std::nullopt;
 }

@@ -19,7 +19,8 @@ std::vector<bool> FindKeptParams(const Module& module, const ValueNumbering& val
 class RetainSites {
  public:
   // `keeps` says the same as `FindKeptParams`.
-  RetainSites(const Module& module, const Function& function, absl::FunctionRef<bool(FuncId, ValueId)> keeps);
+  RetainSites(const Module& module, const Function& function,
+              absl::FunctionRef<bool(FuncId, ValueId)> keeps);
 
   // A retain that only moves a part out of `whole`, which gives the part up at `consumer`, before
   // the part is used.

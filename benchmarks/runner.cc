@@ -5,16 +5,20 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <iostream>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "re2/re2.h"
 #include "reclaim/base/status.h"
 #include "reclaim/benchmarks/contest.h"
+#include "reclaim/benchmarks/lean_contest.h"
 #include "reclaim/driver/flags.h"
 #include "reclaim/driver/system.h"
 
@@ -43,7 +47,9 @@ constexpr Workload kWorkloads[] = {{"rbtree", "4200000", "1000"},
 
 constexpr Flag kFlags[] = {
     {"--reference", "FOLDER", "where NAME.c, the reference C of each workload, stands"},
-    {"--only", "NAMES", "just these workloads"},
+    {"--lean-programs", "FOLDER",
+     "instead of the workloads, its Lean programs against Lean's own back end"},
+    {"--only", "PATTERNS", "just the workloads that one of these regular expressions matches"},
     {"--peers", "NAMES", "just these of ocaml and lean"},
     {"--rounds", "N", "how often each runs (5)"},
     {"--small", "", "use small sizes, to check the answers quickly"},
@@ -59,13 +65,12 @@ class Runner {
     int rounds = 0;
     if (!absl::SimpleAtoi(line_.Value("--rounds", "5"), &rounds) || rounds < 1)
       return UsageError("`--rounds` needs a positive number");
+    if (line_.Has("--lean-programs")) return RunLeanPrograms(rounds);
     std::vector<Contest> all;
     for (const bool arrays : {false, true}) {
       std::vector<Contest> contests;
       for (const Workload& workload : kWorkloads) {
-        if (workload.uses_arrays != arrays ||
-            (line_.Has("--only") && std::ranges::count(line_.List("--only"), workload.name) == 0))
-          continue;
+        if (workload.uses_arrays != arrays || !IsWanted(workload.name)) continue;
         std::cerr << workload.name << "...\n";
         RECLAIM_RETURN_IF_ERROR(
             Enter(contests.emplace_back(Contest{workload.name}),
@@ -81,6 +86,39 @@ class Runner {
   }
 
  private:
+  bool IsWanted(const std::string& name) const {
+    return !line_.Has("--only") ||
+           std::ranges::any_of(line_.List("--only"), [&](const std::string& pattern) {
+             return RE2::FullMatch(name, pattern);
+           });
+  }
+
+  absl::Status RunLeanPrograms(int rounds) const {
+    std::set<fs::path> programs;
+    std::error_code ignored;
+    for (const fs::path& path : fs::directory_iterator(UsersPath("--lean-programs"), ignored)) {
+      if (path.extension() == ".lean" && IsWanted(path.stem()))
+        programs.insert(fs::canonical(path, ignored));
+    }
+    if (programs.empty()) return UsageError("the folder has no such Lean program");
+    std::vector<Contest> contests;
+    double logarithms = 0;
+    for (const fs::path& program : programs) {
+      std::cerr << program.stem().string() << "...\n";
+      double ratio = 0;
+      RECLAIM_ASSIGN_OR_RETURN(contests.emplace_back(),
+                               PrepareLeanContest(program, line_.Value("--driver"),
+                                                  line_.Value("--disable-pass"), folder_, ratio));
+      RECLAIM_RETURN_IF_ERROR(RunContest(contests.back(), rounds, folder_));
+      logarithms += std::log(ratio);
+    }
+    std::cout << Table(contests, "Reclaim", {"our allocations", "Lean's", "ratio"})
+              << absl::StrFormat("\nAllocations, in geometric mean: %.3f of Lean's.\n",
+                                 std::exp(logarithms / static_cast<double>(programs.size())));
+    return line_.Has("--chart") ? WriteFile(UsersPath("--chart"), Chart(contests, "Reclaim"))
+                                : absl::OkStatus();
+  }
+
   fs::path UsersPath(std::string_view flag) const {
     return fs::path(EnvironmentVariable("BUILD_WORKING_DIRECTORY", ".")) / line_.Value(flag);
   }
@@ -134,12 +172,10 @@ class Runner {
       RECLAIM_RETURN_IF_ERROR(WriteFile(folder_ / "Peer.lean", *source));
       RECLAIM_RETURN_IF_ERROR(Tool({"lean", "Peer.lean", "-c", "peer.c"}, folder_));
       RECLAIM_RETURN_IF_ERROR(Tool({"leanc", "-O3", "-DNDEBUG", "peer.c", "-o", "lean"}, folder_));
-      // Official builds of Lean allocate with mimalloc, and some others with the system's malloc.
-      const std::string preload = "LD_PRELOAD=libmimalloc.so.2";
-      const bool has_mimalloc = RunTool({{"true"}, {preload}}, folder_).value_or("missing").empty();
+      const std::string preload = PreloadMimalloc(folder_);
       contest.entrants.push_back(
-          {has_mimalloc ? "Lean" : "Lean without mimalloc",
-           {{folder_ / "lean", size}, {has_mimalloc ? preload : "LD_PRELOAD="}}});
+          {preload.empty() ? "Lean without mimalloc" : "Lean",
+           {{folder_ / "lean", size}, {preload.empty() ? "LD_PRELOAD=" : preload}}});
     }
     return absl::OkStatus();
   }

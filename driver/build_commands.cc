@@ -7,10 +7,10 @@
 #include "reclaim/backends/interpreter/interpreter.h"
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
-#include "reclaim/driver/lean_input.h"
-#include "reclaim/driver/native.h"
 #include "reclaim/driver/commands.h"
 #include "reclaim/driver/compile.h"
+#include "reclaim/driver/lean_input.h"
+#include "reclaim/driver/native.h"
 #include "reclaim/driver/system.h"
 #include "reclaim/ir/text/printer.h"
 
@@ -35,17 +35,17 @@ absl::StatusOr<int> RunInterpreted(const Module& module, const CommandLine& line
   return outcome.exit_status;
 }
 
-
-
 }  // namespace
 
 absl::StatusOr<int> RunCommand(const CommandLine& line, const Console& console) {
   RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(line, !line.Has("--interpret")));
-  if (line.Has("--interpret") && IsLeanInput(line)) return UsageError("a Lean program needs Lean's runtime, and so cannot be interpreted");
+  if (line.Has("--interpret") && IsLeanInput(line))
+    return UsageError("a Lean program needs Lean's runtime, and so cannot be interpreted");
   RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console));
   RECLAIM_RETURN_IF_ERROR(Compile(program.module, line, console));
   if (line.Has("--interpret")) return RunInterpreted(program.module, line, console);
-  RECLAIM_ASSIGN_OR_RETURN(const Executable executable, BuildExecutable(program, {.stats = line.Has("--stats")}, line, console));
+  RECLAIM_ASSIGN_OR_RETURN(const Executable executable,
+                           BuildExecutable(program, {.stats = line.Has("--stats")}, line, console));
   Process process{{executable.path}};
   process.words.insert(process.words.end(), line.arguments.begin(), line.arguments.end());
   console.out << std::flush;
@@ -69,10 +69,12 @@ absl::StatusOr<int> BuildCommand(const CommandLine& line, const Console& console
   }
   std::string output = emit == "ir" ? Print(program.module) : std::move(emitted.source);
   if (emit == "exe") {
-    RECLAIM_ASSIGN_OR_RETURN(const Executable executable, BuildExecutable(program, options, line, console));
+    RECLAIM_ASSIGN_OR_RETURN(const Executable executable,
+                             BuildExecutable(program, options, line, console));
     RECLAIM_ASSIGN_OR_RETURN(output, ReadFile(executable.path));
   }
-  if (line.Has("--header")) RECLAIM_RETURN_IF_ERROR(WriteOutput(line, console, emitted.header, "--header"));
+  if (line.Has("--header"))
+    RECLAIM_RETURN_IF_ERROR(WriteOutput(line, console, emitted.header, "--header"));
   RECLAIM_RETURN_IF_ERROR(WriteOutput(line, console, output, "-o", emit == "exe"));
   return 0;
 }

@@ -9,27 +9,36 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void Append(std::vector<std::string>& words, const std::vector<std::string>& more) { words.insert(words.end(), more.begin(), more.end()); }
+void Append(std::vector<std::string>& words, const std::vector<std::string>& more) {
+  words.insert(words.end(), more.begin(), more.end());
+}
 
 // Gives what the tool said.
 absl::StatusOr<std::string> RunTool(Process process, const fs::path& folder) {
   process.environment.push_back("TMPDIR=" + folder.string());
   const absl::StatusOr<Captured> said = Capture(process);
   if (!said.ok()) {
-    return absl::FailedPreconditionError(absl::StrCat(said.status().message(), "\nInstall a C compiler, name one in CC, or use `run --interpret`."));
+    return absl::FailedPreconditionError(
+        absl::StrCat(said.status().message(),
+                     "\nInstall a C compiler, name one in CC, or use `run --interpret`."));
   }
   if (said->status == 0) return said->output + said->errors;
-  return absl::FailedPreconditionError(absl::StrCat(said->output, said->errors, "error: the C compiler `", process.words[0], "` failed with status ", said->status));
+  return absl::FailedPreconditionError(absl::StrCat(said->output, said->errors,
+                                                    "error: the C compiler `", process.words[0],
+                                                    "` failed with status ", said->status));
 }
 
 // The program's own files, and then the user's.
-absl::StatusOr<std::vector<std::string>> WriteSources(const NativeJob& job, const fs::path& folder) {
+absl::StatusOr<std::vector<std::string>> WriteSources(const NativeJob& job,
+                                                      const fs::path& folder) {
   std::vector<std::string> files = {folder / "program.c"};
   RECLAIM_RETURN_IF_ERROR(WriteFile(files[0], job.program.source));
   RECLAIM_RETURN_IF_ERROR(WriteFile(folder / job.header_name, job.program.header));
-  if (!job.program.parts.empty()) RECLAIM_RETURN_IF_ERROR(WriteFile(folder / CProgram::kSharedName, job.program.shared));
+  if (!job.program.parts.empty())
+    RECLAIM_RETURN_IF_ERROR(WriteFile(folder / CProgram::kSharedName, job.program.shared));
   for (const std::string& part : job.program.parts) {
-    RECLAIM_RETURN_IF_ERROR(WriteFile(files.emplace_back(folder / absl::StrCat("part", files.size(), ".c")), part));
+    RECLAIM_RETURN_IF_ERROR(
+        WriteFile(files.emplace_back(folder / absl::StrCat("part", files.size(), ".c")), part));
   }
   // A name that starts with `-` or `@` would be taken for options.
   for (const std::string& file : job.other_files) files.push_back(fs::path(".") / file);
@@ -39,12 +48,15 @@ absl::StatusOr<std::vector<std::string>> WriteSources(const NativeJob& job, cons
 }  // namespace
 
 CCompiler CCompiler::FromEnvironment() {
-  CCompiler compiler{SplitWords(EnvironmentVariable("CC")), SplitWords(EnvironmentVariable("CFLAGS")), SplitWords(EnvironmentVariable("LDFLAGS"))};
+  CCompiler compiler{SplitWords(EnvironmentVariable("CC")),
+                     SplitWords(EnvironmentVariable("CFLAGS")),
+                     SplitWords(EnvironmentVariable("LDFLAGS"))};
   if (compiler.command.empty()) compiler.command = {"cc"};
   return compiler;
 }
 
-absl::StatusOr<NativeProgram> CompileC(const CCompiler& compiler, const NativeJob& job, const fs::path& folder) {
+absl::StatusOr<NativeProgram> CompileC(const CCompiler& compiler, const NativeJob& job,
+                                       const fs::path& folder) {
   RECLAIM_ASSIGN_OR_RETURN(std::vector<std::string> files, WriteSources(job, folder));
   Process compile{compiler.command};
   Append(compile.words, {"-O2", "-iquote", folder});

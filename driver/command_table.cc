@@ -32,12 +32,14 @@ std::vector<Flag> Join(std::initializer_list<std::vector<Flag>> groups) {
 }
 
 std::vector<Command> Commands() {
-  const std::vector<Flag> input = {{"-I", "FOLDER", "look for Bril imports here too"},
-                                   {"--lean", "PROGRAM", "Lean's executable, if it is not the `lean` on PATH"},
-{"--exe", "NAME", "which executable of a Lake project"},
-{"--lean-module", "NAME", "instead of a file, all the code of a compiled Lean module and its imports"},
-{"--jobs", "N", "use this many threads; by default, one for each core"},
-{"--help", "", "show this"}};
+  const std::vector<Flag> input = {
+      {"-I", "FOLDER", "look for Bril imports here too"},
+      {"--lean", "PROGRAM", "Lean's executable, if it is not the `lean` on PATH"},
+      {"--exe", "NAME", "which executable of a Lake project"},
+      {"--lean-module", "NAME",
+       "instead of a file, all the code of a compiled Lean module and its imports"},
+      {"--jobs", "N", "use this many threads; by default, one for each core"},
+      {"--help", "", "show this"}};
   const std::vector<Flag> output = {{"-o", "FILE", "write here; `-` is standard output"}};
   const std::vector<Flag> watch = {
       {"--print-ir-after", "PASSES", "print the IR after these passes, or `all`"},
@@ -85,8 +87,13 @@ std::vector<Command> Commands() {
        AnalyzeCommand},
       {"check", "FILE", "checks the ownership of a program that manages its own memory", input,
        CheckCommand},
-      {"explain", "FILE [C-FILES] [-- ARGUMENTS]", "says what became of each allocation and copy, and why",
-       Join({{{"--format", "FORMAT", "text (the default), json or html"}, {"--profile", "", "run the program, and rank the sites by what they cost"}}, output, compile, input}),
+      {"explain", "FILE [C-FILES] [-- ARGUMENTS]",
+       "says what became of each allocation and copy, and why",
+       Join({{{"--format", "FORMAT", "text (the default), json or html"},
+              {"--profile", "", "run the program, and rank the sites by what they cost"}},
+             output,
+             compile,
+             input}),
        ExplainCommand},
   };
 }
@@ -97,7 +104,8 @@ std::string Overview() {
   for (const Command& command : Commands())
     absl::StrAppendFormat(&text, "  %-8s %s\n", command.name, command.summary);
   return text +
-         "\nFILE is .rir, .bril, Bril's .json, .lean or a Lake project's folder; `-` is standard input.\nCC, CFLAGS and LDFLAGS "
+         "\nFILE is .rir, .bril, Bril's .json, .lean or a Lake project's folder; `-` is standard "
+         "input.\nCC, CFLAGS and LDFLAGS "
          "choose the C compiler.\n"
          "`reclaim COMMAND --help` lists a command's flags, and `reclaim --version` prints the "
          "version.\n";

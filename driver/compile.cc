@@ -1,8 +1,8 @@
 #include "reclaim/driver/compile.h"
 
 #include <algorithm>
-#include <ostream>
 #include <chrono>
+#include <ostream>
 #include <set>
 #include <utility>
 
@@ -10,9 +10,9 @@
 #include "absl/strings/str_format.h"
 #include "reclaim/analysis/guarantees.h"
 #include "reclaim/analysis/heap_cycles.h"
-#include "reclaim/base/text.h"
 #include "reclaim/analysis/ownership_check.h"
 #include "reclaim/base/status.h"
+#include "reclaim/base/text.h"
 #include "reclaim/driver/passes.h"
 #include "reclaim/driver/pipeline.h"
 #include "reclaim/ir/text/printer.h"
@@ -52,19 +52,25 @@ namespace {
 
 // Lean derives functions from a declaration, and calls those in its place.
 bool StandsFor(std::string_view function, std::string_view declaration) {
-  if (function.starts_with("_private.")) function.remove_prefix(std::min(function.size(), function.find(".0.") + 3));
-  return function == declaration || function == absl::StrCat(declaration, "._redArg") || function.starts_with(absl::StrCat(declaration, "._at_."));
+  if (function.starts_with("_private."))
+    function.remove_prefix(std::min(function.size(), function.find(".0.") + 3));
+  return function == declaration || function == absl::StrCat(declaration, "._redArg") ||
+         function.starts_with(absl::StrCat(declaration, "._at_."));
 }
 
 absl::Status MarkGuarantees(Module& module, const CommandLine& line) {
-  for (const auto& [flag, promise] : {std::pair("--no-alloc", &Function::no_alloc), std::pair("--no-copy", &Function::no_copy)}) {
+  for (const auto& [flag, promise] :
+       {std::pair("--no-alloc", &Function::no_alloc), std::pair("--no-copy", &Function::no_copy)}) {
     for (const std::string& name : line.List(flag)) {
       bool found = false;
       for (FuncId id : module.functions()) {
-        if (!module[id].is_foreign() && StandsFor(module[module[id].name], name)) module[id].*promise = found = true;
+        if (!module[id].is_foreign() && StandsFor(module[module[id].name], name))
+          module[id].*promise = found = true;
       }
       if (found) continue;
-      return UsageError(absl::StrCat(flag, " names ", Quote(name, '`'), ", but the program has no such function; a Lean declaration must be used, and `@[noinline]` if it is small"));
+      return UsageError(absl::StrCat(flag, " names ", Quote(name, '`'),
+                                     ", but the program has no such function; a Lean declaration "
+                                     "must be used, and `@[noinline]` if it is small"));
     }
   }
   return absl::OkStatus();
@@ -72,7 +78,8 @@ absl::Status MarkGuarantees(Module& module, const CommandLine& line) {
 
 }  // namespace
 
-absl::Status Compile(Module& module, const CommandLine& line, const Console& console, PassOptions options) {
+absl::Status Compile(Module& module, const CommandLine& line, const Console& console,
+                     PassOptions options) {
   RECLAIM_RETURN_IF_ERROR(MarkGuarantees(module, line));
   const bool manages_itself = module.stage == Stage::kExplicit;
   if (module.stage == Stage::kBuffered) RECLAIM_RETURN_IF_ERROR(CheckOwnership(module));
@@ -85,7 +92,10 @@ absl::Status Compile(Module& module, const CommandLine& line, const Console& con
   const auto start = std::chrono::steady_clock::now();
   const absl::Status status = CheckOwnership(module);
   if (line.Has("--timing")) {
-    console.err << absl::StrFormat("%10.3f ms  the ownership check\n", std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+    console.err << absl::StrFormat(
+        "%10.3f ms  the ownership check\n",
+        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+            .count());
   }
   if (!status.ok()) {
     return manages_itself

@@ -10,13 +10,18 @@ namespace reclaim {
 namespace {
 
 // What the program prints goes to standard error, and leaves standard output to the explanation.
-absl::Status RunProfiled(const Program& program, const Module& input, const CommandLine& line, const Console& console, Explanation& explanation) {
-  RECLAIM_ASSIGN_OR_RETURN(const Executable executable, BuildExecutable(program, {.profile = true}, line, console));
+absl::Status RunProfiled(const Program& program, const Module& input, const CommandLine& line,
+                         const Console& console, Explanation& explanation) {
+  RECLAIM_ASSIGN_OR_RETURN(const Executable executable,
+                           BuildExecutable(program, {.profile = true}, line, console));
   const std::filesystem::path file = executable.folder.path() / "profile";
-  Process process{.words = {executable.path}, .environment = {"RECLAIM_PROFILE=" + file.string()}, .output_to_errors = true};
+  Process process{.words = {executable.path},
+                  .environment = {"RECLAIM_PROFILE=" + file.string()},
+                  .output_to_errors = true};
   process.words.insert(process.words.end(), line.arguments.begin(), line.arguments.end());
   RECLAIM_ASSIGN_OR_RETURN(const ProcessResult result, RunProcess(process));
-  RECLAIM_RETURN_IF_ERROR(AddProfile(ReadFile(file).value_or(""), executable.sites, input, explanation));
+  RECLAIM_RETURN_IF_ERROR(
+      AddProfile(ReadFile(file).value_or(""), executable.sites, input, explanation));
   explanation.profile->exit_status = result.status;
   return absl::OkStatus();
 }
@@ -24,9 +29,11 @@ absl::Status RunProfiled(const Program& program, const Module& input, const Comm
 }  // namespace
 
 absl::StatusOr<int> ExplainCommand(const CommandLine& line, const Console& console) {
-  RECLAIM_ASSIGN_OR_RETURN(const std::string format, line.Choice("--format", {"text", "json", "html"}));
+  RECLAIM_ASSIGN_OR_RETURN(const std::string format,
+                           line.Choice("--format", {"text", "json", "html"}));
   RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(line, line.Has("--profile")));
-  if (!line.arguments.empty() && !line.Has("--profile")) return UsageError("only --profile runs the program, and so takes arguments");
+  if (!line.arguments.empty() && !line.Has("--profile"))
+    return UsageError("only --profile runs the program, and so takes arguments");
   RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console));
   const Module input = program.module;
   Remarks remarks;
@@ -41,11 +48,16 @@ absl::StatusOr<int> ExplainCommand(const CommandLine& line, const Console& conso
   }
   RECLAIM_RETURN_IF_ERROR(Compile(program.module, line, console, std::move(options)));
   Explanation explanation = Explain(input, remarks, program.module);
-  if (line.Has("--profile")) RECLAIM_RETURN_IF_ERROR(RunProfiled(program, input, line, console, explanation));
+  if (line.Has("--profile"))
+    RECLAIM_RETURN_IF_ERROR(RunProfiled(program, input, line, console, explanation));
   const Sources& sources = program.module.sources;
-  RECLAIM_RETURN_IF_ERROR(WriteOutput(line, console,
-      format == "text" ? ExplanationText(explanation, sources) : format == "json" ? ExplanationJson(explanation, sources)
-                       : page.Render(explanation, program.module, line.files.empty() ? line.Value("--lean-module") : line.files[0])));
+  RECLAIM_RETURN_IF_ERROR(WriteOutput(
+      line, console,
+      format == "text" ? ExplanationText(explanation, sources)
+      : format == "json"
+          ? ExplanationJson(explanation, sources)
+          : page.Render(explanation, program.module,
+                        line.files.empty() ? line.Value("--lean-module") : line.files[0])));
   return 0;
 }
 

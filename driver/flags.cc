@@ -1,7 +1,6 @@
 #include "reclaim/driver/flags.h"
 
 #include <algorithm>
-
 #include <thread>
 
 #include "absl/strings/numbers.h"
@@ -14,7 +13,9 @@
 namespace reclaim {
 absl::StatusOr<int> Jobs(const CommandLine& line) {
   int jobs = std::max<int>(std::thread::hardware_concurrency(), 1);
-  if (!line.Has("--jobs") || (absl::SimpleAtoi(line.Value("--jobs"), &jobs) && jobs >= 1 && jobs <= 1024)) return jobs;
+  if (!line.Has("--jobs") ||
+      (absl::SimpleAtoi(line.Value("--jobs"), &jobs) && jobs >= 1 && jobs <= 1024))
+    return jobs;
   return UsageError("`--jobs` needs a number from 1 to 1024");
 }
 

@@ -4,13 +4,11 @@
 #include <iosfwd>
 
 #include "absl/status/statusor.h"
-#include "reclaim/driver/flags.h"
 #include "reclaim/driver/console.h"
+#include "reclaim/driver/flags.h"
 #include "reclaim/driver/program.h"
 
 namespace reclaim {
-
-
 
 // Reads the first file of the command line with the front end that its extension names. Standard
 // input (`-`) and other names are told apart by how they begin.

@@ -7,13 +7,13 @@
 #include "re2/re2.h"
 #include "reclaim/analysis/ownership_check.h"
 #include "reclaim/base/status.h"
-#include "reclaim/driver/commands.h"
 #include "reclaim/base/text.h"
+#include "reclaim/driver/commands.h"
 #include "reclaim/driver/compile.h"
 #include "reclaim/driver/lean_input.h"
-#include "reclaim/frontends/lean/check_counts.h"
 #include "reclaim/driver/passes.h"
 #include "reclaim/driver/reports.h"
+#include "reclaim/frontends/lean/check_counts.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/text/printer.h"
 #include "reclaim/transforms/free_statically.h"
@@ -39,9 +39,13 @@ absl::StatusOr<int> CheckLeanModule(const CommandLine& line, const Console& cons
   RECLAIM_ASSIGN_OR_RETURN(const int jobs, Jobs(line));
   RECLAIM_ASSIGN_OR_RETURN(const lean::Export counted, LoadCountedLean(line, console));
   const std::vector<lean::CountFault> faults = lean::CheckCounts(counted, jobs);
-  for (const lean::CountFault& fault : faults) console.err << "error: `" << fault.declaration << "`: " << fault.message << "\n";
-  const size_t bodies = std::ranges::count_if(counted.declarations, [](const lean::Declaration& declaration) { return !declaration.blocks.empty(); });
-  console.out << "Checked " << Plural(bodies, "declaration") << "; " << faults.size() << " rejected.\n";
+  for (const lean::CountFault& fault : faults)
+    console.err << "error: `" << fault.declaration << "`: " << fault.message << "\n";
+  const size_t bodies = std::ranges::count_if(
+      counted.declarations,
+      [](const lean::Declaration& declaration) { return !declaration.blocks.empty(); });
+  console.out << "Checked " << Plural(bodies, "declaration") << "; " << faults.size()
+              << " rejected.\n";
   return faults.empty() ? 0 : 1;
 }
 
@@ -99,7 +103,8 @@ absl::StatusOr<int> AnalyzeCommand(const CommandLine& line, const Console& conso
 
 absl::StatusOr<int> CheckCommand(const CommandLine& line, const Console& console) {
   if (line.Has("--lean-module")) return CheckLeanModule(line, console);
-  if (IsLeanInput(line)) return UsageError("to check Lean's own counting, name a compiled module with --lean-module");
+  if (IsLeanInput(line))
+    return UsageError("to check Lean's own counting, name a compiled module with --lean-module");
   RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console));
   Module& module = program.module;
   if (module.stage < Stage::kExplicit) {

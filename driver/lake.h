@@ -22,7 +22,9 @@ struct LakeExecutable {
 };
 
 // `name` may be empty if there is only one. A failure carries Lake's own words.
-absl::StatusOr<LakeExecutable> BuildWithLake(const LeanToolchain& lean, const std::filesystem::path& project, std::string name);
+absl::StatusOr<LakeExecutable> BuildWithLake(const LeanToolchain& lean,
+                                             const std::filesystem::path& project,
+                                             std::string name);
 
 }  // namespace reclaim
 

@@ -26,7 +26,8 @@ inline constexpr std::string_view kFileModule = "ReclaimInput";
 
 // Runs the exporter. A program's export is cached, and used again while the file and the modules
 // that it imports are the same. Lean's errors and warnings are passed on as it wrote them.
-absl::StatusOr<lean::Export> ExportLean(const LeanToolchain& lean, const ExportRequest& request, const Console& console, int jobs);
+absl::StatusOr<lean::Export> ExportLean(const LeanToolchain& lean, const ExportRequest& request,
+                                        const Console& console, int jobs);
 
 }  // namespace reclaim
 

@@ -17,12 +17,15 @@ namespace fs = std::filesystem;
 
 absl::StatusOr<CRuntime> LeanRuntime(const LeanToolchain& lean, const std::string& glue) {
   CRuntime runtime{std::string(RuntimeLeanHeader()), absl::StrCat(RuntimeLeanSource(), glue)};
-  RECLAIM_ASSIGN_OR_RETURN(const std::string header, ReadFile(lean.prefix() / "include/lean/lean.h"));
+  RECLAIM_ASSIGN_OR_RETURN(const std::string header,
+                           ReadFile(lean.prefix() / "include/lean/lean.h"));
   const RE2 declaration(R"((?m)^(?:static|LEAN_EXPORT)[^(\n]*\b(lean_\w+) ?\()");
   std::string_view rest = header;
-  for (std::string name; RE2::FindAndConsume(&rest, declaration, &name);) runtime.declared.insert(name);
+  for (std::string name; RE2::FindAndConsume(&rest, declaration, &name);)
+    runtime.declared.insert(name);
   // The C compiler has instructions for these.
-  for (const std::string name : {"sqrt", "fabs", "floor", "ceil"}) runtime.declared.insert({name, name + "f"});
+  for (const std::string name : {"sqrt", "fabs", "floor", "ceil"})
+    runtime.declared.insert({name, name + "f"});
   return runtime;
 }
 
@@ -31,10 +34,12 @@ lean::SourceFinder SourcesIn(const std::string& source_path, const fs::path& fil
     std::vector<fs::path> candidates;
     if (module == kFileModule) candidates.push_back(file);
     for (const std::string_view folder : absl::StrSplit(source_path, ':', absl::SkipEmpty())) {
-      candidates.push_back(fs::proximate(fs::path(folder) / (absl::StrReplaceAll(module, {{".", "/"}}) + ".lean")));
+      candidates.push_back(
+          fs::proximate(fs::path(folder) / (absl::StrReplaceAll(module, {{".", "/"}}) + ".lean")));
     }
     for (const fs::path& path : candidates) {
-      if (absl::StatusOr<std::string> text = ReadFile(path); text.ok()) return std::pair(path.string(), *std::move(text));
+      if (absl::StatusOr<std::string> text = ReadFile(path); text.ok())
+        return std::pair(path.string(), *std::move(text));
     }
     return std::nullopt;
   };
@@ -44,7 +49,9 @@ lean::SourceFinder SourcesIn(const std::string& source_path, const fs::path& fil
 
 bool IsLeanInput(const CommandLine& line) {
   std::error_code ignored;
-  return line.Has("--lean-module") || (!line.files.empty() && (line.files[0].ends_with(".lean") || fs::is_directory(line.files[0], ignored)));
+  return line.Has("--lean-module") ||
+         (!line.files.empty() &&
+          (line.files[0].ends_with(".lean") || fs::is_directory(line.files[0], ignored)));
 }
 
 absl::StatusOr<Program> LoadLean(const CommandLine& line, const Console& console) {
@@ -57,7 +64,8 @@ absl::StatusOr<Program> LoadLean(const CommandLine& line, const Console& console
     request.file = line.files[0];
     RECLAIM_RETURN_IF_ERROR(ReadFile(request.file).status());
   }
-  RECLAIM_ASSIGN_OR_RETURN(const LeanToolchain lean, LeanToolchain::Find(line.Value("--lean", "lean")));
+  RECLAIM_ASSIGN_OR_RETURN(const LeanToolchain lean,
+                           LeanToolchain::Find(line.Value("--lean", "lean")));
   LakeExecutable project{.source_path = EnvironmentVariable("LEAN_SRC_PATH")};
   if (request.module.empty() && request.file.empty()) {
     {
@@ -70,11 +78,14 @@ absl::StatusOr<Program> LoadLean(const CommandLine& line, const Console& console
   }
   RECLAIM_ASSIGN_OR_RETURN(const int jobs, Jobs(line));
   RECLAIM_ASSIGN_OR_RETURN(const lean::Export exported, ExportLean(lean, request, console, jobs));
-  RECLAIM_ASSIGN_OR_RETURN(lean::Translation translation, lean::Translate(exported, SourcesIn(project.source_path, request.file)));
+  RECLAIM_ASSIGN_OR_RETURN(lean::Translation translation,
+                           lean::Translate(exported, SourcesIn(project.source_path, request.file)));
   Program program{std::move(translation.module)};
-  if (request.mode == "program" && !program.module.main.valid()) return UsageError("the Lean program has no `main`");
+  if (request.mode == "program" && !program.module.main.valid())
+    return UsageError("the Lean program has no `main`");
   RECLAIM_ASSIGN_OR_RETURN(program.runtime, LeanRuntime(lean, translation.glue));
-  program.c_flags = {"-O3", "-DNDEBUG", "-fPIE", "-fstack-clash-protection", "-I", lean.prefix() / "include"};
+  program.c_flags = {
+      "-O3", "-DNDEBUG", "-fPIE", "-fstack-clash-protection", "-I", lean.prefix() / "include"};
   program.linker = lean.Tool("leanc", {});
   program.link_flags = std::move(project.link_words);
   program.counting_link_flags = {"-Wl,--wrap=malloc,--wrap=free"};
@@ -82,9 +93,12 @@ absl::StatusOr<Program> LoadLean(const CommandLine& line, const Console& console
 }
 
 absl::StatusOr<lean::Export> LoadCountedLean(const CommandLine& line, const Console& console) {
-  RECLAIM_ASSIGN_OR_RETURN(const LeanToolchain lean, LeanToolchain::Find(line.Value("--lean", "lean")));
+  RECLAIM_ASSIGN_OR_RETURN(const LeanToolchain lean,
+                           LeanToolchain::Find(line.Value("--lean", "lean")));
   RECLAIM_ASSIGN_OR_RETURN(const int jobs, Jobs(line));
-  return ExportLean(lean, {"counted", line.Value("--lean-module"), {}, EnvironmentVariable("LEAN_PATH")}, console, jobs);
+  return ExportLean(lean,
+                    {"counted", line.Value("--lean-module"), {}, EnvironmentVariable("LEAN_PATH")},
+                    console, jobs);
 }
 
 }  // namespace reclaim

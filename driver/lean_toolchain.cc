@@ -10,13 +10,16 @@ namespace reclaim {
 absl::StatusOr<LeanToolchain> LeanToolchain::Find(const std::string& command) {
   const auto refuse = [](std::string_view why) {
     return absl::FailedPreconditionError(absl::StrCat(
-        "error: Lean input needs Lean ", kVersion, ", ", why, ".\nInstall it with `micromamba create -n lean -c conda-forge lean4=",
-        kVersion, "`, and put its `lean` on PATH, or name it with --lean."));
+        "error: Lean input needs Lean ", kVersion, ", ", why,
+        ".\nInstall it with `micromamba create -n lean -c conda-forge lean4=", kVersion,
+        "`, and put its `lean` on PATH, or name it with --lean."));
   };
   const absl::StatusOr<Captured> version = Capture({{command, "--version"}});
-  if (!version.ok() || version->status != 0) return refuse(absl::StrCat("and `", command, "` cannot be run"));
+  if (!version.ok() || version->status != 0)
+    return refuse(absl::StrCat("and `", command, "` cannot be run"));
   if (!absl::StrContains(version->output, absl::StrCat("version ", kVersion, ","))) {
-    return refuse(absl::StrCat("but `", command, "` is ", absl::StripAsciiWhitespace(version->output)));
+    return refuse(
+        absl::StrCat("but `", command, "` is ", absl::StripAsciiWhitespace(version->output)));
   }
   RECLAIM_ASSIGN_OR_RETURN(const Captured prefix, Capture({{command, "--print-prefix"}}));
   LeanToolchain toolchain;
@@ -27,7 +30,8 @@ absl::StatusOr<LeanToolchain> LeanToolchain::Find(const std::string& command) {
 Process LeanToolchain::Tool(std::string_view name, std::vector<std::string> arguments) const {
   arguments.insert(arguments.begin(), prefix_ / "bin" / name);
   return {std::move(arguments),
-          {absl::StrCat("PATH=", (prefix_ / "bin").string(), ":", EnvironmentVariable("PATH")), "LEAN_SYSROOT=" + prefix_.string()}};
+          {absl::StrCat("PATH=", (prefix_ / "bin").string(), ":", EnvironmentVariable("PATH")),
+           "LEAN_SYSROOT=" + prefix_.string()}};
 }
 
 }  // namespace reclaim

@@ -12,20 +12,27 @@ absl::StatusOr<CProgram> EmitProgram(const Program& program, EmitCOptions option
   return EmitC(program.module, options);
 }
 
-absl::StatusOr<Executable> BuildExecutable(const Program& program, EmitCOptions options, const CommandLine& line, const Console& console) {
+absl::StatusOr<Executable> BuildExecutable(const Program& program, EmitCOptions options,
+                                           const CommandLine& line, const Console& console) {
   if (!program.module.main.valid() && line.files.size() <= 1) {
-    return UsageError("the program has no `main`; give a C file that has one, or build with --emit=c");
+    return UsageError(
+        "the program has no `main`; give a C file that has one, or build with --emit=c");
   }
   options.split = true;
   RECLAIM_ASSIGN_OR_RETURN(CProgram emitted, EmitProgram(program, options));
   CCompiler compiler = CCompiler::FromEnvironment();
-  const auto prepend = [](std::vector<std::string>& words, const std::vector<std::string>& first) { words.insert(words.begin(), first.begin(), first.end()); };
+  const auto prepend = [](std::vector<std::string>& words, const std::vector<std::string>& first) {
+    words.insert(words.begin(), first.begin(), first.end());
+  };
   compiler.linker = program.linker;
   prepend(compiler.flags, program.c_flags);
   prepend(compiler.link_flags, program.link_flags);
   if (options.stats || options.profile) prepend(compiler.link_flags, program.counting_link_flags);
   RECLAIM_ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Create());
-  const NativeJob job{emitted, {line.files.begin() + 1, line.files.end()}, std::filesystem::path(line.files[0]).stem().string() + ".h", program.module.jobs};
+  const NativeJob job{emitted,
+                      {line.files.begin() + 1, line.files.end()},
+                      std::filesystem::path(line.files[0]).stem().string() + ".h",
+                      program.module.jobs};
   NativeProgram built;
   {
     const Progress progress(console, "Compiling the C");
@@ -38,9 +45,13 @@ absl::StatusOr<Executable> BuildExecutable(const Program& program, EmitCOptions 
 absl::Status CheckOtherFiles(const CommandLine& line, bool links) {
   for (size_t i = 1; i < line.files.size(); ++i) {
     const std::filesystem::path extension = std::filesystem::path(line.files[i]).extension();
-    if (links && (extension == ".c" || extension == ".o" || extension == ".a" || extension == ".so")) continue;
-    return UsageError(absl::StrCat("cannot use ", Quote(line.files[i]),
-        ": only C files, objects and libraries can follow the input, and only in a native build; the program's arguments go after `--`"));
+    if (links &&
+        (extension == ".c" || extension == ".o" || extension == ".a" || extension == ".so"))
+      continue;
+    return UsageError(
+        absl::StrCat("cannot use ", Quote(line.files[i]),
+                     ": only C files, objects and libraries can follow the input, and only in a "
+                     "native build; the program's arguments go after `--`"));
   }
   return absl::OkStatus();
 }

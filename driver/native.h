@@ -22,7 +22,8 @@ struct Executable {
 absl::StatusOr<CProgram> EmitProgram(const Program& program, EmitCOptions options);
 
 // Emits it, and compiles it with the other files of the command line.
-absl::StatusOr<Executable> BuildExecutable(const Program& program, EmitCOptions options, const CommandLine& line, const Console& console);
+absl::StatusOr<Executable> BuildExecutable(const Program& program, EmitCOptions options,
+                                           const CommandLine& line, const Console& console);
 
 // An error unless the files after the first can be linked, and `links` says that they will be.
 absl::Status CheckOtherFiles(const CommandLine& line, bool links);

@@ -25,16 +25,17 @@
 #include "reclaim/transforms/loop_tail_calls.h"
 #include "reclaim/transforms/loop_under_constructors.h"
 #include "reclaim/transforms/make_constants.h"
+#include "reclaim/transforms/prune_signatures.h"
 #include "reclaim/transforms/remove_bounds_checks.h"
 #include "reclaim/transforms/remove_dead_functions.h"
 #include "reclaim/transforms/reuse_blocks.h"
 #include "reclaim/transforms/reuse_cells.h"
 #include "reclaim/transforms/simplify.h"
 #include "reclaim/transforms/sink_allocations.h"
+#include "reclaim/transforms/sink_constructors.h"
 #include "reclaim/transforms/specialize_calls.h"
 #include "reclaim/transforms/specialize_drops.h"
 #include "reclaim/transforms/strip_frees.h"
-#include "reclaim/transforms/prune_signatures.h"
 #include "reclaim/transforms/thread_jumps.h"
 #include "reclaim/transforms/unbox_values.h"
 
@@ -112,13 +113,28 @@ std::vector<Pass> MakePasses() {
            COUNT(SpecializeCallsStats, calls_redirected)}),
       Describe<ThreadJumpsStats>("thread-jumps", "leads edges past tests that they decide",
                                  ThreadJumps, {COUNT(ThreadJumpsStats, edges_threaded)}),
-      Describe<HoistClosedTermsStats>("hoist-closed-calls", "evaluates pure calls of constants only once",
-          [](Module& module, Remarks* remarks) { return HoistClosedTerms(module, {}, remarks); }, {COUNT(HoistClosedTermsStats, terms_hoisted)}),
-      Describe<HoistClosedTermsStats>("hoist-closed-terms", "the same for objects that depend on no variable",
-          [](Module& module, Remarks* remarks) { return HoistClosedTerms(module, {.objects = true}, remarks); }, {COUNT(HoistClosedTermsStats, terms_hoisted)}),
-      Describe<UnboxValuesStats>("unbox-results", "returns fields and tags instead of new objects", UnboxResults, {COUNT(UnboxValuesStats, values_split), COUNT(UnboxValuesStats, versions_made)}),
-      Describe<UnboxValuesStats>("unbox-params", "passes fields and tags instead of new objects", UnboxParams, {COUNT(UnboxValuesStats, values_split)}),
-      Describe<PruneSignaturesStats>("prune-signatures", "drops parameters and results that nothing needs", PruneSignatures, {COUNT(PruneSignaturesStats, params_removed), COUNT(PruneSignaturesStats, results_removed)}),
+      Describe<HoistClosedTermsStats>(
+          "hoist-closed-calls", "evaluates pure calls of constants only once",
+          [](Module& module, Remarks* remarks) { return HoistClosedTerms(module, {}, remarks); },
+          {COUNT(HoistClosedTermsStats, terms_hoisted)}),
+      Describe<HoistClosedTermsStats>("hoist-closed-terms",
+                                      "the same for objects that depend on no variable",
+                                      [](Module& module, Remarks* remarks) {
+                                        return HoistClosedTerms(module, {.objects = true}, remarks);
+                                      },
+                                      {COUNT(HoistClosedTermsStats, terms_hoisted)}),
+      Describe<UnboxValuesStats>(
+          "unbox-results", "returns fields and tags instead of new objects", UnboxResults,
+          {COUNT(UnboxValuesStats, values_split), COUNT(UnboxValuesStats, versions_made)}),
+      Describe<UnboxValuesStats>("unbox-params", "passes fields and tags instead of new objects",
+                                 UnboxParams, {COUNT(UnboxValuesStats, values_split)}),
+      Describe<PruneSignaturesStats>(
+          "prune-signatures", "drops parameters and results that nothing needs", PruneSignatures,
+          {COUNT(PruneSignaturesStats, params_removed),
+           COUNT(PruneSignaturesStats, results_removed)}),
+      Describe<SinkConstructorsStats>(
+          "sink-constructors", "makes objects only in the branches that need them",
+          SinkConstructors, {COUNT(SinkConstructorsStats, objects_sunk)}),
       Describe<MakeConstantsStats>("make-constants", "makes static data of constant cells",
                                    MakeConstants, {COUNT(MakeConstantsStats, constants)}),
       Describe<LoopUnderConstructorsStats>(
@@ -169,7 +185,6 @@ std::vector<Pass> MakePasses() {
 
 #undef COUNT
 
-
 }  // namespace
 
 absl::Span<const Pass> AllPasses() {
@@ -191,7 +206,5 @@ absl::StatusOr<std::vector<Pass>> PassesNamed(absl::Span<const std::string> name
   }
   return passes;
 }
-
-
 
 }  // namespace reclaim

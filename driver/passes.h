@@ -18,8 +18,6 @@ absl::Span<const Pass> AllPasses();
 // An unknown name is an error that lists the known ones.
 absl::StatusOr<std::vector<Pass>> PassesNamed(absl::Span<const std::string> names);
 
-
-
 }  // namespace reclaim
 
 #endif  // RECLAIM_DRIVER_PASSES_H_

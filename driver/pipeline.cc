@@ -52,14 +52,15 @@ class Schedule {
       Add("simplify remove-dead-functions loop-tail-calls", {"specialize-calls"});
     }
     AddInlining();
-    Add("prune-signatures");
+    Add("prune-signatures sink-constructors");
     AddUnboxing(7);
     Add("prune-signatures");
     AddInlining();
     AddUnboxing(2);
-    Add("simplify remove-bounds-checks");
+    Add("simplify sink-constructors remove-bounds-checks");
     Add("simplify", {"remove-bounds-checks"});
-    Add("loop-under-constructors loop-tail-calls hoist-closed-terms make-constants remove-dead-functions bufferize");
+    Add("loop-under-constructors loop-tail-calls hoist-closed-terms make-constants "
+        "remove-dead-functions bufferize");
   }
 
   std::vector<Pass> passes;
@@ -73,7 +74,9 @@ class Schedule {
 absl::StatusOr<std::vector<Pass>> DefaultPipeline(Stage from, const PipelineOptions& options) {
   RECLAIM_ASSIGN_OR_RETURN(const std::vector<Pass> disabled, PassesNamed(options.disabled));
   for (const Pass& pass : disabled) {
-    if (pass.required) return absl::InvalidArgumentError(absl::StrCat("error: the pass `", pass.name, "` cannot be disabled"));
+    if (pass.required)
+      return absl::InvalidArgumentError(
+          absl::StrCat("error: the pass `", pass.name, "` cannot be disabled"));
   }
   Schedule schedule(options);
   if (options.strip_frees) schedule.Add("strip-frees");
@@ -81,8 +84,11 @@ absl::StatusOr<std::vector<Pass>> DefaultPipeline(Stage from, const PipelineOpti
   if (from == Stage::kOpen) schedule.Add("construct-ssa convert-closures");
   if (from <= Stage::kClosed) schedule.AddClosedStage();
   if (from <= Stage::kBuffered) {
-    schedule.Add("free-statically infer-borrows hoist-allocations coalesce-arrays remove-bounds-checks sink-allocations reuse-blocks allocate-on-stack");
-    schedule.Add("remove-dead-functions count-references specialize-drops reuse-cells infer-uniqueness");
+    schedule.Add(
+        "free-statically infer-borrows hoist-allocations coalesce-arrays remove-bounds-checks "
+        "sink-allocations reuse-blocks allocate-on-stack");
+    schedule.Add(
+        "remove-dead-functions count-references specialize-drops reuse-cells infer-uniqueness");
   }
   return std::move(schedule.passes);
 }

@@ -1,6 +1,6 @@
-#include <filesystem>
 #include <unistd.h>
 
+#include <filesystem>
 #include <iostream>
 #include <string>
 #include <vector>

@@ -144,7 +144,8 @@ absl::StatusOr<ProcessResult> RunProcess(const Process& process) {
   if (!process.errors.empty())
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, process.errors.c_str(), kCreate,
                                      0666);
-  if (process.output_to_errors) posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  if (process.output_to_errors)
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
   if (!process.folder.empty())
     posix_spawn_file_actions_addchdir_np(&actions, process.folder.c_str());
   posix_spawnattr_t attributes;

@@ -1,40 +1,66 @@
 #include "reclaim/ir/sites.h"
 
-
 namespace reclaim {
 
 std::string SiteName(const Module& module, const Inst& inst) {
   using enum Opcode;
   switch (inst.op) {
-    case kCall: case kTailCall: return std::string(module[module[inst.function()].name]);
-    case kConstruct: case kTake: return std::string(module[module[inst.ctor()].name]);
-    case kAlloc: return "block";
-    case kBlank: case kFit: return "array";
-    case kUpdate: case kPaste: case kMakeUnique: return "update";
-    case kBlit: return "copy";
-    case kConcat: case kSubstring: case kToString: return "string";
-    case kApply: case kTailApply: return "call of a closure";
-    default: return std::string(Info(inst.op).name);
+    case kCall:
+    case kTailCall:
+      return std::string(module[module[inst.function()].name]);
+    case kConstruct:
+    case kTake:
+      return std::string(module[module[inst.ctor()].name]);
+    case kAlloc:
+      return "block";
+    case kBlank:
+    case kFit:
+      return "array";
+    case kUpdate:
+    case kPaste:
+    case kMakeUnique:
+      return "update";
+    case kBlit:
+      return "copy";
+    case kConcat:
+    case kSubstring:
+    case kToString:
+      return "string";
+    case kApply:
+    case kTailApply:
+      return "call of a closure";
+    default:
+      return std::string(Info(inst.op).name);
   }
 }
 
 bool MakesObject(const Module& module, const Function& function, const Inst& inst) {
   using enum Opcode;
   switch (inst.op) {
-    case kConstruct: return !inst.operands.empty();
-    case kClosure: return !inst.operands.empty() || module[inst.function()].parent.valid();
+    case kConstruct:
+      return !inst.operands.empty();
+    case kClosure:
+      return !inst.operands.empty() || module[inst.function()].parent.valid();
     case kBox: {
       const TypeId content = function.TypeOf(inst.operands[0]);
-      if (IsScalar(content)) return BitWidth(content) == 64 || (content == kF32Type && module.target.fixed_layouts);
+      if (IsScalar(content))
+        return BitWidth(content) == 64 || (content == kF32Type && module.target.fixed_layouts);
       return module.Is(content, TypeKind::kArray) || module.Is(content, TypeKind::kPointer);
     }
-    case kAlloc: case kBlank: case kConcat: case kSubstring: case kToString: return true;
-    default: return false;
+    case kAlloc:
+    case kBlank:
+    case kConcat:
+    case kSubstring:
+    case kToString:
+      return true;
+    default:
+      return false;
   }
 }
 
 ValueId UpdatedOperand(const Module& module, const Inst& inst) {
-  if (inst.op == Opcode::kMakeUnique || inst.op == Opcode::kUpdate || inst.op == Opcode::kPaste) return inst.operands[0];
+  if (inst.op == Opcode::kMakeUnique || inst.op == Opcode::kUpdate || inst.op == Opcode::kPaste)
+    return inst.operands[0];
   for (size_t i = 0; IsCall(inst.op) && i < inst.operands.size(); ++i) {
     const Function& callee = module[inst.function()];
     if (callee[callee.params()[i]].convention.updated) return inst.operands[i];

@@ -234,7 +234,14 @@ class InstChecker {
   void CheckCall(absl::Span<const TypeId> results) {
     if (IsCall(inst_.op)) {
       const Function& callee = module_[inst_.function()];
-      Same(in_, callee.TypesOf(callee.params()), "takes");
+      TypeList params = callee.TypesOf(callee.params());
+      // C only borrows an address, whoever owns the block.
+      for (size_t i = 0; callee.is_foreign() && i < std::min(params.size(), in_.size()); ++i) {
+        if (module_[in_[i]].is_static && module_.Is(params[i], TypeKind::kPointer) &&
+            module_[in_[i]].element == module_[params[i]].element)
+          params[i] = in_[i];
+      }
+      Same(in_, params, "takes");
       return Same(results, callee.ResultTypes(), "gives");
     }
     if (!Need(!in_.empty(), "needs a closure")) return;

@@ -3,13 +3,13 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "reclaim/analysis/call_graph.h"
 #include "reclaim/analysis/escape_solver.h"
 #include "reclaim/analysis/holdings.h"
 #include "reclaim/analysis/layout.h"
 #include "reclaim/analysis/numbering.h"
 #include "reclaim/base/status.h"
-#include "absl/strings/str_cat.h"
 #include "reclaim/ir/ownership.h"
 #include "reclaim/ir/sites.h"
 
@@ -60,7 +60,8 @@ class ObjectMover {
   int64_t Run() && {
     for (FuncId id : module_.functions()) {
       for (ValueId param : module_[id].params()) {
-        if (!CanBeScoped(id, param) && module_.IsReference(module_[id].TypeOf(param))) Escape(values_(id, param), nullptr);
+        if (!CanBeScoped(id, param) && module_.IsReference(module_[id].TypeOf(param)))
+          Escape(values_(id, param), nullptr);
       }
       module_[id].ForEachInst([&](const Inst& inst) { Describe(id, inst); });
     }
@@ -68,7 +69,8 @@ class ObjectMover {
     std::vector<uint32_t> moved;
     for (FuncId id : module_.functions()) {
       module_[id].ForEachInst([&](Inst& inst) {
-        if (module_.target.heap_only || !IsSmallObject(module_[id], inst) || solver.Escapes(values_(id, inst.result()))) {
+        if (module_.target.heap_only || !IsSmallObject(module_[id], inst) ||
+            solver.Escapes(values_(id, inst.result()))) {
           if (remarks_ != nullptr) RemarkOnHeapObject(id, inst, solver);
           return;
         }
@@ -94,32 +96,44 @@ class ObjectMover {
     using enum Opcode;
     if (!user.edges.empty()) return "it meets other values after a branch, or goes round a loop";
     if (user.op == kReturn || user.op == kFill) return "it is returned";
-    if (user.op == kConstruct) return absl::StrCat("it is put into `", SiteName(module_, user), "`");
+    if (user.op == kConstruct)
+      return absl::StrCat("it is put into `", SiteName(module_, user), "`");
     if (user.op == kClosure) return "a closure captures it";
     if (user.op == kExtend) return "it becomes part of the result";
     if (user.op == kStore || user.op == kWrite) return "it is stored";
     if (user.op == kTailCall) return "it outlives its frame, in a tail call";
-    return IsApply(user.op) ? "it is passed to a closure" : absl::StrCat("it goes to `", Info(user.op).name, "`");
+    return IsApply(user.op) ? "it is passed to a closure"
+                            : absl::StrCat("it goes to `", Info(user.op).name, "`");
   }
 
   void RemarkOnHeapObject(FuncId id, const Inst& inst, const EscapeSolver& solver) {
     // Static frees speak for blocks.
-    if (!MakesObject(module_, module_[id], inst) || inst.has(kConstant) || inst.op == Opcode::kAlloc) return;
-    Remark& remark = remarks_->emplace_back(Remark{Remark::Kind::kMissed, inst.location, "counted", {}, SiteName(module_, inst)});
-    const bool has_fixed_size = inst.op == Opcode::kConstruct || inst.op == Opcode::kClosure || inst.op == Opcode::kBox;
+    if (!MakesObject(module_, module_[id], inst) || inst.has(kConstant) ||
+        inst.op == Opcode::kAlloc)
+      return;
+    Remark& remark = remarks_->emplace_back(
+        Remark{Remark::Kind::kMissed, inst.location, "counted", {}, SiteName(module_, inst)});
+    const bool has_fixed_size =
+        inst.op == Opcode::kConstruct || inst.op == Opcode::kClosure || inst.op == Opcode::kBox;
     if (!has_fixed_size || !solver.Escapes(values_(id, inst.result()))) {
-      remark.notes = {{inst.location, !has_fixed_size ? "its size is not fixed, so it is on the heap"
-                                      : module_.target.heap_only ? "it is needed as an object, and the runtime has all of those on the heap"
-                                                                 : "only small cells and typed closures can be on the stack"}};
+      remark.notes = {
+          {inst.location,
+           !has_fixed_size ? "its size is not fixed, so it is on the heap"
+           : module_.target.heap_only
+               ? "it is needed as an object, and the runtime has all of those on the heap"
+               : "only small cells and typed closures can be on the stack"}};
       return;
     }
     const EscapeSolver::Path path = solver.Why(values_(id, inst.result()));
     for (size_t i = 1; i < path.values.size(); ++i) {
       const FuncId callee = values_.Locate(path.values[i]).first;
       const bool is_last = i + 1 == path.values.size() && users_[path.reason] == nullptr;
-      remark.notes.push_back({module_[callee].location, absl::StrCat("it is passed to ", module_.Describe(callee), is_last ? ", which may keep it" : "")});
+      remark.notes.push_back(
+          {module_[callee].location, absl::StrCat("it is passed to ", module_.Describe(callee),
+                                                  is_last ? ", which may keep it" : "")});
     }
-    if (const Inst* user = users_[path.reason]) remark.notes.push_back({user->location, Describe(*user)});
+    if (const Inst* user = users_[path.reason])
+      remark.notes.push_back({user->location, Describe(*user)});
   }
 
   bool CanBeScoped(FuncId id, ValueId param) const {
@@ -198,7 +212,9 @@ absl::StatusOr<AllocateOnStackStats> AllocateOnStack(Module& module, Remarks* re
   const Layouts layouts(module);
   // A checked block carries what the checks need.
   for (FuncId id : module.functions())
-    stats.blocks += module.target.checked || module.target.heap_only ? 0 : MoveBlocks(module, module[id], layouts, remarks);
+    stats.blocks += module.target.checked || module.target.heap_only
+                        ? 0
+                        : MoveBlocks(module, module[id], layouts, remarks);
   stats.objects = ObjectMover(module, layouts, remarks).Run();
   return stats;
 }

@@ -10,8 +10,8 @@
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
-#include "reclaim/ir/parallel.h"
 #include "reclaim/ir/ownership.h"
+#include "reclaim/ir/parallel.h"
 
 namespace reclaim {
 namespace {
@@ -104,7 +104,9 @@ absl::StatusOr<CountReferencesStats> CountReferences(Module& module) {
   KeepTailCallsFromBorrowing(module);
   ForEachFunction(module, [&](FuncId id) {
     Function& fn = module[id];
-    RemoveInstructions(fn, [&](const Inst& inst) { return inst.op == Opcode::kFree && IsCounted(module, fn, inst.operands[0]); });
+    RemoveInstructions(fn, [&](const Inst& inst) {
+      return inst.op == Opcode::kFree && IsCounted(module, fn, inst.operands[0]);
+    });
   });
   // Placement reads the signatures of callees, so it ends for all before any is edited.
   std::vector<OwnershipEdits> edits(module.num_functions());
@@ -113,13 +115,15 @@ absl::StatusOr<CountReferencesStats> CountReferences(Module& module) {
     const Function& fn = module[id];
     if (fn.is_foreign()) return;
     FunctionAnalyses analyses(fn);
-    edits[id.index] = PlaceOwnership(module, fn, analyses, [&](ValueId value) { return !module[fn.TypeOf(value)].is_static; });
+    edits[id.index] = PlaceOwnership(
+        module, fn, analyses, [&](ValueId value) { return !module[fn.TypeOf(value)].is_static; });
     dominators[id.index].emplace(static_cast<const DominatorTree&>(analyses.dominance()));
   });
   CountReferencesStats stats;
   for (FuncId id : module.functions()) {
     if (module[id].is_foreign()) continue;
-    const EditCounts counts = ApplyOwnershipEdits(module, module[id], *dominators[id.index], std::exchange(edits[id.index], {}));
+    const EditCounts counts = ApplyOwnershipEdits(module, module[id], *dominators[id.index],
+                                                  std::exchange(edits[id.index], {}));
     stats.retains += counts.retains;
     stats.releases += counts.releases;
     stats.edges_split += counts.edges_split;

@@ -7,9 +7,15 @@
 namespace reclaim {
 
 FreshObjects::FreshObjects(const Module& module, const CallGraph& calls, Through through)
-    : module_(module), calls_(calls), through_(through), values_(module), uses_(module.num_functions()), first_result_(module.num_functions()) {
+    : module_(module),
+      calls_(calls),
+      through_(through),
+      values_(module),
+      uses_(module.num_functions()),
+      first_result_(module.num_functions()) {
   uint32_t size = values_.size();
-  for (FuncId id : module.functions()) first_result_[id] = std::exchange(size, size + module[id].results.size());
+  for (FuncId id : module.functions())
+    first_result_[id] = std::exchange(size, size + module[id].results.size());
   supply_.resize(size);
   ForEachFunction(module, [&](FuncId id) { uses_[id] = FindObjectUses(module, module[id]); });
   FindRecursiveTypes();
@@ -24,15 +30,21 @@ FreshObjects::FreshObjects(const Module& module, const CallGraph& calls, Through
 void FreshObjects::FindRecursiveTypes() {
   constexpr int kMaxDepth = 4;
   is_recursive_ = IdMap<TypeId, bool>(module_.num_types());
-  for (CtorId id : module_.ctors()) is_recursive_[module_[id].type] |= std::ranges::count(module_[id].fields, module_[id].type, &Field::type) > 0;
+  for (CtorId id : module_.ctors())
+    is_recursive_[module_[id].type] |=
+        std::ranges::count(module_[id].fields, module_[id].type, &Field::type) > 0;
   for (FuncId id : module_.functions()) {
     const Function& fn = module_[id];
     for (const ObjectUse& use : uses_[id]) {
-      if (use.kind != ObjectUse::Kind::kJump && (use.kind != ObjectUse::Kind::kArgument || use.callee != id)) continue;
+      if (use.kind != ObjectUse::Kind::kJump &&
+          (use.kind != ObjectUse::Kind::kArgument || use.callee != id))
+        continue;
       const Inst* read = fn.DefinedBy(use.value, Opcode::kField);
-      for (int depth = 0; read != nullptr && depth < kMaxDepth; ++depth, read = fn.DefinedBy(read->operands[0], Opcode::kField)) {
+      for (int depth = 0; read != nullptr && depth < kMaxDepth;
+           ++depth, read = fn.DefinedBy(read->operands[0], Opcode::kField)) {
         const TypeId type = module_[read->ctor()].type;
-        if (read->operands[0].index == use.target && module_.DataOf(type).ctors.size() > 1) is_recursive_[type] = true;
+        if (read->operands[0].index == use.target && module_.DataOf(type).ctors.size() > 1)
+          is_recursive_[type] = true;
       }
     }
   }
@@ -53,10 +65,15 @@ void FreshObjects::DescribeUses(FuncId id) {
   for (const ObjectUse& use : uses_[id]) {
     const uint32_t from = values_(id, use.value);
     if (use.kind == Kind::kJump) AddFlow(from, values_(id, ValueId(use.target)), use.known, true);
-    if (use.kind == Kind::kReturn) AddFlow(from, first_result_[id] + use.target, use.known, through_ == Through::kResults);
-    if (use.kind == Kind::kArgument) AddFlow(from, values_(use.callee, ValueId(use.target)), use.known, through_ == Through::kParams && calls_.IsPrivate(use.callee));
+    if (use.kind == Kind::kReturn)
+      AddFlow(from, first_result_[id] + use.target, use.known, through_ == Through::kResults);
+    if (use.kind == Kind::kArgument)
+      AddFlow(from, values_(use.callee, ValueId(use.target)), use.known,
+              through_ == Through::kParams && calls_.IsPrivate(use.callee));
     is_kept[use.value] |= use.kind == Kind::kWhole;
-    if (use.kind == Kind::kApart && (fn[use.value].block == Function::kEntry || fn.DefinedBy(use.value, Opcode::kField) != nullptr)) opened.push_back(use.known.type);
+    if (use.kind == Kind::kApart && (fn[use.value].block == Function::kEntry ||
+                                     fn.DefinedBy(use.value, Opcode::kField) != nullptr))
+      opened.push_back(use.known.type);
   }
   std::ranges::sort(opened);
   for (ValueId param : fn.params()) supply_[values_(id, param)].is_free |= !calls_.IsPrivate(id);
@@ -64,11 +81,13 @@ void FreshObjects::DescribeUses(FuncId id) {
     supply_[first_result_[id] + i].is_free |= fn.is_foreign();
     supply_[first_result_[id] + i].refused |= fn.results[i].unique && !fn.is_foreign();
   }
-  for (ValueId value : fn.values()) supply_[values_(id, value)].refused |= fn[value].convention.unique;
+  for (ValueId value : fn.values())
+    supply_[values_(id, value)].refused |= fn[value].convention.unique;
   fn.ForEachInst([&](const Inst& inst) { DescribeInst(id, inst, is_kept, opened); });
 }
 
-void FreshObjects::DescribeInst(FuncId id, const Inst& inst, const IdMap<ValueId, bool>& is_kept, const std::vector<TypeId>& opened) {
+void FreshObjects::DescribeInst(FuncId id, const Inst& inst, const IdMap<ValueId, bool>& is_kept,
+                                const std::vector<TypeId>& opened) {
   constexpr size_t kMaxFields = 8;
   const Function& fn = module_[id];
   const size_t num_results = IsTail(inst.op) ? fn.results.size() : inst.results.size();
@@ -81,10 +100,12 @@ void FreshObjects::DescribeInst(FuncId id, const Inst& inst, const IdMap<ValueId
       supply_[result].refused = true;
     } else if (inst.op == Opcode::kUndef) {
       undefs_.push_back(result);
-    } else if (builds && !inst.operands.empty() && inst.operands.size() <= kMaxFields && inst.flags == 0 && !is_kept[inst.result()] &&
+    } else if (builds && !inst.operands.empty() && inst.operands.size() <= kMaxFields &&
+               inst.flags == 0 && !is_kept[inst.result()] &&
                (inst.op == Opcode::kBox || !is_recursive_[module_[inst.ctor()].type])) {
       supply_[result].fresh = FormOf(module_, fn, inst);
-      supply_[result].is_free = inst.op == Opcode::kConstruct && std::ranges::binary_search(opened, supply_[result].fresh.type);
+      supply_[result].is_free = inst.op == Opcode::kConstruct &&
+                                std::ranges::binary_search(opened, supply_[result].fresh.type);
     } else {
       supply_[result].is_free = !inst.operands.empty() || !builds;
     }
@@ -126,8 +147,12 @@ bool FreshObjects::RefuseRecursiveData() {
     fn.ForEachInst([&](const Inst& inst) {
       for (size_t k = 0; inst.op == Opcode::kConstruct && k < inst.operands.size(); ++k) {
         const Inst* call = fn.DefinedBy(inst.operands[k], Opcode::kCall);
-        if (call == nullptr || !calls_.InSameComponent(id, call->function()) || Of(id, inst.operands[k]).fresh.type != module_[inst.ctor()].type) continue;
-        supply_[first_result_[call->function()] + (std::ranges::find(call->results, inst.operands[k]) - call->results.begin())].refused = true;
+        if (call == nullptr || !calls_.InSameComponent(id, call->function()) ||
+            Of(id, inst.operands[k]).fresh.type != module_[inst.ctor()].type)
+          continue;
+        supply_[first_result_[call->function()] +
+                (std::ranges::find(call->results, inst.operands[k]) - call->results.begin())]
+            .refused = true;
         found = true;
       }
     });

@@ -29,8 +29,12 @@ class FreshObjects {
 
   const std::vector<ObjectUse>& uses(FuncId function) const { return uses_[function]; }
   const ValueNumbering& values() const { return values_; }
-  const Supply& Of(FuncId function, ValueId value) const { return supply_[values_(function, value)]; }
-  bool MayBeUndefined(FuncId function, ValueId value) const { return undefined_[values_(function, value)]; }
+  const Supply& Of(FuncId function, ValueId value) const {
+    return supply_[values_(function, value)];
+  }
+  bool MayBeUndefined(FuncId function, ValueId value) const {
+    return undefined_[values_(function, value)];
+  }
 
  private:
   struct Flow {
@@ -40,7 +44,8 @@ class FreshObjects {
 
   void FindRecursiveTypes();
   void DescribeUses(FuncId id);
-  void DescribeInst(FuncId id, const Inst& inst, const IdMap<ValueId, bool>& is_kept, const std::vector<TypeId>& opened);
+  void DescribeInst(FuncId id, const Inst& inst, const IdMap<ValueId, bool>& is_kept,
+                    const std::vector<TypeId>& opened);
   void AddFlow(uint32_t from, uint32_t to, Forms known, bool is_followed);
   void Propagate();
   bool RefuseRecursiveData();

@@ -16,7 +16,11 @@ namespace {
 class Hoister {
  public:
   Hoister(Module& module, const HoistClosedTermsOptions& options, Remarks* remarks)
-      : module_(module), options_(options), remarks_(remarks), layouts_(module), is_initializer_(module.num_functions()) {
+      : module_(module),
+        options_(options),
+        remarks_(remarks),
+        layouts_(module),
+        is_initializer_(module.num_functions()) {
     for (GlobalId id : module.globals()) is_initializer_[module[id].initializer] = true;
   }
 
@@ -38,7 +42,9 @@ class Hoister {
       Hoist(fn, fn[inst]);
       ++hoisted;
     }
-    RemoveInstructions(fn, [&](const Inst& inst) { return inst.results.size() == 1 && terms_[inst.result()].fate == Fate::kMoved; });
+    RemoveInstructions(fn, [&](const Inst& inst) {
+      return inst.results.size() == 1 && terms_[inst.result()].fate == Fate::kMoved;
+    });
     return hoisted;
   }
 
@@ -61,23 +67,32 @@ class Hoister {
     if (inst.results.size() != 1) return false;
     if (inst.op == kCall) {
       const Function& callee = module_[inst.function()];
-      return callee.pure && callee.results[0].borrowed_from < 0 && !module_.Is(fn.TypeOf(inst.result()), TypeKind::kOpaque) &&
-             std::ranges::none_of(callee.params(), [&](ValueId param) { return callee[param].convention.observed; });
+      return callee.pure && callee.results[0].borrowed_from < 0 &&
+             !module_.Is(fn.TypeOf(inst.result()), TypeKind::kOpaque) &&
+             std::ranges::none_of(
+                 callee.params(), [&](ValueId param) { return callee[param].convention.observed; });
     }
     if (inst.op == kGlobal) return module_[module_[inst.global()].initializer].pure;
-    return inst.op == kConst || inst.op == kString || inst.op == kConstruct || inst.op == kClosure || inst.op == kBox;
+    return inst.op == kConst || inst.op == kString || inst.op == kConstruct ||
+           inst.op == kClosure || inst.op == kBox;
   }
 
   bool Number(const Function& fn, const Inst& inst) {
-    if (!CanBeClosed(fn, inst) || std::ranges::any_of(inst.operands, [&](ValueId use) { return terms_[use].number == kNoNode; })) return false;
-    std::vector<uint64_t> key = {static_cast<uint64_t>(inst.op), inst.symbol, inst.bits, fn.TypeOf(inst.result()).index};
+    if (!CanBeClosed(fn, inst) || std::ranges::any_of(inst.operands, [&](ValueId use) {
+          return terms_[use].number == kNoNode;
+        }))
+      return false;
+    std::vector<uint64_t> key = {static_cast<uint64_t>(inst.op), inst.symbol, inst.bits,
+                                 fn.TypeOf(inst.result()).index};
     Term& term = terms_[inst.result()];
-    term.is_literal = inst.op == Opcode::kConst || inst.op == Opcode::kString || inst.op == Opcode::kConstruct;
+    term.is_literal =
+        inst.op == Opcode::kConst || inst.op == Opcode::kString || inst.op == Opcode::kConstruct;
     for (ValueId use : inst.operands) {
       key.push_back(terms_[use].number);
       term.is_literal &= terms_[use].is_literal;
     }
-    term.is_leaf = inst.op == Opcode::kBox ? terms_[inst.operands[0]].is_leaf : inst.op != Opcode::kCall && inst.operands.empty();
+    term.is_leaf = inst.op == Opcode::kBox ? terms_[inst.operands[0]].is_leaf
+                                           : inst.op != Opcode::kCall && inst.operands.empty();
     term.number = numbers_.emplace(std::move(key), numbers_.size()).first->second;
     return true;
   }
@@ -85,10 +100,14 @@ class Hoister {
   // After all its users.
   void Decide(const Function& fn, const Inst& inst) {
     Term& term = terms_[inst.result()];
-    const bool allocates = inst.op == Opcode::kBox ? layouts_.BoxesOnHeap(fn.TypeOf(inst.operands[0])) : !inst.operands.empty();
+    const bool allocates = inst.op == Opcode::kBox
+                               ? layouts_.BoxesOnHeap(fn.TypeOf(inst.operands[0]))
+                               : !inst.operands.empty();
     if (term.uses == 1 && term.hoisted_uses == 1 && !term.is_leaf) {
       term.fate = Fate::kMoved;
-    } else if (term.uses > 0 && (inst.op == Opcode::kCall || (term.hoisted_uses > 0 && !term.is_leaf) || (options_.objects && allocates && !term.is_literal))) {
+    } else if (term.uses > 0 &&
+               (inst.op == Opcode::kCall || (term.hoisted_uses > 0 && !term.is_leaf) ||
+                (options_.objects && allocates && !term.is_literal))) {
       term.fate = Fate::kGlobal;
     } else {
       return;
@@ -99,13 +118,21 @@ class Hoister {
   void Hoist(const Function& fn, Inst& root) {
     GlobalId& global = globals_[terms_[root.result()].number];
     if (!global.valid()) {
-      const NameId name = module_.Intern(absl::StrCat(module_[fn.name], "_closed", module_.num_globals()));
+      const NameId name =
+          module_.Intern(absl::StrCat(module_[fn.name], "_closed", module_.num_globals()));
       const TypeId type = fn.TypeOf(root.result());
-      Function initializer({.name = name, .location = root.location, .results = {{type}}, .pure = true});
+      Function initializer(
+          {.name = name, .location = root.location, .results = {{type}}, .pure = true});
       CopyTerm(fn, root, initializer);
-      global = module_.AddGlobal({name, root.location, type, module_.AddFunction(std::move(initializer)), /*lazy=*/true});
+      global = module_.AddGlobal(
+          {name, root.location, type, module_.AddFunction(std::move(initializer)), /*lazy=*/true});
     }
-    if (remarks_ != nullptr) remarks_->push_back({Remark::Kind::kApplied, root.location, "a constant", {{root.location, "it depends on no variable, and is made only once"}}, SiteName(module_, root)});
+    if (remarks_ != nullptr)
+      remarks_->push_back({Remark::Kind::kApplied,
+                           root.location,
+                           "a constant",
+                           {{root.location, "it depends on no variable, and is made only once"}},
+                           SiteName(module_, root)});
     root.op = Opcode::kGlobal;
     root.symbol = global.index;
     root.flags = 0;
@@ -125,7 +152,11 @@ class Hoister {
       const ValueList operands(copies.end() - inst.operands.size(), copies.end());
       copies.resize(copies.size() - operands.size());
       build.location = inst.location;
-      copies.push_back(build.Add({.op = inst.op, .symbol = inst.symbol, .bits = inst.bits, .operands = operands}, {fn.TypeOf(inst.result())}).result());
+      copies.push_back(
+          build
+              .Add({.op = inst.op, .symbol = inst.symbol, .bits = inst.bits, .operands = operands},
+                   {fn.TypeOf(inst.result())})
+              .result());
       path.pop_back();
     }
     build.Return(copies);
@@ -143,8 +174,11 @@ class Hoister {
 
 }  // namespace
 
-absl::StatusOr<HoistClosedTermsStats> HoistClosedTerms(Module& module, const HoistClosedTermsOptions& options, Remarks* remarks) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "hoist-closed-terms", Stage::kClosed, Stage::kClosed));
+absl::StatusOr<HoistClosedTermsStats> HoistClosedTerms(Module& module,
+                                                       const HoistClosedTermsOptions& options,
+                                                       Remarks* remarks) {
+  RECLAIM_RETURN_IF_ERROR(
+      RequireStage(module, "hoist-closed-terms", Stage::kClosed, Stage::kClosed));
   RemoveUnreachableCode(module);
   Hoister hoister(module, options, remarks);
   HoistClosedTermsStats stats;

@@ -29,7 +29,9 @@ struct HoistClosedTermsStats {
 //
 // Needs: the closed stage.
 // Costs: linear.
-absl::StatusOr<HoistClosedTermsStats> HoistClosedTerms(Module& module, const HoistClosedTermsOptions& options = {}, Remarks* remarks = nullptr);
+absl::StatusOr<HoistClosedTermsStats> HoistClosedTerms(Module& module,
+                                                       const HoistClosedTermsOptions& options = {},
+                                                       Remarks* remarks = nullptr);
 
 }  // namespace reclaim
 

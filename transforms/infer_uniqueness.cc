@@ -7,8 +7,8 @@
 #include "reclaim/analysis/numbering.h"
 #include "reclaim/analysis/other_references.h"
 #include "reclaim/analysis/sharing.h"
-#include "reclaim/ir/sites.h"
 #include "reclaim/base/status.h"
+#include "reclaim/ir/sites.h"
 
 namespace reclaim {
 namespace {
@@ -139,8 +139,10 @@ void RemarkOnSharing(const Module& module, Remarks& remarks) {
     module[id].ForEachInst([&](const Inst& inst) {
       if (inst.op != Opcode::kTake && inst.op != Opcode::kRelease) return;
       std::vector<Note>& places = frees[module[id].TypeOf(inst.operands[0])];
-      if (places.size() < kMaxPlaces && std::ranges::count(places, inst.location, &Note::location) == 0) {
-        places.push_back({inst.location, "no cell of its type is ever shared; one is freed or reused here"});
+      if (places.size() < kMaxPlaces &&
+          std::ranges::count(places, inst.location, &Note::location) == 0) {
+        places.push_back(
+            {inst.location, "no cell of its type is ever shared; one is freed or reused here"});
       }
     });
   }
@@ -149,10 +151,15 @@ void RemarkOnSharing(const Module& module, Remarks& remarks) {
     for (BlockId block : fn.blocks()) {
       for (InstId inst_id : fn[block].insts) {
         const Inst& inst = fn[inst_id];
-        std::optional<std::vector<Note>> why = UpdatedOperand(module, inst).valid() ? others.Of(id, inst_id) : std::nullopt;
-        if (why) remarks.push_back({Remark::Kind::kMissed, inst.location, "may copy", *std::move(why), SiteName(module, inst)});
-        if (inst.op == Opcode::kConstruct && module.IsUniqueData(fn.TypeOf(inst.result())) && inst.flags == 0 && !inst.operands.empty()) {
-          remarks.push_back({Remark::Kind::kApplied, inst.location, "freed statically", frees[fn.TypeOf(inst.result())], SiteName(module, inst)});
+        std::optional<std::vector<Note>> why =
+            UpdatedOperand(module, inst).valid() ? others.Of(id, inst_id) : std::nullopt;
+        if (why)
+          remarks.push_back({Remark::Kind::kMissed, inst.location, "may copy", *std::move(why),
+                             SiteName(module, inst)});
+        if (inst.op == Opcode::kConstruct && module.IsUniqueData(fn.TypeOf(inst.result())) &&
+            inst.flags == 0 && !inst.operands.empty()) {
+          remarks.push_back({Remark::Kind::kApplied, inst.location, "freed statically",
+                             frees[fn.TypeOf(inst.result())], SiteName(module, inst)});
         }
       }
     }

@@ -20,15 +20,20 @@ absl::StatusOr<std::vector<PassRecord>> RunPasses(Module& module, absl::Span<con
   const auto verify = [&]() -> absl::Status {
     const absl::Status status = Verify(module);
     if (status.ok()) return status;
-    return absl::InternalError(absl::StrCat("the module does not verify after the pass `", records.back().name, "`:\n", status.message()));
+    return absl::InternalError(absl::StrCat("the module does not verify after the pass `",
+                                            records.back().name, "`:\n", status.message()));
   };
   for (const Pass& pass : passes) {
-    const bool is_due = pass.if_fired.empty() || std::ranges::any_of(pass.if_fired, [&](std::string_view name) { return fired[name]; });
+    const bool is_due =
+        pass.if_fired.empty() ||
+        std::ranges::any_of(pass.if_fired, [&](std::string_view name) { return fired[name]; });
     fired[pass.name] = false;
     if (!is_due) continue;
     const auto start = std::chrono::steady_clock::now();
     RECLAIM_ASSIGN_OR_RETURN(Statistics statistics, pass.run(module, options.remarks));
-    records.push_back({pass.name, std::move(statistics), std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()});
+    records.push_back(
+        {pass.name, std::move(statistics),
+         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()});
     fired[pass.name] = records.back().fired();
     if (options.verify_each) RECLAIM_RETURN_IF_ERROR(verify());
     if (options.after_each) RECLAIM_RETURN_IF_ERROR(options.after_each(module, records.back()));

@@ -27,6 +27,21 @@ TEST(PassManager, APassInTheWrongStageSaysWhatMustRunFirst) {
       HasSubstr("explicit"));
 }
 
-}  // namespace
+TEST(RunPasses, AFollowUpRunsOnlyAfterAChange) {
+  const auto counting = [](int64_t count) {
+    return [count](Module&, Remarks*) { return Statistics{{"changes", count}}; };
+  };
+  Module module;
+  const std::vector<PassRecord> records =
+      RunPasses(module, {{"idle", "", counting(0)},
+                         {"skipped", "", counting(1), false, {"idle"}},
+                         {"busy", "", counting(1)},
+                         {"due", "", counting(0), false, {"idle", "busy"}},
+                         {"skipped too", "", counting(0), false, {"skipped"}}})
+          .value();
+  ASSERT_EQ(records.size(), 3);
+  EXPECT_EQ(records.back().name, "due");
+}
 
+}  // namespace
 }  // namespace reclaim

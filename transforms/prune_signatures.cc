@@ -4,7 +4,6 @@
 #include "reclaim/analysis/effects.h"
 #include "reclaim/analysis/numbering.h"
 #include "reclaim/base/status.h"
-
 #include "reclaim/ir/edit.h"
 
 namespace reclaim {
@@ -13,8 +12,15 @@ namespace {
 // Nodes are values, and then the results of functions. An arc leads to what its source needs.
 class Pruner {
  public:
-  explicit Pruner(Module& module) : module_(module), calls_(module), effects_(module), values_(module), first_result_(module.num_functions()), size_(values_.size()) {
-    for (FuncId id : module.functions()) first_result_[id] = std::exchange(size_, size_ + module[id].results.size());
+  explicit Pruner(Module& module)
+      : module_(module),
+        calls_(module),
+        effects_(module),
+        values_(module),
+        first_result_(module.num_functions()),
+        size_(values_.size()) {
+    for (FuncId id : module.functions())
+      first_result_[id] = std::exchange(size_, size_ + module[id].results.size());
   }
 
   PruneSignaturesStats Run() && {
@@ -25,17 +31,22 @@ class Pruner {
     for (FuncId id : module_.functions()) params[id] = module_[id].params();
     for (FuncId id : module_.functions()) {
       Function& fn = module_[id];
-      RemoveInstructions(fn, [&](const Inst& inst) { return inst.results.size() == 1 && is_removable_[values_(id, inst.result())] && !live_[values_(id, inst.result())]; });
+      RemoveInstructions(fn, [&](const Inst& inst) {
+        return inst.results.size() == 1 && is_removable_[values_(id, inst.result())] &&
+               !live_[values_(id, inst.result())];
+      });
       RemoveBlockParams(fn, [&](ValueId param) { return !live_[values_(id, param)]; });
       fn.ForEachInst([&](Inst& inst) {
         const FuncId callee = inst.function();
-        if (inst.op == Opcode::kReturn) Filter(inst.operands, [&](size_t i) { return first_result_[id] + i; });
+        if (inst.op == Opcode::kReturn)
+          Filter(inst.operands, [&](size_t i) { return first_result_[id] + i; });
         if (!IsCall(inst.op)) return;
         Filter(inst.operands, [&](size_t i) { return values_(callee, params[callee][i]); });
         Filter(inst.results, [&](size_t i) { return first_result_[callee] + i; });
       });
       stats_.results_removed += Filter(fn.results, [&](size_t i) { return first_result_[id] + i; });
-      stats_.params_removed += Filter(fn[Function::kEntry].params, [&](size_t i) { return values_(id, params[id][i]); });
+      stats_.params_removed +=
+          Filter(fn[Function::kEntry].params, [&](size_t i) { return values_(id, params[id][i]); });
     }
     return stats_;
   }
@@ -47,30 +58,36 @@ class Pruner {
     for (ValueId param : fn.params()) {
       if (is_fixed) roots_.push_back(values_(id, param));
     }
-    for (uint32_t i = 0; is_fixed && i < fn.results.size(); ++i) roots_.push_back(first_result_[id] + i);
+    for (uint32_t i = 0; is_fixed && i < fn.results.size(); ++i)
+      roots_.push_back(first_result_[id] + i);
     fn.ForEachInst([&](const Inst& inst) {
       const bool calls_body = IsCall(inst.op) && !module_[inst.function()].is_foreign();
-      const bool is_removable = !calls_body && inst.results.size() == 1 && effects_.IsRemovable(fn, inst);
+      const bool is_removable =
+          !calls_body && inst.results.size() == 1 && effects_.IsRemovable(fn, inst);
       if (is_removable) is_removable_[values_(id, inst.result())] = true;
       for (uint32_t i = 0; i < inst.operands.size(); ++i) {
         const uint32_t operand = values_(id, inst.operands[i]);
         if (calls_body) {
-          needs_.push_back({values_(inst.function(), module_[inst.function()].params()[i]), operand});
+          needs_.push_back(
+              {values_(inst.function(), module_[inst.function()].params()[i]), operand});
         } else if (inst.op == Opcode::kReturn || is_removable) {
-          needs_.push_back({is_removable ? values_(id, inst.result()) : first_result_[id] + i, operand});
+          needs_.push_back(
+              {is_removable ? values_(id, inst.result()) : first_result_[id] + i, operand});
         } else {
           roots_.push_back(operand);
         }
       }
       for (const Edge& edge : inst.edges) {
-        for (size_t i = 0; i < edge.args.size(); ++i) needs_.push_back({values_(id, fn[edge.target].params[i]), values_(id, edge.args[i])});
+        for (size_t i = 0; i < edge.args.size(); ++i)
+          needs_.push_back({values_(id, fn[edge.target].params[i]), values_(id, edge.args[i])});
       }
       DescribeResults(id, inst);
     });
   }
 
   void DescribeResults(FuncId id, const Inst& inst) {
-    for (uint32_t i = 0; inst.op == Opcode::kCall && i < inst.results.size(); ++i) needs_.push_back({values_(id, inst.results[i]), first_result_[inst.function()] + i});
+    for (uint32_t i = 0; inst.op == Opcode::kCall && i < inst.results.size(); ++i)
+      needs_.push_back({values_(id, inst.results[i]), first_result_[inst.function()] + i});
     // Both sides of a tail call keep the same results.
     for (uint32_t i = 0; IsTail(inst.op) && i < module_[id].results.size(); ++i) {
       if (inst.op == Opcode::kTailApply) {

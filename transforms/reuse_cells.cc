@@ -23,33 +23,25 @@ class Reuser {
         layouts_(layouts),
         remarks_(remarks),
         analyses_(function),
-        tokens_(function.num_insts()) {}
+        dead_(function.num_blocks()) {}
 
   int64_t Run() && {
-    constexpr size_t kMaxDead = 8;
     for (BlockId block : fn_.blocks()) {
       if (analyses_.loops().IsIrreducible(block.index)) return 0;
     }
-    ctors_ = FindReleasedConstructors(module_, fn_, analyses_);
-    const ControlFlow& flow = analyses_.flow();
-    // The cells that are dead and unclaimed on every path to the end of each block.
-    std::vector<std::vector<InstId>> dead(fn_.num_blocks());
-    for (uint32_t node : flow.reverse_postorder()) {
-      std::vector<InstId>& here = dead[node];
-      bool first = true;
-      for (uint32_t from : flow.predecessors()[node]) {
-        if (flow.IsBackEdge(from, node)) continue;
-        if (std::exchange(first, false)) here = dead[from];
-        std::erase_if(here, [&](InstId id) { return std::ranges::count(dead[from], id) == 0; });
-      }
+    const IdMap<InstId, CtorId> released = FindReleasedConstructors(module_, fn_, analyses_);
+    for (uint32_t node : analyses_.flow().reverse_postorder()) {
+      std::vector<uint32_t>& here = dead_[node] = DeadOnEntry(node);
       for (InstId id : fn_[BlockId(node)].insts) {
         Inst& inst = fn_[id];
-        if (inst.op == Opcode::kTake && inst.flags == 0 &&
-            std::cmp_equal(inst.results.size(), std::popcount(inst.bits)))
-          ctors_[id] = inst.ctor();
-        if (ctors_[id].valid() && !module_[ctors_[id]].fields.empty() &&
-            !module_.IsUniqueData(module_[ctors_[id]].type))
-          here.push_back(id);
+        const bool is_plain_take = inst.op == Opcode::kTake && inst.flags == 0 &&
+                                   std::cmp_equal(inst.results.size(), std::popcount(inst.bits));
+        const CtorId ctor = is_plain_take ? inst.ctor() : released[id];
+        if (ctor.valid() && !module_[ctor].fields.empty() &&
+            !module_.IsUniqueData(module_[ctor].type)) {
+          here.push_back(deaths_.size());
+          deaths_.push_back({ctor, inst.block, inst.location, id});
+        }
         if (here.size() > kMaxDead) here.erase(here.begin());
         if (inst.op == Opcode::kConstruct && inst.flags == 0 && !inst.operands.empty() &&
             !module_.IsUniqueData(fn_.TypeOf(inst.result())))
@@ -61,55 +53,130 @@ class Reuser {
   }
 
  private:
-  struct Token {
-    ValueId value;
+  static constexpr size_t kMaxDead = 8, kMaxMerged = 16;
+
+  // A cell that dies at one instruction, or one such cell on each way into a block.
+  struct Death {
+    CtorId ctor;
+    BlockId block;
+    Location location;
+    InstId inst;
+    // In the order of the block's predecessors.
+    std::vector<uint32_t> merged;
+    ValueId token;
     bool keeps_fields = false;
     bool changes_ctor = false;
   };
 
-  void Claim(Inst& construct, std::vector<InstId>& dead) {
-    // A cell that died outside a loop can be reused only once, and so not inside.
-    const uint32_t loop = analyses_.loops().LoopOf(construct.block.index);
+  // A cell that died outside a loop can be reused only once, and so not inside.
+  bool IsUsableIn(uint32_t death, uint32_t node) {
+    const uint32_t loop = analyses_.loops().LoopOf(node);
+    return loop == kNoNode || analyses_.dominance().Dominates(loop, deaths_[death].block.index);
+  }
+
+  // The cells that are dead and unclaimed on every path to the block.
+  std::vector<uint32_t> DeadOnEntry(uint32_t node) {
+    std::vector<uint32_t> from;
+    for (uint32_t source : analyses_.flow().predecessors()[node]) {
+      if (!analyses_.flow().IsBackEdge(source, node)) from.push_back(source);
+    }
+    std::vector<uint32_t> common = from.empty() ? from : dead_[from[0]];
+    for (uint32_t source : from)
+      std::erase_if(common,
+                    [&](uint32_t death) { return std::ranges::count(dead_[source], death) == 0; });
+    if (from.size() < 2 || from.size() > kMaxMerged || analyses_.loops().IsHeader(node))
+      return common;
+    std::vector<uint32_t> taken = common;
+    for (uint32_t first : dead_[from[0]]) {
+      Death death{deaths_[first].ctor, BlockId(node), deaths_[first].location};
+      for (uint32_t source : from) {
+        const auto alike = std::ranges::find_if(dead_[source], [&](uint32_t other) {
+          return deaths_[other].ctor == death.ctor && std::ranges::count(taken, other) == 0 &&
+                 IsUsableIn(other, node);
+        });
+        if (alike != dead_[source].end()) death.merged.push_back(*alike);
+      }
+      if (death.merged.size() < from.size()) continue;
+      taken.insert(taken.end(), death.merged.begin(), death.merged.end());
+      common.push_back(deaths_.size());
+      deaths_.push_back(std::move(death));
+    }
+    return common;
+  }
+
+  ValueId TokenOf(uint32_t wanted) {
+    std::vector<uint32_t> joins;
+    for (std::vector<uint32_t> work = {wanted}; !work.empty();) {
+      const uint32_t index = work.back();
+      work.pop_back();
+      Death& death = deaths_[index];
+      if (death.token.valid()) continue;
+      const TypeId type = module_.TokenType(death.ctor);
+      const NameId name = module_.Intern("cell");
+      if (death.inst.valid()) {
+        Inst& take = fn_[death.inst];
+        take.op = Opcode::kTake;
+        take.symbol = death.ctor.index;
+        take.results.insert(
+            take.results.begin(),
+            death.token = fn_.AddValue({.type = type, .name = name, .inst = death.inst}));
+      } else {
+        death.token = fn_.AddParam(death.block, type, name);
+        joins.push_back(index);
+        work.insert(work.end(), death.merged.begin(), death.merged.end());
+      }
+      is_token_.Grow(death.token) = true;
+    }
+    for (uint32_t index : joins) PassTokens(deaths_[index]);
+    return deaths_[wanted].token;
+  }
+
+  void PassTokens(const Death& join) {
+    const absl::Span<const uint32_t> from = analyses_.flow().predecessors()[join.block.index];
+    for (size_t i = 0; i < from.size(); ++i) {
+      deaths_[join.merged[i]].changes_ctor = true;
+      if (std::ranges::count(from.first(i), from[i]) > 0) continue;
+      for (Edge& edge : fn_.Terminator(BlockId(from[i])).edges) {
+        if (edge.target == join.block) edge.args.push_back(deaths_[join.merged[i]].token);
+      }
+    }
+  }
+
+  void Claim(Inst& construct, std::vector<uint32_t>& dead) {
     auto best = dead.end();
     int best_score = 0;
     for (auto candidate = dead.begin(); candidate != dead.end(); ++candidate) {
-      const Inst& death = fn_[*candidate];
-      if (layouts_.Of(ctors_[*candidate]).size != layouts_.Of(construct.ctor()).size) continue;
-      if (loop != kNoNode && !analyses_.dominance().Dominates(loop, death.block.index)) continue;
-      int score = ctors_[*candidate] == construct.ctor() ? 2 : 1;
-      for (size_t i = 0; score > 1 && i < construct.operands.size(); ++i)
-        score += IsUnchangedField(fn_, construct, death, i) ? 1 : 0;
+      const Death& death = deaths_[*candidate];
+      if (layouts_.Of(death.ctor).size != layouts_.Of(construct.ctor()).size ||
+          !IsUsableIn(*candidate, construct.block.index))
+        continue;
+      int score = death.ctor == construct.ctor() ? 2 : 1;
+      for (size_t i = 0; score > 1 && death.inst.valid() && i < construct.operands.size(); ++i)
+        score += IsUnchangedField(fn_, construct, fn_[death.inst], i) ? 1 : 0;
       if (score < best_score) continue;
       best = candidate;
       best_score = score;
     }
     if (best == dead.end()) return;
-    Inst& death = fn_[*best];
-    Token& token = tokens_[*best];
-    if (!token.value.valid()) {
-      token.value = fn_.AddValue({.type = module_.TokenType(ctors_[*best]),
-                                  .name = module_.Intern("cell"),
-                                  .inst = *best});
-      death.op = Opcode::kTake;
-      death.symbol = ctors_[*best].index;
-      death.results.insert(death.results.begin(), token.value);
-    }
-    token.keeps_fields |= best_score > 2;
-    token.changes_ctor |= best_score == 1;
     construct.flags = kReusing;
-    construct.operands.push_back(token.value);
-    if (remarks_ != nullptr)
+    construct.operands.push_back(TokenOf(*best));
+    Death& death = deaths_[*best];
+    death.keeps_fields |= best_score > 2;
+    death.changes_ctor |= best_score == 1;
+    if (remarks_ != nullptr) {
       remarks_->push_back({Remark::Kind::kApplied,
                            construct.location,
                            "reuses a cell",
-                           {{death.location, "that cell dies here, unless it is shared"}}, SiteName(module_, construct)});
+                           {{death.location, "that cell dies here, unless it is shared"}},
+                           SiteName(module_, construct)});
+    }
     dead.erase(best);
     ++reused_;
   }
 
   void FreeUnusedTokens() {
     const auto is_token = [&](ValueId value) {
-      return fn_[value].inst.valid() && tokens_[fn_[value].inst].value == value;
+      return is_token_.covers(value) && is_token_[value];
     };
     ApplyOwnershipEdits(module_, fn_, analyses_.dominance(),
                         PlaceOwnership(module_, fn_, analyses_, is_token));
@@ -118,10 +185,9 @@ class Reuser {
     fn_.ForEachInst([&](const Inst& inst) {
       if (inst.op == Opcode::kFree) is_freed[inst.operands[0]] = true;
     });
-    for (InstId id : IdRange<InstId>(tokens_.size())) {
-      const Token& token = tokens_[id];
-      if (token.keeps_fields && !token.changes_ctor && !is_freed[token.value])
-        fn_[id].flags = kCopying;
+    for (const Death& death : deaths_) {
+      if (death.keeps_fields && !death.changes_ctor && !is_freed[death.token])
+        fn_[death.inst].flags = kCopying;
     }
   }
 
@@ -130,8 +196,10 @@ class Reuser {
   const Layouts& layouts_;
   Remarks* remarks_;
   FunctionAnalyses analyses_;
-  IdMap<InstId, CtorId> ctors_;
-  IdMap<InstId, Token> tokens_;
+  std::vector<Death> deaths_;
+  // At the end of each block.
+  std::vector<std::vector<uint32_t>> dead_;
+  IdMap<ValueId, bool> is_token_;
   int64_t reused_ = 0;
 };
 

@@ -38,6 +38,14 @@ TEST(ReuseCells, AnArmThatTakesNoTokenFreesIt) {
   EXPECT_EQ(trial.outcome.counters.allocations, 6);
 }
 
+TEST(ReuseCells, CellsThatDieOnEachWayIntoABlockMeetThere) {
+  const Trial trial = Reused(R"(fn least(xs: List, ys: List) -> List {
+      let (x, rest) = match (xs, ys) { (Cons(a, more), Cons(b, other)) => if a < b { (a, more) } else { (b, other) }, _ => trap("empty") }
+      print(x); Cons(x + 1, rest) }
+    fn main() { println(sum(least(upto(2), upto(3))), sum(least(upto(3), upto(2)))) })");
+  EXPECT_EQ(trial.outcome.counters.allocations, 10);
+}
+
 TEST(ReuseCells, LeavesCellsOfAnotherSizeAndThoseMadeInALoop) {
   const Trial trial = Reused(R"(data Wide { Wide(i64, i64, i64, i64) }
     fn wide(xs: List) -> Wide = match xs { Nil => trap("empty"), Cons(x, _) => Wide(x, x, x, x) }

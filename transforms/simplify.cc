@@ -155,7 +155,6 @@ void SimplifyFunction(Module& module, Function& fn, const Effects& effects, Simp
     if (folds.branches + merged == 0 && redundant.empty()) break;
   }
   stats.folded += MarkTailCalls(module, fn);
-
 }
 
 }  // namespace
@@ -169,7 +168,8 @@ absl::StatusOr<SimplifyStats> Simplify(Module& module) {
   });
   // Only now, since other functions read the parameters that this moves.
   ForEachFunction(module, [&](FuncId id) {
-    if (!module[id].is_foreign() && module[id].num_insts() > CountInstructions(module[id]) * 5 / 4) Compact(module[id]);
+    if (!module[id].is_foreign() && module[id].num_insts() > CountInstructions(module[id]) * 5 / 4)
+      Compact(module[id]);
   });
   SimplifyStats stats;
   for (FuncId id : module.functions()) {

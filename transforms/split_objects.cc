@@ -43,10 +43,19 @@ struct Parts {
 
 class Splitter {
  public:
-  Splitter(Module& module, Function& function, const SplitPlan& plan, absl::FunctionRef<const SplitSignature&(FuncId)> signature_of,
+  Splitter(Module& module, Function& function, const SplitPlan& plan,
+           absl::FunctionRef<const SplitSignature&(FuncId)> signature_of,
            absl::FunctionRef<bool(ValueId)> may_be_undefined)
-      : module_(module), fn_(function), plan_(plan), signature_of_(signature_of), may_be_undefined_(may_be_undefined), build_(module, function),
-        analyses_(function), known_(module, function, analyses_), parts_(function.num_values()), old_params_(function.num_blocks()) {}
+      : module_(module),
+        fn_(function),
+        plan_(plan),
+        signature_of_(signature_of),
+        may_be_undefined_(may_be_undefined),
+        build_(module, function),
+        analyses_(function),
+        known_(module, function, analyses_),
+        parts_(function.num_values()),
+        old_params_(function.num_blocks()) {}
 
   void Run() && {
     for (BlockId block : fn_.blocks()) {
@@ -66,12 +75,15 @@ class Splitter {
     const std::vector<Result> results = fn_.results;
     if (!plan_.results.empty()) fn_.results.clear();
     for (size_t i = 0; i < plan_.results.size(); ++i) {
-      for (TypeId type : PartTypes(module_, results[i].type, plan_.results[i])) fn_.results.push_back({type, -1, results[i].unique});
+      for (TypeId type : PartTypes(module_, results[i].type, plan_.results[i]))
+        fn_.results.push_back({type, -1, results[i].unique});
     }
   }
 
  private:
-  Forms SplitOf(ValueId value) const { return plan_.values.covers(value) ? plan_.values[value] : Forms(); }
+  Forms SplitOf(ValueId value) const {
+    return plan_.values.covers(value) ? plan_.values[value] : Forms();
+  }
   Parts Layout(ValueId value, Forms split) const { return {module_, fn_.TypeOf(value), split}; }
 
   // Gives each split value of a list of definitions its parts.
@@ -85,7 +97,9 @@ class Splitter {
       for (TypeId type : Layout(value, SplitOf(value)).types) {
         Value part = fn_[value];
         part.type = type;
-        if (!module_.IsReference(type) || module_.Is(type, TypeKind::kPointer) || module_.Is(type, TypeKind::kArray)) part.convention = {};
+        if (!module_.IsReference(type) || module_.Is(type, TypeKind::kPointer) ||
+            module_.Is(type, TypeKind::kArray))
+          part.convention = {};
         expanded.push_back(parts_[value].emplace_back(fn_.AddValue(part)));
       }
     }
@@ -95,16 +109,21 @@ class Splitter {
   // False if the instruction is gone.
   bool Rewrite(Inst& inst) {
     const bool is_split = !inst.operands.empty() && SplitOf(inst.operands[0]).mask != 0;
-    if (is_split && (inst.op == Opcode::kField || inst.op == Opcode::kUnbox)) return RewriteRead(inst);
+    if (is_split && (inst.op == Opcode::kField || inst.op == Opcode::kUnbox))
+      return RewriteRead(inst);
     for (size_t slot = 0; slot < inst.edges.size(); ++slot) RewriteEdge(inst, slot);
     if (is_split && inst.op == Opcode::kMatch) {
       RewriteMatch(inst);
       return true;
     }
     const std::vector<Forms> none;
-    const std::vector<Forms>& wanted = IsCall(inst.op) ? signature_of_(inst.function()).params : inst.op == Opcode::kReturn ? plan_.results : none;
+    const std::vector<Forms>& wanted = IsCall(inst.op) ? signature_of_(inst.function()).params
+                                       : inst.op == Opcode::kReturn ? plan_.results
+                                                                    : none;
     ValueList operands;
-    for (size_t i = 0; i < inst.operands.size(); ++i) Append(operands, inst.operands[i], known_.Of(inst.operands[i]), wanted.empty() ? Forms() : wanted[i]);
+    for (size_t i = 0; i < inst.operands.size(); ++i)
+      Append(operands, inst.operands[i], known_.Of(inst.operands[i]),
+             wanted.empty() ? Forms() : wanted[i]);
     inst.operands = std::move(operands);
     inst.results = Expand(inst.results);
     return true;
@@ -117,7 +136,10 @@ class Splitter {
       read.operands[0] = parts_[value][*layout.object];
       return true;
     }
-    same_.Set(read.result(), parts_[value][read.op == Opcode::kUnbox ? 0 : layout.first_field[module_[read.ctor()].tag] + read.bits]);
+    same_.Set(read.result(),
+              parts_[value][read.op == Opcode::kUnbox
+                                ? 0
+                                : layout.first_field[module_[read.ctor()].tag] + read.bits]);
     return false;
   }
 
@@ -132,7 +154,8 @@ class Splitter {
       match.op = Opcode::kSwitch;
       match.operands = {parts_[value][0]};
     }
-    for (Edge& edge : match.edges) edge.key = &edge == &match.edges.back() ? 0 : module_[CtorId(edge.key)].tag;
+    for (Edge& edge : match.edges)
+      edge.key = &edge == &match.edges.back() ? 0 : module_[CtorId(edge.key)].tag;
   }
 
   void RewriteEdge(Inst& terminator, size_t slot) {
@@ -140,10 +163,12 @@ class Splitter {
     const ValueList& params = old_params_[edge.target];
     const auto is_split = [&](ValueId value) { return SplitOf(value).mask != 0; };
     if (std::ranges::none_of(params, is_split) && std::ranges::none_of(edge.args, is_split)) return;
-    const BlockId from = build_.block, middle = terminator.op == Opcode::kJump ? from : fn_.AddBlock();
+    const BlockId from = build_.block,
+                  middle = terminator.op == Opcode::kJump ? from : fn_.AddBlock();
     build_.block = middle;
     ValueList args;
-    for (size_t i = 0; i < params.size(); ++i) Append(args, edge.args[i], known_.OnEdge(terminator, slot, edge.args[i]), SplitOf(params[i]));
+    for (size_t i = 0; i < params.size(); ++i)
+      Append(args, edge.args[i], known_.OnEdge(terminator, slot, edge.args[i]), SplitOf(params[i]));
     if (terminator.op == Opcode::kJump) {
       edge.args = std::move(args);
       return;
@@ -156,8 +181,9 @@ class Splitter {
   // Appends the parts of `value` as they are when it is split into `wanted`.
   void Append(ValueList& list, ValueId value, Forms known, Forms wanted) {
     if (wanted.mask == 0) return list.push_back(Whole(value, known));
-    const ValueList parts = SplitOf(value).mask != 0 && SplitOf(value).type == wanted.type ? Convert(value, known.Within(wanted.type), wanted)
-                                                                                           : TakeApart(Whole(value, known), known, wanted);
+    const ValueList parts = SplitOf(value).mask != 0 && SplitOf(value).type == wanted.type
+                                ? Convert(value, known.Within(wanted.type), wanted)
+                                : TakeApart(Whole(value, known), known, wanted);
     list.insert(list.end(), parts.begin(), parts.end());
   }
 
@@ -169,7 +195,8 @@ class Splitter {
   }
 
   // Branches on `test`, which gets one edge for each key, and joins what `arm` gives there.
-  ValueList Choose(Inst test, const std::vector<uint64_t>& keys, const TypeList& types, absl::FunctionRef<ValueList(uint64_t)> arm) {
+  ValueList Choose(Inst test, const std::vector<uint64_t>& keys, const TypeList& types,
+                   absl::FunctionRef<ValueList(uint64_t)> arm) {
     const BlockId from = build_.block, join = fn_.AddBlock();
     for (TypeId type : types) fn_.AddParam(join, type);
     for (uint64_t key : keys) {
@@ -195,13 +222,17 @@ class Splitter {
     if (split.mask == 0) return value;
     const Parts layout = Layout(value, split);
     const auto in_form = [&](uint64_t tag) {
-      return ValueList{tag < layout.ctors.size() ? build_.Construct(layout.ctors[tag], {}, fn_.TypeOf(value))
-                       : layout.object           ? parts_[value][*layout.object] : build_.Undef(fn_.TypeOf(value))};
+      return ValueList{tag < layout.ctors.size()
+                           ? build_.Construct(layout.ctors[tag], {}, fn_.TypeOf(value))
+                       : layout.object ? parts_[value][*layout.object]
+                                       : build_.Undef(fn_.TypeOf(value))};
     };
     std::vector<uint64_t> tags = Tags(layout.fieldless & known.Within(split.type));
-    if (tags.empty() || (layout.cells & ~split.mask & known.Within(split.type)) != 0) tags.push_back(layout.ctors.size());
+    if (tags.empty() || (layout.cells & ~split.mask & known.Within(split.type)) != 0)
+      tags.push_back(layout.ctors.size());
     if (tags.size() == 1) return in_form(tags[0])[0];
-    return Choose({.op = Opcode::kSwitch, .operands = {parts_[value][0]}}, tags, {fn_.TypeOf(value)}, in_form)[0];
+    return Choose({.op = Opcode::kSwitch, .operands = {parts_[value][0]}}, tags,
+                  {fn_.TypeOf(value)}, in_form)[0];
   }
 
   // The parts of an object that has this constructor. `fields` are read from it, unless given.
@@ -212,7 +243,8 @@ class Splitter {
     if (layout.has_tag()) parts[0] = build_.Const(kU8Type, tag);
     if (((layout.cells & ~wanted.mask) >> tag & 1) != 0) parts[*layout.object] = object;
     for (size_t i = 0; (wanted.mask >> tag & 1) != 0 && i < module_[ctor].fields.size(); ++i) {
-      parts[layout.first_field[tag] + i] = fields.empty() ? build_.ReadField(object, ctor, i) : fields[i];
+      parts[layout.first_field[tag] + i] =
+          fields.empty() ? build_.ReadField(object, ctor, i) : fields[i];
     }
     return FillIn(std::move(parts), layout);
   }
@@ -229,21 +261,30 @@ class Splitter {
     if (fn_.DefinedBy(object, Opcode::kUndef) != nullptr) return of_other_type();
     if (IsScalar(wanted.type)) return {build_.Emit(Opcode::kUnbox, {object}, wanted.type)};
     if (const Inst* made = fn_.DefinedBy(object, Opcode::kConstruct)) {
-      return module_[made->ctor()].type == wanted.type ? InForm(object, made->ctor(), wanted, made->operands) : of_other_type();
+      return module_[made->ctor()].type == wanted.type
+                 ? InForm(object, made->ctor(), wanted, made->operands)
+                 : of_other_type();
     }
-    const std::vector<uint64_t> tags = Tags((layout.cells | layout.fieldless) & known.Within(wanted.type));
-    const bool is_sure = known.type == wanted.type || (fn_.TypeOf(object) != kAnyType && (!parts_.covers(object) || !may_be_undefined_(object)));
+    const std::vector<uint64_t> tags =
+        Tags((layout.cells | layout.fieldless) & known.Within(wanted.type));
+    const bool is_sure =
+        known.type == wanted.type ||
+        (fn_.TypeOf(object) != kAnyType && (!parts_.covers(object) || !may_be_undefined_(object)));
     if (tags.empty()) return of_other_type();
     if (is_sure && tags.size() == 1) return InForm(object, layout.ctors[tags[0]], wanted);
     std::vector<uint64_t> keys;
-    for (uint64_t tag : is_sure ? Tags(layout.cells | layout.fieldless) : tags) keys.push_back(layout.ctors[tag].index);
+    for (uint64_t tag : is_sure ? Tags(layout.cells | layout.fieldless) : tags)
+      keys.push_back(layout.ctors[tag].index);
     Inst test{.op = Opcode::kMatch, .operands = {object}};
     if (!is_sure) {
       keys.push_back(Edge::kElse);
       test.flags = kImplicit;
-      if (fn_.TypeOf(object) != kAnyType) test.operands = {build_.Emit(Opcode::kBox, {object}, kAnyType)};
+      if (fn_.TypeOf(object) != kAnyType)
+        test.operands = {build_.Emit(Opcode::kBox, {object}, kAnyType)};
     }
-    return Choose(std::move(test), keys, layout.types, [&](uint64_t key) { return key == Edge::kElse ? of_other_type() : InForm(object, CtorId(key), wanted); });
+    return Choose(std::move(test), keys, layout.types, [&](uint64_t key) {
+      return key == Edge::kElse ? of_other_type() : InForm(object, CtorId(key), wanted);
+    });
   }
 
   // From one way of splitting a type to another.
@@ -256,18 +297,22 @@ class Splitter {
     const auto moved = [&] {
       ValueList parts(to.types.size());
       if (to.has_tag()) parts[0] = tags.size() == 1 ? build_.Const(kU8Type, tags[0]) : have[0];
-      if (to.object && from.object && (possible & to.cells & ~wanted.mask) != 0) parts[*to.object] = have[*from.object];
+      if (to.object && from.object && (possible & to.cells & ~wanted.mask) != 0)
+        parts[*to.object] = have[*from.object];
       for (uint64_t tag : Tags(possible & split.mask & wanted.mask)) {
-        std::copy_n(have.begin() + from.first_field[tag], module_[to.ctors[tag]].fields.size(), parts.begin() + to.first_field[tag]);
+        std::copy_n(have.begin() + from.first_field[tag], module_[to.ctors[tag]].fields.size(),
+                    parts.begin() + to.first_field[tag]);
       }
       return FillIn(std::move(parts), to);
     };
     std::vector<uint64_t> opened = Tags(possible & wanted.mask & ~split.mask);
     if (opened.empty()) return moved();
     opened.push_back(to.ctors.size());
-    return Choose({.op = Opcode::kSwitch, .operands = {have[0]}}, opened, to.types, [&](uint64_t tag) {
-      return tag == to.ctors.size() ? moved() : InForm(have[*from.object], to.ctors[tag], wanted);
-    });
+    return Choose(
+        {.op = Opcode::kSwitch, .operands = {have[0]}}, opened, to.types, [&](uint64_t tag) {
+          return tag == to.ctors.size() ? moved()
+                                        : InForm(have[*from.object], to.ctors[tag], wanted);
+        });
   }
 
   Module& module_;
@@ -285,9 +330,12 @@ class Splitter {
 
 }  // namespace
 
-TypeList PartTypes(const Module& module, TypeId type, Forms split) { return Parts(module, type, split).types; }
+TypeList PartTypes(const Module& module, TypeId type, Forms split) {
+  return Parts(module, type, split).types;
+}
 
-void SplitObjects(Module& module, Function& function, const SplitPlan& plan, absl::FunctionRef<const SplitSignature&(FuncId)> signature_of,
+void SplitObjects(Module& module, Function& function, const SplitPlan& plan,
+                  absl::FunctionRef<const SplitSignature&(FuncId)> signature_of,
                   absl::FunctionRef<bool(ValueId)> may_be_undefined) {
   Splitter(module, function, plan, signature_of, may_be_undefined).Run();
 }

@@ -28,7 +28,8 @@ struct SplitPlan {
 // Rewrites `function`, with its signature, so that the planned values travel as parts. Calls have
 // their final callees already, whose parts `signature_of` describes. No use may need the cell of a
 // form that is split, so no object is ever rebuilt.
-void SplitObjects(Module& module, Function& function, const SplitPlan& plan, absl::FunctionRef<const SplitSignature&(FuncId)> signature_of,
+void SplitObjects(Module& module, Function& function, const SplitPlan& plan,
+                  absl::FunctionRef<const SplitSignature&(FuncId)> signature_of,
                   absl::FunctionRef<bool(ValueId)> may_be_undefined);
 
 }  // namespace reclaim

@@ -29,12 +29,14 @@ class Needs {
 
   // `results` says how this version returns its own. `follows` says which callees' parameters may
   // be split.
-  void Describe(FuncId id, const std::vector<Forms>& results, absl::FunctionRef<bool(FuncId)> follows) {
+  void Describe(FuncId id, const std::vector<Forms>& results,
+                absl::FunctionRef<bool(FuncId)> follows) {
     functions_.push_back(id);
     for (ValueId value : module_[id].values()) {
       const FreshObjects::Supply& supply = fresh_.Of(id, value);
       types_[Node(id, value)] = supply.fresh.type;
-      const bool is_refused = supply.refused || supply.fresh.mask == 0 || (module_[id][value].block == Function::kEntry && !follows(id)) ||
+      const bool is_refused = supply.refused || supply.fresh.mask == 0 ||
+                              (module_[id][value].block == Function::kEntry && !follows(id)) ||
                               PartTypes(module_, kAnyType, supply.fresh).size() > kMaxParts;
       if (is_refused) Need(Node(id, value), Forms::kAll);
     }
@@ -44,10 +46,12 @@ class Needs {
       if (use.kind == Kind::kApart) {
         if (use.known.type != types_[node]) Need(node, Forms::kAll);
       } else if (use.kind == Kind::kJump || (use.kind == Kind::kArgument && follows(use.callee))) {
-        arcs_.push_back({Node(use.kind == Kind::kJump ? id : use.callee, ValueId(use.target)), static_cast<uint32_t>(flows_.size())});
+        arcs_.push_back({Node(use.kind == Kind::kJump ? id : use.callee, ValueId(use.target)),
+                         static_cast<uint32_t>(flows_.size())});
         flows_.emplace_back(node, possible);
       } else {
-        const bool returns_parts = use.kind == Kind::kReturn && !results.empty() && results[use.target].type == types_[node];
+        const bool returns_parts = use.kind == Kind::kReturn && !results.empty() &&
+                                   results[use.target].type == types_[node];
         Need(node, possible & ~(returns_parts ? results[use.target].mask : 0));
       }
     }
@@ -60,9 +64,11 @@ class Needs {
       while (!work_.empty()) {
         const uint32_t node = work_.back();
         work_.pop_back();
-        for (uint32_t flow : into[node]) Need(flows_[flow].first, needed_[node] & flows_[flow].second);
+        for (uint32_t flow : into[node])
+          Need(flows_[flow].first, needed_[node] & flows_[flow].second);
       }
-      for (size_t i = 0; round < kMaxRounds && i < functions_.size(); ++i) KeepReusable(functions_[i]);
+      for (size_t i = 0; round < kMaxRounds && i < functions_.size(); ++i)
+        KeepReusable(functions_[i]);
     }
   }
 
@@ -83,6 +89,11 @@ class Needs {
   void KeepReusable(FuncId id) {
     const Function& fn = module_[id];
 
+    const auto is_at_stake = [&](const ObjectUse& use) {
+      return use.kind == Kind::kApart && fresh_.Of(id, use.value).is_free &&
+             SplitOf(id, use.value).mask != 0;
+    };
+    if (std::ranges::none_of(fresh_.uses(id), is_at_stake)) return;
     IdMap<ValueId, bool> is_inner(fn.num_values());
     fn.ForEachInst([&](const Inst& inst) {
       if (inst.op != Opcode::kConstruct || SplitOf(id, inst.result()).mask == 0) return;
@@ -99,13 +110,16 @@ class Needs {
         const Inst& inst = fn[insts[k]];
         if (inst.op != Opcode::kConstruct || inst.operands.empty()) continue;
         // What stands inside a cell that is split may itself be split next time.
-        if (is_inner[inst.result()]) std::ranges::for_each(inst.operands, [&](ValueId field) { is_inner[field] = true; });
-        if (!is_inner[inst.result()] && SplitOf(id, inst.result()).mask == 0) last_built.emplace(module_[inst.ctor()].type, i);
+        if (is_inner[inst.result()])
+          std::ranges::for_each(inst.operands, [&](ValueId field) { is_inner[field] = true; });
+        if (!is_inner[inst.result()] && SplitOf(id, inst.result()).mask == 0)
+          last_built.emplace(module_[inst.ctor()].type, i);
       }
     }
     for (const ObjectUse& use : fresh_.uses(id)) {
-      const auto last = use.kind == Kind::kApart && fresh_.Of(id, use.value).is_free ? last_built.find(use.known.type) : last_built.end();
-      if (last != last_built.end() && last->second <= rank[fn.BlockOf(use.value)]) Need(Node(id, use.value), Forms::kAll);
+      const auto last = is_at_stake(use) ? last_built.find(use.known.type) : last_built.end();
+      if (last != last_built.end() && last->second <= rank[fn.BlockOf(use.value)])
+        Need(Node(id, use.value), Forms::kAll);
     }
   }
 
@@ -122,17 +136,24 @@ class Needs {
 };
 
 // Plans the block parameters, and returns how many are split.
-int64_t PlanParams(const Module& module, FuncId id, const Needs& needs, SplitPlan& plan, Remarks* remarks) {
+int64_t PlanParams(const Module& module, FuncId id, const Needs& needs, SplitPlan& plan,
+                   Remarks* remarks) {
   const Function& fn = module[id];
   plan.values = IdMap<ValueId, Forms>(fn.num_values());
   int64_t split = 0;
   for (BlockId block : fn.blocks()) {
-    for (ValueId param : fn[block].params) split += (plan.values[param] = needs.SplitOf(id, param)).mask != 0 ? 1 : 0;
+    for (ValueId param : fn[block].params)
+      split += (plan.values[param] = needs.SplitOf(id, param)).mask != 0 ? 1 : 0;
   }
   if (remarks == nullptr) return split;
   fn.ForEachInst([&](const Inst& inst) {
-    if ((inst.op == Opcode::kConstruct || inst.op == Opcode::kBox) && needs.SplitOf(id, inst.result()).mask != 0) {
-      remarks->push_back({Remark::Kind::kApplied, inst.location, "travels in registers, since it is only taken apart", {}, SiteName(module, inst)});
+    if ((inst.op == Opcode::kConstruct || inst.op == Opcode::kBox) &&
+        needs.SplitOf(id, inst.result()).mask != 0) {
+      remarks->push_back({Remark::Kind::kApplied,
+                          inst.location,
+                          "travels in registers, since it is only taken apart",
+                          {},
+                          SiteName(module, inst)});
     }
   });
   return split;
@@ -141,8 +162,14 @@ int64_t PlanParams(const Module& module, FuncId id, const Needs& needs, SplitPla
 class ResultUnboxer {
  public:
   ResultUnboxer(Module& module, Remarks* remarks)
-      : module_(module), remarks_(remarks), calls_(module), tails_(module), fresh_(module, calls_, Through::kResults), signatures_(module.num_functions()),
-        is_planned_(module.num_functions()), allowance_(5000 + 2 * CountInstructions(module)) {}
+      : module_(module),
+        remarks_(remarks),
+        calls_(module),
+        tails_(module),
+        fresh_(module, calls_, Through::kResults),
+        signatures_(module.num_functions()),
+        is_planned_(module.num_functions()),
+        allowance_(5000 + 2 * CountInstructions(module)) {}
 
   UnboxValuesStats Run() && {
     // An original that loses all its callers needs no plan, and so asks for no versions.
@@ -155,8 +182,10 @@ class ResultUnboxer {
       if (!job.changes) return;
       Function& fn = module_[job.target];
       for (const auto& [call, callee] : job.callees) fn[call].symbol = callee.index;
-      SplitObjects(module_, fn, job.plan, [&](FuncId callee) -> const SplitSignature& { return signatures_[callee]; },
-                   [&](ValueId value) { return fresh_.MayBeUndefined(job.source, value); });
+      SplitObjects(
+          module_, fn, job.plan,
+          [&](FuncId callee) -> const SplitSignature& { return signatures_[callee]; },
+          [&](ValueId value) { return fresh_.MayBeUndefined(job.source, value); });
     });
     return stats_;
   }
@@ -172,10 +201,14 @@ class ResultUnboxer {
   // The function that returns those parts, or the original if there are too many already.
   FuncId Version(FuncId id, const std::vector<Forms>& results, bool must) {
     if (std::ranges::any_of(results, &Forms::mask)) {
-      if (const auto found = versions_.find({id, results}); found != versions_.end()) return found->second;
-      if (must || (num_versions_[tails_.GroupOf(id)]++ < kMaxVersions && module_[id].num_insts() <= allowance_)) return AddVersion(id, results);
+      if (const auto found = versions_.find({id, results}); found != versions_.end())
+        return found->second;
+      if (must || (num_versions_[tails_.GroupOf(id)]++ < kMaxVersions &&
+                   module_[id].num_insts() <= allowance_))
+        return AddVersion(id, results);
     }
-    if (!module_[id].is_foreign() && !std::exchange(is_planned_[id], true)) jobs_.push_back({id, id});
+    if (!module_[id].is_foreign() && !std::exchange(is_planned_[id], true))
+      jobs_.push_back({id, id});
     return id;
   }
 
@@ -183,7 +216,8 @@ class ResultUnboxer {
     Function fn = module_[id];
     allowance_ -= std::min(allowance_, fn.num_insts());
     fn.linkage = Linkage::kInternal;
-    if (!module_[fn.name].ends_with("_unboxed")) fn.name = module_.Intern(absl::StrCat(module_[fn.name], "_unboxed"));
+    if (!module_[fn.name].ends_with("_unboxed"))
+      fn.name = module_.Intern(absl::StrCat(module_[fn.name], "_unboxed"));
     const FuncId version = versions_[{id, results}] = module_.AddFunction(std::move(fn));
     signatures_.Grow(version).results = results;
     jobs_.push_back({id, version, {.results = results}, {}, true});
@@ -204,13 +238,17 @@ class ResultUnboxer {
         std::vector<Forms> wanted = IsTail(call.op) ? job.plan.results : std::vector<Forms>();
         size_t parts = call.results.size();
         for (ValueId result : call.results) {
-          parts += PartTypes(module_, kAnyType, wanted.emplace_back(needs.SplitOf(job.source, result))).size() - 1;
+          parts +=
+              PartTypes(module_, kAnyType, wanted.emplace_back(needs.SplitOf(job.source, result)))
+                  .size() -
+              1;
           if (parts > kMaxSignature) wanted.back() = {};
         }
         const FuncId callee = Version(call.function(), wanted, /*must=*/IsTail(call.op));
         if (callee == call.function()) continue;
         job.callees.emplace_back(id, callee);
-        for (size_t i = 0; i < call.results.size(); ++i) split += (job.plan.values[call.results[i]] = wanted[i]).mask != 0 ? 1 : 0;
+        for (size_t i = 0; i < call.results.size(); ++i)
+          split += (job.plan.values[call.results[i]] = wanted[i]).mask != 0 ? 1 : 0;
       }
     }
     job.changes |= split > 0;
@@ -231,7 +269,10 @@ class ResultUnboxer {
   UnboxValuesStats stats_;
 };
 
-bool BuildsObjects(const Module& module) { return !FunctionsWith(module, Opcode::kConstruct).empty() || !FunctionsWith(module, Opcode::kBox).empty(); }
+bool BuildsObjects(const Module& module) {
+  return !FunctionsWith(module, Opcode::kConstruct).empty() ||
+         !FunctionsWith(module, Opcode::kBox).empty();
+}
 
 }  // namespace
 
@@ -243,9 +284,14 @@ absl::StatusOr<UnboxValuesStats> UnboxResults(Module& module, Remarks* remarks) 
   const TailGroups tails(module);
   for (FuncId id : module.functions()) {
     Function& fn = module[id];
-    if (std::ranges::none_of(fn.results, [&](const Result& result) { return result.type == kAnyType || module.Is(result.type, TypeKind::kData); })) continue;
+    if (std::ranges::none_of(fn.results, [&](const Result& result) {
+          return result.type == kAnyType || module.Is(result.type, TypeKind::kData);
+        }))
+      continue;
     for (BlockId block : fn.blocks()) {
-      if (!fn[block].insts.empty() && IsTail(fn.Terminator(block).op) && !tails.IsOnCycle(id, fn.Terminator(block))) DemoteTailCall(fn, block);
+      if (!fn[block].insts.empty() && IsTail(fn.Terminator(block).op) &&
+          !tails.IsOnCycle(id, fn.Terminator(block)))
+        DemoteTailCall(fn, block);
     }
   }
   return ResultUnboxer(module, remarks).Run();
@@ -260,7 +306,9 @@ absl::StatusOr<UnboxValuesStats> UnboxParams(Module& module, Remarks* remarks) {
   const FreshObjects fresh(module, calls, Through::kParams);
   Needs needs(module, fresh, 0, fresh.values().size());
   for (FuncId id : module.functions()) {
-    needs.Describe(id, {}, [&](FuncId callee) { return calls.IsPrivate(callee) && module[callee].params().size() <= kMaxSignature; });
+    needs.Describe(id, {}, [&](FuncId callee) {
+      return calls.IsPrivate(callee) && module[callee].params().size() <= kMaxSignature;
+    });
   }
   needs.Solve();
   IdMap<FuncId, SplitPlan> plans(module.num_functions());
@@ -270,14 +318,17 @@ absl::StatusOr<UnboxValuesStats> UnboxParams(Module& module, Remarks* remarks) {
     const int64_t split = PlanParams(module, id, needs, plans[id], remarks);
     stats.values_split += split;
     changes[id] |= split > 0;
-    for (ValueId param : module[id].params()) signatures[id].params.push_back(plans[id].values[param]);
+    for (ValueId param : module[id].params())
+      signatures[id].params.push_back(plans[id].values[param]);
     if (std::ranges::none_of(signatures[id].params, &Forms::mask)) continue;
     for (const CallGraph::Site& site : calls.CallSites(id)) changes[site.caller] = true;
   }
   ForEachFunction(module, [&](FuncId id) {
     if (!changes[id]) return;
-    SplitObjects(module, module[id], plans[id], [&](FuncId callee) -> const SplitSignature& { return signatures[callee]; },
-                 [&](ValueId value) { return fresh.MayBeUndefined(id, value); });
+    SplitObjects(
+        module, module[id], plans[id],
+        [&](FuncId callee) -> const SplitSignature& { return signatures[callee]; },
+        [&](ValueId value) { return fresh.MayBeUndefined(id, value); });
   });
   return stats;
 }

@@ -55,17 +55,20 @@ void FunctionEmitter::Emit(std::string& variables, std::string& statements) {
       StrAppend(&statements, "  ", Charge(fn_[id]), Statement(fn_[id]), "\n");
     }
   }
-  if (!unit_.sites.empty()) StrAppend(&variables, "  const uint32_t caller_site", id_.index, " = rc_site;\n");
+  if (!unit_.sites.empty())
+    StrAppend(&variables, "  const uint32_t caller_site", id_.index, " = rc_site;\n");
   StrAppend(&variables, variables_, has_hole_ ? StrCat("  rc_obj ", HoleRoot(), ";\n") : "");
 }
 
 // Tells the profile who is responsible for what `inst` allocates or copies.
 std::string FunctionEmitter::Charge(const Inst& inst) {
   using enum Opcode;
-  constexpr Opcode kCostly[] = {kConcat, kSubstring, kToString, kAlloc, kConstruct, kBox, kGlobal, kClosure, kCall, kApply,
-                                kTake, kBlank, kMakeUnique, kBlit, kFit, kTailCall, kTailApply};
+  constexpr Opcode kCostly[] = {kConcat,     kSubstring, kToString, kAlloc,    kConstruct, kBox,
+                                kGlobal,     kClosure,   kCall,     kApply,    kTake,      kBlank,
+                                kMakeUnique, kBlit,      kFit,      kTailCall, kTailApply};
   if (unit_.sites.empty() || std::ranges::count(kCostly, inst.op) == 0) return "";
-  return module_.sources.IsUsers(inst.location) ? StrCat("rc_site = ", unit_.SiteOf(inst), "; ") : StrCat("rc_site = caller_site", id_.index, "; ");
+  return module_.sources.IsUsers(inst.location) ? StrCat("rc_site = ", unit_.SiteOf(inst), "; ")
+                                                : StrCat("rc_site = caller_site", id_.index, "; ");
 }
 
 std::string FunctionEmitter::Statement(const Inst& inst) {

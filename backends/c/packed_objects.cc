@@ -356,8 +356,9 @@ absl::Status PackedObjects::Finish() {
   }
   if (num_shapes_ > UINT16_MAX)
     return absl::InvalidArgumentError("error: the program has more than 65,535 kinds of object");
-  unit_.support = StrCat(RuntimeProfileSource(), RuntimeCommonSource(), RuntimeObjectsSource(), RuntimeTextSource(),
-                         uses_handles_ ? RuntimeHandlesSource() : "", unit_.support, R"(
+  unit_.support =
+      StrCat(RuntimeProfileSource(), RuntimeCommonSource(), RuntimeObjectsSource(),
+             RuntimeTextSource(), uses_handles_ ? RuntimeHandlesSource() : "", unit_.support, R"(
 RC_DEFINE void rc_destroy(rc_obj o, int depth) {
   if (RC_UNLIKELY(depth > RC_MAX_DEPTH)) { rc_defer(rc_destroy, o); return; }
   switch (o->shape) {
@@ -365,7 +366,7 @@ RC_DEFINE void rc_destroy(rc_obj o, int depth) {
     case RC_BOX: rc_free(o, 16); return;
     case RC_PARTIAL: rc_destroy_partial(o, depth); return;
 )",
-                         shape_cases_, "  }\n}\n");
+             shape_cases_, "  }\n}\n");
   return absl::OkStatus();
 }
 

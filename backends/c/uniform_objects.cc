@@ -16,16 +16,25 @@ absl::Status UniformObjects::CheckSupported(const Module& module) {
   for (FuncId id : module.functions()) {
     const Function& fn = module[id];
     fn.ForEachInst([&](const Inst& inst) {
-      const bool is_typed_closure = inst.op == Opcode::kClosure && fn.TypeOf(inst.result()) != kAnyType;
-      if (!is_typed_closure && !IsArrayOp(inst.op) && (inst.op <= Opcode::kString || inst.op > Opcode::kCheckFree || inst.op == Opcode::kFree)) return;
-      status.Update(module.sources.Error(inst.location, StrCat("a runtime with fixed layouts has no `", Info(inst.op).name, "` of this kind; call one of its functions")));
+      const bool is_typed_closure =
+          inst.op == Opcode::kClosure && fn.TypeOf(inst.result()) != kAnyType;
+      if (!is_typed_closure && !IsArrayOp(inst.op) &&
+          (inst.op <= Opcode::kString || inst.op > Opcode::kCheckFree || inst.op == Opcode::kFree))
+        return;
+      status.Update(module.sources.Error(
+          inst.location, StrCat("a runtime with fixed layouts has no `", Info(inst.op).name,
+                                "` of this kind; call one of its functions")));
     });
   }
   return status;
 }
 
-std::string UniformObjects::Retain(TypeId /*type*/, const std::string& value) { return StrCat("rc_retain(", value, ");"); }
-std::string UniformObjects::Release(TypeId /*type*/, const std::string& value) { return StrCat("rc_release(", value, ");"); }
+std::string UniformObjects::Retain(TypeId /*type*/, const std::string& value) {
+  return StrCat("rc_retain(", value, ");");
+}
+std::string UniformObjects::Release(TypeId /*type*/, const std::string& value) {
+  return StrCat("rc_release(", value, ");");
+}
 
 std::string UniformObjects::UndefinedValue(TypeId type) {
   return module_.IsReference(type) && !module_.Is(type, TypeKind::kToken) ? "RC_IMMEDIATE(0)" : "0";
@@ -35,13 +44,15 @@ std::string UniformObjects::StringValue(NameId text) {
   std::string name = StrCat("text", text.index);
   if (!unit_.IsNew(name)) return name;
   unit_.DefineVariable("rc_obj " + name);
-  StrAppend(&unit_.start_up, Substitute("  $0 = rc_immortal(rc_new_string($1, $2));\n", name, Literal(module_[text]), module_[text].size()));
+  StrAppend(&unit_.start_up, Substitute("  $0 = rc_immortal(rc_new_string($1, $2));\n", name,
+                                        Literal(module_[text]), module_[text].size()));
   return name;
 }
 
 std::string UniformObjects::Layout(CtorId id) const {
   const Constructor& ctor = module_[id];
-  const auto references = std::ranges::count_if(ctor.fields, [&](const Field& field) { return module_.IsReference(field.type); });
+  const auto references = std::ranges::count_if(
+      ctor.fields, [&](const Field& field) { return module_.IsReference(field.type); });
   return StrCat(ctor.tag, ", ", references, ", ", unit_.layouts.Of(id).size);
 }
 
@@ -49,37 +60,58 @@ std::string UniformObjects::TagValue(TypeId type, CtorId ctor, const std::string
   if (module_.IsEnum(type)) return value;
   const std::vector<CtorId>& ctors = module_.DataOf(module_[ctor].type).ctors;
   const auto has_cell = [&](CtorId id) { return !module_[id].fields.empty(); };
-  if (ctors.size() == 2 && has_cell(ctors[0]) != has_cell(ctors[1])) return Substitute("RC_IS_CELL($0) == $1", value, has_cell(ctors[1]) ? 1 : 0) + " ? 1 : 0";
-  return Substitute(std::ranges::all_of(ctors, has_cell) ? "rc_tag($0)" : "RC_IS_CELL($0) ? rc_tag($0) : RC_NUMBER($0)", value);
+  if (ctors.size() == 2 && has_cell(ctors[0]) != has_cell(ctors[1]))
+    return Substitute("RC_IS_CELL($0) == $1", value, has_cell(ctors[1]) ? 1 : 0) + " ? 1 : 0";
+  return Substitute(std::ranges::all_of(ctors, has_cell)
+                        ? "rc_tag($0)"
+                        : "RC_IS_CELL($0) ? rc_tag($0) : RC_NUMBER($0)",
+                    value);
 }
 
 std::string UniformObjects::HasConstructorValue(CtorId ctor, const std::string& value) {
-  if (module_[ctor].fields.empty()) return Substitute("$0 == RC_IMMEDIATE($1)", value, module_[ctor].tag);
+  if (module_[ctor].fields.empty())
+    return Substitute("$0 == RC_IMMEDIATE($1)", value, module_[ctor].tag);
   return Substitute("rc_has_layout($0, $1)", value, Layout(ctor));
 }
 
-std::string UniformObjects::NewCell(CtorId ctor, const std::string& cell) { return Substitute("$0 = rc_new_cell($1); ", cell, Layout(ctor)); }
-std::string UniformObjects::PinCell(CtorId ctor, const std::string& cell) { return Substitute("rc_pin_cell($0, $1); ", cell, Layout(ctor)); }
-std::string UniformObjects::Retag(CtorId ctor, const std::string& cell) { return Substitute("rc_retag($0, $1); ", cell, Layout(ctor)); }
-std::string UniformObjects::FreeCell(CtorId ctor, const std::string& cell) { return Substitute("rc_free_cell($0, $1);", cell, unit_.layouts.Of(ctor).size); }
+std::string UniformObjects::NewCell(CtorId ctor, const std::string& cell) {
+  return Substitute("$0 = rc_new_cell($1); ", cell, Layout(ctor));
+}
+std::string UniformObjects::PinCell(CtorId ctor, const std::string& cell) {
+  return Substitute("rc_pin_cell($0, $1); ", cell, Layout(ctor));
+}
+std::string UniformObjects::Retag(CtorId ctor, const std::string& cell) {
+  return Substitute("rc_retag($0, $1); ", cell, Layout(ctor));
+}
+std::string UniformObjects::FreeCell(CtorId ctor, const std::string& cell) {
+  return Substitute("rc_free_cell($0, $1);", cell, unit_.layouts.Of(ctor).size);
+}
 
 std::string UniformObjects::Box(TypeId type, const std::string& target, const std::string& value) {
   if (module_.IsReference(type)) return StrCat(target, " = ", value, ";");
-  if (!IsFloat(type) && unit_.layouts.SizeOf(type) < 8) return StrCat(target, " = RC_IMMEDIATE((uint32_t)", value, ");");
-  return Substitute("$0 = rc_box_$1($2);", target, IsFloat(type) ? BuiltinTypeName(type) : "u64", value);
+  if (!IsFloat(type) && unit_.layouts.SizeOf(type) < 8)
+    return StrCat(target, " = RC_IMMEDIATE((uint32_t)", value, ");");
+  return Substitute("$0 = rc_box_$1($2);", target, IsFloat(type) ? BuiltinTypeName(type) : "u64",
+                    value);
 }
 
 std::string UniformObjects::UnboxedValue(TypeId type, const std::string& box) {
   if (module_.IsReference(type)) return box;
-  if (!IsFloat(type) && unit_.layouts.SizeOf(type) < 8) return StrCat("(", unit_.Type(type), ")RC_NUMBER(", box, ")");
+  if (!IsFloat(type) && unit_.layouts.SizeOf(type) < 8)
+    return StrCat("(", unit_.Type(type), ")RC_NUMBER(", box, ")");
   return Substitute("rc_unbox_$0($1)", IsFloat(type) ? BuiltinTypeName(type) : "u64", box);
 }
 
 std::string UniformObjects::CallFromOutside(FuncId function, const std::string& args) {
-  return StrCat("  ", unit_.Forward(StrCat(unit_.Name(function), "(", args, ")"), module_[function].ResultTypes(), unit_.TailsOf(function) == Unit::Tails::kBounces), "\n");
+  return StrCat(
+      "  ",
+      unit_.Forward(StrCat(unit_.Name(function), "(", args, ")"), module_[function].ResultTypes(),
+                    unit_.TailsOf(function) == Unit::Tails::kBounces),
+      "\n");
 }
 
-std::string UniformObjects::NewClosure(TypeId /*type*/, FuncId code, const std::string& target, Operands captured, const std::string& /*storage*/) {
+std::string UniformObjects::NewClosure(TypeId /*type*/, FuncId code, const std::string& target,
+                                       Operands captured, const std::string& /*storage*/) {
   constexpr size_t kMaxSeparateArguments = 16;
   const size_t arity = module_[code].params().size();
   const std::string entry = "enter_" + unit_.Name(code), shared = "closure_" + unit_.Name(code);
@@ -87,20 +119,25 @@ std::string UniformObjects::NewClosure(TypeId /*type*/, FuncId code, const std::
     const bool in_array = arity > kMaxSeparateArguments;
     std::vector<std::string> args;
     while (args.size() < arity) args.push_back(Substitute(in_array ? "a[$0]" : "a$0", args.size()));
-    unit_.Define(StrCat("rc_obj ", entry, "(", in_array ? "rc_obj* a" : unit_.Params(TypeList(arity, kAnyType)), ")"), CallFromOutside(code, absl::StrJoin(args, ", ")));
+    unit_.Define(StrCat("rc_obj ", entry, "(",
+                        in_array ? "rc_obj* a" : unit_.Params(TypeList(arity, kAnyType)), ")"),
+                 CallFromOutside(code, absl::StrJoin(args, ", ")));
   }
-  const std::string made = Substitute("rc_new_closure((void*)$0, $1, $2)", entry, arity, captured.size());
+  const std::string made =
+      Substitute("rc_new_closure((void*)$0, $1, $2)", entry, arity, captured.size());
   if (captured.empty() && unit_.IsNew(shared)) {
     unit_.DefineVariable("rc_obj " + shared);
     StrAppend(&unit_.start_up, "  ", shared, " = rc_immortal(", made, ");\n");
   }
   std::string text = StrCat(target, " = ", captured.empty() ? shared : made, ";");
-  for (size_t i = 0; i < captured.size(); ++i) StrAppend(&text, " RC_BOUND(", target, ", ", i, ") = ", captured[i], ";");
+  for (size_t i = 0; i < captured.size(); ++i)
+    StrAppend(&text, " RC_BOUND(", target, ", ", i, ") = ", captured[i], ";");
   return text;
 }
 
 std::string UniformObjects::AppliedValue(TypeId /*type*/, Operands operands) {
-  return Substitute("rc_apply($0, $1, (rc_obj[]){$2})", operands[0], operands.size() - 1, absl::StrJoin(operands.subspan(1), ", "));
+  return Substitute("rc_apply($0, $1, (rc_obj[]){$2})", operands[0], operands.size() - 1,
+                    absl::StrJoin(operands.subspan(1), ", "));
 }
 
 // By its own name, since it may be an inline function of the runtime's header.
@@ -109,12 +146,16 @@ std::string UniformObjects::ForeignBody(FuncId id) {
   std::string name(module_[fn.c_name]), body = "  ";
   if (!runtime_.declared.contains(name)) {
     const std::string symbol = Literal(std::exchange(name, StrCat("foreign", id.index)));
-    StrAppend(&unit_.declarations, unit_.Results(fn.ResultTypes()), " ", name, "(", unit_.Params(fn.TypesOf(fn.params())), ") RC_SYMBOL(", symbol, ");\n");
+    StrAppend(&unit_.declarations, unit_.Results(fn.ResultTypes()), " ", name, "(",
+              unit_.Params(fn.TypesOf(fn.params())), ") RC_SYMBOL(", symbol, ");\n");
   }
   for (size_t i = 0; i < fn.params().size(); ++i) {
     if (fn[fn.params()[i]].convention.updated) StrAppend(&body, "rc_will_update(a", i, "); ");
   }
-  return StrCat(body, unit_.Forward(StrCat(name, "(", Unit::Args(fn.params().size()), ")"), fn.ResultTypes(), /*settles=*/false), "\n");
+  return StrCat(body,
+                unit_.Forward(StrCat(name, "(", Unit::Args(fn.params().size()), ")"),
+                              fn.ResultTypes(), /*settles=*/false),
+                "\n");
 }
 
 std::string UniformObjects::GlobalValue(GlobalId id) {
@@ -123,10 +164,15 @@ std::string UniformObjects::GlobalValue(GlobalId id) {
     const Global& global = module_[id];
     unit_.DefineVariable(StrCat(unit_.Type(global.type), " ", name));
     unit_.DefineVariable(StrCat("rc_once ", name, "_state"));
-    const std::string compute = unit_.Settled(unit_.Name(global.initializer) + "()", {global.type}, unit_.TailsOf(global.initializer) == Unit::Tails::kBounces, name);
-    unit_.Define(Substitute("void force_$0(void)", name),
-                 Substitute("  if (!rc_begin_once(&$0_state)) return;\n  $1\n  $2rc_end_once(&$0_state);\n", name, compute,
-                            module_.IsReference(global.type) ? Substitute("rc_immortal($0); ", name) : ""), "RC_COLD ");
+    const std::string compute =
+        unit_.Settled(unit_.Name(global.initializer) + "()", {global.type},
+                      unit_.TailsOf(global.initializer) == Unit::Tails::kBounces, name);
+    unit_.Define(
+        Substitute("void force_$0(void)", name),
+        Substitute("  if (!rc_begin_once(&$0_state)) return;\n  $1\n  $2rc_end_once(&$0_state);\n",
+                   name, compute,
+                   module_.IsReference(global.type) ? Substitute("rc_immortal($0); ", name) : ""),
+        "RC_COLD ");
   }
   return Substitute("(RC_LIKELY(rc_is_done(&$0_state)) ? (void)0 : force_$0(), $0)", name);
 }
@@ -141,17 +187,23 @@ absl::Status UniformObjects::Finish() {
   for (FuncId id : module_.functions()) {
     const Function& fn = module_[id];
     if (fn.linkage != Linkage::kExported) continue;
-    const std::string signature = StrCat(unit_.Results(fn.ResultTypes()), " ", module_[fn.name], "(", unit_.Params(fn.TypesOf(fn.params())), ")");
-    StrAppend(&unit_.support, "__attribute__((visibility(\"default\"))) ", signature, " {\n", CallFromOutside(id, Unit::Args(fn.params().size())), "}\n");
+    const std::string signature = StrCat(unit_.Results(fn.ResultTypes()), " ", module_[fn.name],
+                                         "(", unit_.Params(fn.TypesOf(fn.params())), ")");
+    StrAppend(&unit_.support, "__attribute__((visibility(\"default\"))) ", signature, " {\n",
+              CallFromOutside(id, Unit::Args(fn.params().size())), "}\n");
   }
-  StrAppend(&unit_.support, "static void rc_start(void) {\n", unit_.start_up, force, "}\nstatic void rc_main(void) {\n");
+  StrAppend(&unit_.support, "static void rc_start(void) {\n", unit_.start_up, force,
+            "}\nstatic void rc_main(void) {\n");
   if (module_.main.valid()) {
     if (!module_[module_.main].params().empty() || !module_[module_.main].results.empty()) {
-      return module_.sources.Error(module_[module_.main].location, "with fixed layouts, `main` gets its arguments and gives its status through the runtime");
+      return module_.sources.Error(
+          module_[module_.main].location,
+          "with fixed layouts, `main` gets its arguments and gives its status through the runtime");
     }
     unit_.support += CallFromOutside(module_.main, "");
   }
-  unit_.support = StrCat(RuntimeProfileSource(), RuntimeCommonSource(), unit_.support, "}\n", runtime_.source);
+  unit_.support =
+      StrCat(RuntimeProfileSource(), RuntimeCommonSource(), unit_.support, "}\n", runtime_.source);
   return absl::OkStatus();
 }
 

@@ -12,7 +12,8 @@ namespace reclaim::c {
 // how to release, and all goes through the functions that docs/runtime.md lists.
 class UniformObjects : public ObjectModel {
  public:
-  UniformObjects(Unit& unit, const CRuntime& runtime) : unit_(unit), module_(unit.module), runtime_(runtime) {}
+  UniformObjects(Unit& unit, const CRuntime& runtime)
+      : unit_(unit), module_(unit.module), runtime_(runtime) {}
 
   // What such a runtime has no notion of, if the module uses any.
   static absl::Status CheckSupported(const Module& module);
@@ -29,7 +30,8 @@ class UniformObjects : public ObjectModel {
   std::string FreeCell(CtorId ctor, const std::string& cell) override;
   std::string Box(TypeId type, const std::string& target, const std::string& value) override;
   std::string UnboxedValue(TypeId type, const std::string& box) override;
-  std::string NewClosure(TypeId type, FuncId code, const std::string& target, Operands captured, const std::string& storage) override;
+  std::string NewClosure(TypeId type, FuncId code, const std::string& target, Operands captured,
+                         const std::string& storage) override;
   std::string AppliedValue(TypeId type, Operands operands) override;
   std::string FreeBlock(TypeId /*pointer*/, const std::string& /*block*/) override { return ""; }
   std::string ForeignBody(FuncId function) override;

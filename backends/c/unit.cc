@@ -1,10 +1,10 @@
 #include "reclaim/backends/c/unit.h"
-#include "reclaim/ir/sites.h"
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/sites.h"
 namespace reclaim::c {
 
 std::string Literal(std::string_view text) {

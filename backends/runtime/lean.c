@@ -1,5 +1,6 @@
 #include <malloc.h>
 #include <pthread.h>
+#include <unistd.h>
 
 RC_DEFINE _Thread_local struct rc_free_list rc_free_lists[RC_MAX_KEPT_SIZE / 8 + 1];
 static pthread_key_t rc_thread_end;
@@ -25,46 +26,48 @@ RC_DEFINE lean_object* rc_allocate(unsigned size) {
   return lean_alloc_small_object(size);
 }
 
-/* Takes constructors apart itself, so that their cells reach the free lists, and leaves all else to
-   Lean. A dead cell that still has fields to release is listed through its first one. */
-RC_DEFINE void rc_destroy(lean_object* o) {
-  lean_object* pending = 0;
-  for (;;) {
-    if (o->m_rc != 1 || !lean_is_ctor(o)) {
-      lean_dec_ref_cold(o);
-    } else if (o->m_other == 0) {
+/* Takes constructors and arrays apart itself, so that cells reach the free lists. All else, and
+   what is nested too deep for these bounds, it leaves to Lean, which needs no stack. */
+enum { RC_MAX_ARRAY_DEPTH = 8, RC_MAX_PENDING = 64 };
+static void rc_destroy_within(lean_object* o, int depth) {
+  lean_object* pending[RC_MAX_PENDING];
+  for (size_t count = 0;; o = pending[--count]) {
+    if (RC_LIKELY(o->m_rc == 1 && lean_is_ctor(o))) {
+      /* All fields at once, so that their cache misses overlap. */
+      for (size_t i = o->m_other; i > 0; --i) {
+        lean_object* field = RC_AT(rc_obj, o, 8 * i);
+        if (!RC_IS_CELL(field) || field->m_rc == 0) continue;
+        if (field->m_rc > 1) {
+          --field->m_rc;
+        } else if (RC_LIKELY(count < RC_MAX_PENDING)) {
+          pending[count++] = field;
+        } else {
+          lean_dec_ref_cold(field);
+        }
+      }
       rc_free_cell(o, lean_small_object_size(o));
+    } else if (o->m_rc == 1 && lean_is_array(o) && depth < RC_MAX_ARRAY_DEPTH) {
+      for (lean_object **next = lean_array_cptr(o), **end = next + lean_array_size(o); next < end;
+           ++next) {
+        if (!RC_IS_CELL(*next) || (*next)->m_rc == 0) continue;
+        (*next)->m_rc > 1 ? (void)--(*next)->m_rc : rc_destroy_within(*next, depth + 1);
+      }
+      lean_free_object(o);
+    } else if (o->m_rc == 1 && lean_is_string(o)) {
+      lean_free_object(o);
     } else {
-      lean_object* first = RC_AT(rc_obj, o, 8);
-      RC_AT(rc_obj, o, 8) = pending;
-      pending = o;
-      if (RC_IS_CELL(first) && first->m_rc > 1) {
-        --first->m_rc;
-      } else if (RC_IS_CELL(first) && first->m_rc != 0) {
-        o = first;
-        continue;
-      }
+      lean_dec_ref_cold(o);
     }
-    for (o = 0; !o;) {
-      if (!pending) return;
-      lean_object* cell = pending;
-      lean_object* field = cell->m_other > 1 ? RC_AT(rc_obj, cell, 8 * cell->m_other) : lean_box(0);
-      if (--cell->m_other <= 1) {
-        pending = RC_AT(rc_obj, cell, 8);
-        rc_free_cell(cell, lean_small_object_size(cell));
-      }
-      if (RC_IS_CELL(field) && field->m_rc > 1) {
-        --field->m_rc;
-      } else if (RC_IS_CELL(field) && field->m_rc != 0) {
-        o = field;
-      }
-    }
+    if (count == 0) return;
   }
 }
 
+RC_DEFINE void rc_destroy(lean_object* o) { rc_destroy_within(o, 0); }
+
 /* In steps, because Lean's own function for more than 16 arguments cannot over-apply. */
 RC_DEFINE rc_obj rc_apply_many(rc_obj closure, size_t count, rc_obj* arguments) {
-  for (; count > 16; count -= 16, arguments += 16) closure = lean_apply_n(closure, 16, (lean_object**)arguments);
+  for (; count > 16; count -= 16, arguments += 16)
+    closure = lean_apply_n(closure, 16, (lean_object**)arguments);
   return lean_apply_n(closure, count, (lean_object**)arguments);
 }
 
@@ -74,35 +77,44 @@ RC_DEFINE rc_obj rc_apply_many(rc_obj closure, size_t count, rc_obj* arguments) 
 /* The linker sends every call of these here, from Lean's runtime too. */
 void* __real_malloc(size_t size);
 void __real_free(void* memory);
-static _Bool rc_counting;
+static _Bool rc_counting, rc_has_event_thread;
+static _Thread_local _Bool rc_is_first_thread;
+__attribute__((constructor(101))) static void rc_mark_first_thread(void) { rc_is_first_thread = 1; }
 /* What constants hold is no leak. */
 static _Thread_local int rc_making_constants;
 static int64_t rc_constant_objects;
 
 void* __wrap_malloc(size_t size) {
   void* memory = __real_malloc(size);
+  if (!rc_counting && !rc_is_first_thread)
+    __atomic_store_n(&rc_has_event_thread, 1, __ATOMIC_RELEASE);
   if (rc_counting && memory) rc_count_allocation(malloc_usable_size(memory));
-  if (rc_counting && rc_making_constants) __atomic_add_fetch(&rc_constant_objects, 1, __ATOMIC_RELAXED);
+  if (rc_counting && rc_making_constants)
+    __atomic_add_fetch(&rc_constant_objects, 1, __ATOMIC_RELAXED);
   return memory;
 }
 
 RC_DEFINE void rc_will_update(rc_obj o) {
   if (!rc_counting || !RC_IS_CELL(o) || lean_is_exclusive(o)) return;
-  const size_t bytes = lean_is_array(o) ? 8 * lean_array_size(o) : lean_is_sarray(o) ? lean_sarray_elem_size(o) * lean_sarray_size(o)
-                       : lean_is_string(o) ? lean_string_size(o) - 1 : 0;
+  const size_t bytes = lean_is_array(o)    ? 8 * lean_array_size(o)
+                       : lean_is_sarray(o) ? lean_sarray_elem_size(o) * lean_sarray_size(o)
+                       : lean_is_string(o) ? lean_string_size(o) - 1
+                                           : 0;
   if (bytes > 0) rc_count_copy(bytes);
 }
 
 void __wrap_free(void* memory) {
   if (rc_counting && memory) rc_count_free(malloc_usable_size(memory));
-  if (rc_counting && memory && rc_making_constants) __atomic_sub_fetch(&rc_constant_objects, 1, __ATOMIC_RELAXED);
+  if (rc_counting && memory && rc_making_constants)
+    __atomic_sub_fetch(&rc_constant_objects, 1, __ATOMIC_RELAXED);
   __real_free(memory);
 }
 #endif
 
 RC_DEFINE _Bool rc_begin_once(rc_once* state) {
   int expected = RC_NOT_BEGUN;
-  if (!__atomic_compare_exchange_n(state, &expected, RC_BEGUN, 0, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE)) {
+  if (!__atomic_compare_exchange_n(state, &expected, RC_BEGUN, 0, __ATOMIC_ACQUIRE,
+                                   __ATOMIC_ACQUIRE)) {
     while (!rc_is_done(state)) sched_yield();
     return 0;
   }
@@ -183,6 +195,9 @@ int main(int argc, char** argv) {
   lean_io_mark_end_initialization();
   lean_init_task_manager();
 #ifdef RC_STATS
+  /* Lean's thread for events allocates once as it starts, which is none of the program's doing. */
+  for (int i = 0; i < 1000 && !__atomic_load_n(&rc_has_event_thread, __ATOMIC_ACQUIRE); ++i)
+    usleep(1000);
   rc_counting = 1;
   atexit(rc_report_at_exit);
 #endif

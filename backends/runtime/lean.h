@@ -11,10 +11,13 @@ typedef lean_object* __attribute__((may_alias)) rc_obj;
 #else
 #define RC_MAX_KEPT_SIZE 96
 #endif
-enum { RC_MAX_KEPT_CELLS = 8192 };
+#ifndef RC_MAX_KEPT_CELLS
+#define RC_MAX_KEPT_CELLS 8192
+#endif
 struct rc_free_list {
   lean_object* first;
-  /* How many more it may take. It is 0 until the thread has arranged to empty the list at its end. */
+  /* How many more it may take. It is 0 until the thread has arranged to empty the list at its end.
+   */
   size_t room;
 };
 RC_DECLARE _Thread_local struct rc_free_list rc_free_lists[RC_MAX_KEPT_SIZE / 8 + 1];
@@ -55,7 +58,8 @@ RC_INLINE void rc_free_cell(rc_obj o, unsigned size) {
 
 #define rc_pin_cell(o, tag, references, size) lean_set_non_heap_header(o, size, tag, references)
 #define rc_tag(o) lean_ptr_tag(o)
-#define rc_has_layout(o, tag, references, size) (RC_IS_CELL(o) && (o)->m_tag == (tag) && (o)->m_other == (references))
+#define rc_has_layout(o, tag, references, size) \
+  (RC_IS_CELL(o) && (o)->m_tag == (tag) && (o)->m_other == (references))
 
 RC_INLINE void rc_retain(rc_obj o) {
   if (!RC_IS_CELL(o)) return;
@@ -79,13 +83,15 @@ RC_INLINE void rc_release(rc_obj o) {
 
 #define rc_is_unique(o) RC_LIKELY((o)->m_rc == 1)
 
-#define RC_BOXED(name, type)                                                            \
-  RC_INLINE rc_obj rc_box_##name(type value) {                                          \
-    rc_obj o = rc_new_cell(0, 0, 16);                                                   \
-    RC_AT(type, o, 8) = value;                                                          \
-    return o;                                                                           \
-  }                                                                                     \
-  RC_INLINE type rc_unbox_##name(rc_obj o) { return RC_LIKELY(RC_IS_CELL(o)) ? RC_AT(type, o, 8) : 0; }
+#define RC_BOXED(name, type)                                 \
+  RC_INLINE rc_obj rc_box_##name(type value) {               \
+    rc_obj o = rc_new_cell(0, 0, 16);                        \
+    RC_AT(type, o, 8) = value;                               \
+    return o;                                                \
+  }                                                          \
+  RC_INLINE type rc_unbox_##name(rc_obj o) {                 \
+    return RC_LIKELY(RC_IS_CELL(o)) ? RC_AT(type, o, 8) : 0; \
+  }
 RC_BOXED(u64, rc_u64)
 RC_BOXED(f32, rc_f32)
 RC_BOXED(f64, rc_f64)
@@ -97,11 +103,16 @@ RC_DECLARE rc_obj rc_apply_many(rc_obj closure, size_t count, rc_obj* arguments)
 
 RC_INLINE rc_obj rc_apply(rc_obj f, size_t count, rc_obj* a) {
   switch (count) {
-    case 1: return lean_apply_1(f, a[0]);
-    case 2: return lean_apply_2(f, a[0], a[1]);
-    case 3: return lean_apply_3(f, a[0], a[1], a[2]);
-    case 4: return lean_apply_4(f, a[0], a[1], a[2], a[3]);
-    default: return rc_apply_many(f, count, a);
+    case 1:
+      return lean_apply_1(f, a[0]);
+    case 2:
+      return lean_apply_2(f, a[0], a[1]);
+    case 3:
+      return lean_apply_3(f, a[0], a[1], a[2]);
+    case 4:
+      return lean_apply_4(f, a[0], a[1], a[2], a[3]);
+    default:
+      return rc_apply_many(f, count, a);
   }
 }
 

@@ -16,7 +16,8 @@ RC_DEFINE void rc_profile_allocation(int64_t bytes) {
   rc_sites[rc_site].bytes += bytes;
   if (rc_clock == RC_SPANS * rc_span_length) {
     for (int i = 0; i < RC_SPANS; ++i) {
-      rc_spans[i] = i >= RC_SPANS / 2 ? 0 : rc_spans[2 * i + (rc_spans[2 * i + 1] > rc_spans[2 * i])];
+      rc_spans[i] =
+          i >= RC_SPANS / 2 ? 0 : rc_spans[2 * i + (rc_spans[2 * i + 1] > rc_spans[2 * i])];
     }
     rc_span_length *= 2;
   }
@@ -35,8 +36,9 @@ static void rc_write_profile(struct rc_counters counted) {
   FILE* file = path ? fopen(path, "w") : 0;
   if (!file) return;
   for (int i = 0; i < RC_NUM_SITES; ++i) {
-    fprintf(file, "site %lld %lld %lld %lld\n", (long long)rc_sites[i].allocations, (long long)rc_sites[i].bytes,
-            (long long)rc_sites[i].copies, (long long)rc_sites[i].copied_bytes);
+    fprintf(file, "site %lld %lld %lld %lld\n", (long long)rc_sites[i].allocations,
+            (long long)rc_sites[i].bytes, (long long)rc_sites[i].copies,
+            (long long)rc_sites[i].copied_bytes);
   }
   for (int i = 0; i * rc_span_length < rc_clock; ++i) {
     fprintf(file, "live %lld %lld\n", (long long)(i * rc_span_length), (long long)rc_spans[i]);

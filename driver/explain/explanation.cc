@@ -17,16 +17,26 @@ std::optional<Fate> FateOf(const Module& module, const Function& fn, const Inst&
   if (inst.op == Opcode::kBlit) return Fate::kCopies;
   if (UpdatedOperand(module, inst).valid()) return Fate::kInPlace;
   if (!MakesObject(module, fn, inst)) return std::nullopt;
-  if (inst.has(kOnStack | kConstant | kReusing)) return inst.has(kOnStack) ? Fate::kOnStack : inst.has(kConstant) ? Fate::kConstant : Fate::kReused;
+  if (inst.has(kOnStack | kConstant | kReusing))
+    return inst.has(kOnStack)    ? Fate::kOnStack
+           : inst.has(kConstant) ? Fate::kConstant
+                                 : Fate::kReused;
   const TypeId type = fn.TypeOf(inst.result());
-  return module[type].is_static || module.IsUniqueData(type) ? Fate::kFreedStatically : Fate::kCounted;
+  return module[type].is_static || module.IsUniqueData(type) ? Fate::kFreedStatically
+                                                             : Fate::kCounted;
 }
 
 // The fate that a remark speaks of.
 Fate Topic(const Remark& remark) {
-  constexpr std::pair<std::string_view, Fate> kTopics[] = {
-      {"may copy", Fate::kMayCopy}, {"copies", Fate::kCopies}, {"counted", Fate::kCounted}, {"reuses", Fate::kReused}, {"freed", Fate::kFreedStatically},
-      {"on the stack", Fate::kOnStack}, {"built in place", Fate::kBuiltInPlace}, {"updated", Fate::kInPlace}, {"a constant", Fate::kConstant}};
+  constexpr std::pair<std::string_view, Fate> kTopics[] = {{"may copy", Fate::kMayCopy},
+                                                           {"copies", Fate::kCopies},
+                                                           {"counted", Fate::kCounted},
+                                                           {"reuses", Fate::kReused},
+                                                           {"freed", Fate::kFreedStatically},
+                                                           {"on the stack", Fate::kOnStack},
+                                                           {"built in place", Fate::kBuiltInPlace},
+                                                           {"updated", Fate::kInPlace},
+                                                           {"a constant", Fate::kConstant}};
   for (const auto& [start, fate] : kTopics) {
     if (remark.message.starts_with(start)) return fate;
   }
@@ -57,8 +67,11 @@ class Explainer {
         const std::optional<Fate> fate = FateOf(result, fn, inst);
         if (!fate) return;
         Site& site = At(result, inst);
-        site.fate = std::min(site.fate, runs_once[id] && fn.pure && *fate == Fate::kCounted ? Fate::kConstant : *fate);
-        site.depth = std::max(site.depth, analyses.loops().Depth(inst.block.index) + (calls.IsRecursive(id) ? 1 : 0));
+        site.fate =
+            std::min(site.fate,
+                     runs_once[id] && fn.pure && *fate == Fate::kCounted ? Fate::kConstant : *fate);
+        site.depth = std::max(
+            site.depth, analyses.loops().Depth(inst.block.index) + (calls.IsRecursive(id) ? 1 : 0));
       });
     }
   }
@@ -66,15 +79,19 @@ class Explainer {
   void ReadRemarks(const Remarks& remarks) {
     for (const Remark& remark : remarks) {
       const Fate topic = Topic(remark);
-      const bool decides = topic == Fate::kMayCopy || topic == Fate::kBuiltInPlace || topic == Fate::kReused;
+      const bool decides =
+          topic == Fate::kMayCopy || topic == Fate::kBuiltInPlace || topic == Fate::kReused;
       ForEachSite(remark, [&](Site& site) {
-        if (decides && (site.what == "array" || !remark.subject.empty())) site.fate = std::min(site.fate, topic);
+        if (decides && (site.what == "array" || !remark.subject.empty()))
+          site.fate = std::min(site.fate, topic);
       });
     }
     for (const Remark& remark : remarks) {
       ForEachSite(remark, [&](Site& site) {
-        if (Topic(remark) != site.fate || (remark.notes.empty() && site.fate != Fate::kRemoved)) return;
-        AddReason(site, remark.notes.empty() ? std::vector<Note>{{remark.location, remark.message}} : remark.notes);
+        if (Topic(remark) != site.fate || (remark.notes.empty() && site.fate != Fate::kRemoved))
+          return;
+        AddReason(site, remark.notes.empty() ? std::vector<Note>{{remark.location, remark.message}}
+                                             : remark.notes);
       });
     }
   }
@@ -82,28 +99,38 @@ class Explainer {
   std::vector<Site> Finish(const Sources& sources) && {
     std::vector<Site> sites;
     for (auto& [key, site] : sites_) sites.push_back(std::move(site));
-    std::ranges::stable_sort(sites, {}, [&](const Site& site) { return std::tuple(!sources.IsUsers(site.location), site.fate, ~site.depth); });
+    std::ranges::stable_sort(sites, {}, [&](const Site& site) {
+      return std::tuple(!sources.IsUsers(site.location), site.fate, ~site.depth);
+    });
     return sites;
   }
 
  private:
   Site& At(const Module& module, const Inst& inst) {
     const std::string what = SiteName(module, inst);
-    return sites_.try_emplace({inst.location, what}, Site{inst.location, what, declarations_[inst.location]}).first->second;
+    return sites_
+        .try_emplace({inst.location, what}, Site{inst.location, what, declarations_[inst.location]})
+        .first->second;
   }
 
   template <typename Visit>
   void ForEachSite(const Remark& remark, Visit visit) {
     for (auto next = sites_.lower_bound({remark.location, remark.subject});
-         next != sites_.end() && next->first.first == remark.location && (remark.subject.empty() || next->first.second == remark.subject); ++next) {
+         next != sites_.end() && next->first.first == remark.location &&
+         (remark.subject.empty() || next->first.second == remark.subject);
+         ++next) {
       visit(next->second);
     }
   }
 
   static void AddReason(Site& site, const std::vector<Note>& chain) {
     constexpr size_t kMaxReasons = 3;
-    const auto ends_alike = [&](const std::vector<Note>& other) { return other.back().location == chain.back().location && other.back().message == chain.back().message; };
-    if (site.reasons.size() < kMaxReasons && std::ranges::none_of(site.reasons, ends_alike)) site.reasons.push_back(chain);
+    const auto ends_alike = [&](const std::vector<Note>& other) {
+      return other.back().location == chain.back().location &&
+             other.back().message == chain.back().message;
+    };
+    if (site.reasons.size() < kMaxReasons && std::ranges::none_of(site.reasons, ends_alike))
+      site.reasons.push_back(chain);
   }
 
   std::map<Key, Site> sites_;

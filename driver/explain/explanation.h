@@ -13,9 +13,22 @@
 namespace reclaim {
 
 // What became of a site, the costliest first.
-enum class Fate : uint8_t { kMayCopy, kCopies, kCounted, kReused, kFreedStatically, kOnStack, kBuiltInPlace, kInPlace, kConstant, kRemoved, kNotStatic };
-inline constexpr std::array<std::string_view, 11> kFateNames = {"may copy", "copies", "counted", "reused", "freed statically", "on the stack",
-                                                                "built in place", "updated in place", "constant", "removed", "inside the call"};
+enum class Fate : uint8_t {
+  kMayCopy,
+  kCopies,
+  kCounted,
+  kReused,
+  kFreedStatically,
+  kOnStack,
+  kBuiltInPlace,
+  kInPlace,
+  kConstant,
+  kRemoved,
+  kNotStatic
+};
+inline constexpr std::array<std::string_view, 11> kFateNames = {
+    "may copy",       "copies",           "counted",  "reused",  "freed statically", "on the stack",
+    "built in place", "updated in place", "constant", "removed", "inside the call"};
 
 struct Costs {
   int64_t allocations = 0, bytes = 0, copies = 0, copied_bytes = 0;

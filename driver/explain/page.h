@@ -17,7 +17,8 @@ class Page {
   void Record(std::string_view pass, const Module& module);
 
   // `result` is the module that was recorded last.
-  std::string Render(const Explanation& explanation, const Module& result, std::string_view title) const;
+  std::string Render(const Explanation& explanation, const Module& result,
+                     std::string_view title) const;
 
  private:
   struct Version {

@@ -9,7 +9,8 @@ namespace reclaim {
 
 // Adds what a program built with `profile` wrote, and ranks the sites by the bytes that they copied
 // and then by those that they allocated. `input` gives the names of declarations.
-absl::Status AddProfile(std::string_view text, const std::vector<ProfileSite>& counted, const Module& input, Explanation& explanation);
+absl::Status AddProfile(std::string_view text, const std::vector<ProfileSite>& counted,
+                        const Module& input, Explanation& explanation);
 
 }  // namespace reclaim
 

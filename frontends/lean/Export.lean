@@ -229,8 +229,7 @@ def emitStart : Export Unit := do
     if inLibrary[module]! then continue
     for imported in env.header.moduleData[module]!.imports do
       let some index := env.getModuleIdx? imported.module | continue
-      let symbol := quoted (mkModuleInitializationFunctionName imported.module (env.getModulePackageByIdx? index))
-      if inLibrary[index.toNat]! && !imported.isMeta && !libraries.contains symbol then libraries := libraries.push symbol
+      if inLibrary[index.toNat]! && !imported.isMeta then libraries := libraries.push (toString index.toNat)
     let actions := (regularInitAttr.ext.getModuleEntries env module ++ builtinInitAttr.ext.getModuleEntries env module).map (·.1)
     let declared := env.header.moduleData[module]!.constNames.filterMap (IR.findEnvDecl env)
     start := start ++ actions ++ (declared.filter fun d => d.params.isEmpty && d matches .fdecl .. && !actions.contains d.name).map (·.name)
@@ -239,14 +238,14 @@ def emitStart : Export Unit := do
   let main := env.find? `main
   if main.isSome then want `main
   let givesStatus := main.any (·.type.getForallBody.appArg!.isConstOf ``UInt32)
-  emit #[("start", array (start.map named)), ("libraries", array libraries), ("gives_status", toString givesStatus),
-    ("uses_lean", toString (env.header.moduleNames.any (`Lean).isPrefixOf))]
+  emit #[("start", array (start.map named)), ("libraries", array libraries), ("gives_status", toString givesStatus)]
 
 def run (mode : String) : Export Unit := do
   let env ← getEnv
   for module in [0:env.header.moduleNames.size] do
     let name := env.header.moduleNames[module]!
-    emit #[("module_name", named name), ("olean", quoted (← findOLean name).toString), ("library", toString (← get).inLibrary[module]!)]
+    emit #[("module_name", named name), ("olean", quoted (← findOLean name).toString), ("library", toString (← get).inLibrary[module]!),
+      ("initializer", quoted (mkModuleInitializationFunctionName name (env.getModulePackageByIdx? module)))]
   if mode == "program" then emitStart
   for module in [0:if mode == "program" then 0 else env.header.moduleNames.size] do
     for final in finalDeclarations env module do

@@ -21,13 +21,17 @@ bool IsObject(Sort sort) { return sort == Sort::kObject; }
 class Checker {
  public:
   Checker(const Declaration& declaration, const Signatures& signatures, size_t max_states)
-      : source_(declaration), signatures_(signatures), max_states_(max_states), seen_(declaration.blocks.size()) {}
+      : source_(declaration),
+        signatures_(signatures),
+        max_states_(max_states),
+        seen_(declaration.blocks.size()) {}
 
   std::string Run() && {
     FindUsedLater();
     CountState start;
     for (const Param& param : source_.params) {
-      if (IsObject(param.sort)) param.borrowed ? start.DefineEternal(param.var) : start.DefineOwned(param.var);
+      if (IsObject(param.sort))
+        param.borrowed ? start.DefineEternal(param.var) : start.DefineOwned(param.var);
     }
     work_.push_back({0, 0, std::move(start)});
     while (!work_.empty() && fault_.empty()) {
@@ -55,7 +59,8 @@ class Checker {
       for (const Instruction& inst : source_.blocks[i].code) {
         for (Var var : inst.args) greatest = std::max(greatest, uses[i].emplace_back(var));
         if (inst.op == Op::kJump) arcs.push_back({i, inst.number});
-        for (const Alternative& alternative : inst.alternatives) arcs.push_back({i, alternative.block});
+        for (const Alternative& alternative : inst.alternatives)
+          arcs.push_back({i, alternative.block});
       }
     }
     sets_.emplace(greatest + 1);
@@ -72,28 +77,46 @@ class Checker {
   void Step(const Instruction& inst, Path& path) {
     CountState& state = path.state;
     switch (inst.op) {
-      case Op::kCtor: case Op::kPartial: case Op::kApply:
+      case Op::kCtor:
+      case Op::kPartial:
+      case Op::kApply:
         for (Var var : inst.args) state.Consume(var);
         [[fallthrough]];
-      case Op::kBox: case Op::kString: case Op::kNumber:
+      case Op::kBox:
+      case Op::kString:
+      case Op::kNumber:
         if (IsObject(inst.sort)) state.DefineOwned(inst.result);
         return;
-      case Op::kField: return state.Project(inst.args[0], inst.number, IsObject(inst.sort) ? inst.result : 0);
-      case Op::kScalar: case Op::kUnbox: case Op::kSetScalar: case Op::kSetTag: return state.Look(inst.args[0]);
-      case Op::kCall: return Call(inst, state);
-      case Op::kInc: return state.Retain(inst.args[0], inst.number);
-      case Op::kDec: return state.Consume(inst.args[0]);
-      case Op::kDel: return state.FreeShell(inst.args[0]);
-      case Op::kSet: return state.Fill(inst.args[0], inst.number, inst.args[1]);
+      case Op::kField:
+        return state.Project(inst.args[0], inst.number, IsObject(inst.sort) ? inst.result : 0);
+      case Op::kScalar:
+      case Op::kUnbox:
+      case Op::kSetScalar:
+      case Op::kSetTag:
+        return state.Look(inst.args[0]);
+      case Op::kCall:
+        return Call(inst, state);
+      case Op::kInc:
+        return state.Retain(inst.args[0], inst.number);
+      case Op::kDec:
+        return state.Consume(inst.args[0]);
+      case Op::kDel:
+        return state.FreeShell(inst.args[0]);
+      case Op::kSet:
+        return state.Fill(inst.args[0], inst.number, inst.args[1]);
       case Op::kIsShared:
-        if (CountState unique = state; unique.AssumeUnique(inst.args[0], inst.result)) work_.push_back({path.block, path.next, std::move(unique)});
+        if (CountState unique = state; unique.AssumeUnique(inst.args[0], inst.result))
+          work_.push_back({path.block, path.next, std::move(unique)});
         return state.AssumeShared(inst.args[0], inst.result);
-      case Op::kCase: return Branch(inst, state);
-      case Op::kJump: return Jump(inst, state);
+      case Op::kCase:
+        return Branch(inst, state);
+      case Op::kJump:
+        return Jump(inst, state);
       case Op::kReturn:
         state.Consume(inst.args[0]);
         return state.RequireNothingOwned();
-      case Op::kUnreachable: return;
+      case Op::kUnreachable:
+        return;
     }
   }
 
@@ -111,8 +134,10 @@ class Checker {
     }
     if (!IsObject(inst.sort)) return;
     if (inst.args.empty()) return state.DefineEternal(inst.result);
-    if (inst.text == "Array.getInternalBorrowed" || inst.text == "Array.ugetBorrowed") return state.DefineElement(inst.result, inst.args[1], 0);
-    if (inst.text == "Array.get!InternalBorrowed") return state.DefineElement(inst.result, inst.args[2], inst.args[1]);
+    if (inst.text == "Array.getInternalBorrowed" || inst.text == "Array.ugetBorrowed")
+      return state.DefineElement(inst.result, inst.args[1], 0);
+    if (inst.text == "Array.get!InternalBorrowed")
+      return state.DefineElement(inst.result, inst.args[2], inst.args[1]);
     state.DefineOwned(inst.result);
   }
 
@@ -131,7 +156,8 @@ class Checker {
   void Jump(const Instruction& inst, CountState& state) {
     const std::vector<Param>& params = source_.blocks[inst.number].params;
     // A cell that may be reused travels with the flag that says so.
-    const bool carries_cell = std::ranges::any_of(inst.args, [&](Var var) { return state.Flag(var).has_value(); });
+    const bool carries_cell =
+        std::ranges::any_of(inst.args, [&](Var var) { return state.Flag(var).has_value(); });
     for (size_t i = 0; i < params.size(); ++i) {
       if (carries_cell || params[i].borrowed) {
         state.Alias(params[i].var, inst.args[i]);
@@ -140,9 +166,12 @@ class Checker {
       state.Consume(inst.args[i]);
       if (IsObject(params[i].sort)) state.DefineOwned(params[i].var);
     }
-    state.KeepOnly([&](Var var) { return var < num_vars_ && sets_->Contains(used_later_[inst.number], var); });
+    state.KeepOnly(
+        [&](Var var) { return var < num_vars_ && sets_->Contains(used_later_[inst.number], var); });
     if (!state.fault().empty() || !seen_[inst.number].insert(state).second) return;
-    if (seen_[inst.number].size() > max_states_) fault_ = absl::StrCat("it could not be checked: a join point has more than ", max_states_, " states");
+    if (seen_[inst.number].size() > max_states_)
+      fault_ = absl::StrCat("it could not be checked: a join point has more than ", max_states_,
+                            " states");
     work_.push_back({inst.number, 0, state});
   }
 
@@ -161,11 +190,13 @@ class Checker {
 
 std::vector<CountFault> CheckCounts(const Export& counted, int jobs, size_t max_states) {
   Signatures signatures;
-  for (const Declaration& declaration : counted.declarations) signatures[declaration.name] = &declaration;
+  for (const Declaration& declaration : counted.declarations)
+    signatures[declaration.name] = &declaration;
   std::vector<CountFault> faults(counted.declarations.size());
   ParallelFor(faults.size(), jobs, [&](size_t i) {
     const Declaration& declaration = counted.declarations[i];
-    if (!declaration.blocks.empty()) faults[i] = {declaration.name, Checker(declaration, signatures, max_states).Run()};
+    if (!declaration.blocks.empty())
+      faults[i] = {declaration.name, Checker(declaration, signatures, max_states).Run()};
   });
   std::erase_if(faults, [](const CountFault& fault) { return fault.message.empty(); });
   return faults;

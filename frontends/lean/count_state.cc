@@ -41,7 +41,8 @@ bool CountState::IsAlive(Var object) const {
 }
 
 void CountState::DefineElement(Var var, Var array, Var other) {
-  const Object element{.eternal = Named(array) == 0, .parent = Named(array), .other_parent = Named(other)};
+  const Object element{
+      .eternal = Named(array) == 0, .parent = Named(array), .other_parent = Named(other)};
   objects_[names_[var] = var] = element;
 }
 
@@ -54,7 +55,8 @@ void CountState::Project(Var parent, uint32_t offset, Var var) {
   if (const Var same = FieldOf(whole, offset); same != 0) {
     if (var != 0) names_[var] = same;
   } else if (var != 0) {
-    objects_[names_[var] = var] = {.count = objects_[whole].is_shell ? 1U : 0U, .parent = whole, .offset = offset};
+    objects_[names_[var] = var] = {
+        .count = objects_[whole].is_shell ? 1U : 0U, .parent = whole, .offset = offset};
   }
 }
 
@@ -64,7 +66,8 @@ void CountState::Alias(Var var, Var same) {
 }
 
 void CountState::Look(Var var) {
-  if (Named(var) != 0 && !IsAlive(Named(var))) Fail(var, "is used after its last reference was given up");
+  if (Named(var) != 0 && !IsAlive(Named(var)))
+    Fail(var, "is used after its last reference was given up");
 }
 
 // A field that was not set takes back its old value.
@@ -110,7 +113,8 @@ void CountState::AssumeScalar(Var var) {
 
 void CountState::AssumeShared(Var var, Var flag) {
   Use(var);
-  if (Named(var) != 0 && objects_[Named(var)].count == 0) Fail(var, "is tested for reuse without being owned");
+  if (Named(var) != 0 && objects_[Named(var)].count == 0)
+    Fail(var, "is tested for reuse without being owned");
   flags_[flag] = true;
 }
 
@@ -118,14 +122,21 @@ bool CountState::AssumeUnique(Var var, Var flag) {
   Use(var);
   const Var shell = Named(var);
   if (shell == 0 || objects_[shell].count != 1 || objects_[shell].eternal) return false;
+  // Its parent holds a reference too.
+  if (const Var parent = objects_[shell].parent; parent != 0 &&
+                                                 objects_[shell].offset != kNoField &&
+                                                 !objects_[parent].is_shell && IsAlive(parent))
+    return false;
   objects_[shell].is_shell = true;
-  for (auto& [name, field] : objects_) field.count += field.parent == shell && field.offset != kNoField && !field.is_scalar ? 1 : 0;
+  for (auto& [name, field] : objects_)
+    field.count += field.parent == shell && field.offset != kNoField && !field.is_scalar ? 1 : 0;
   flags_[flag] = false;
   return true;
 }
 
 void CountState::Fill(Var shell, uint32_t offset, Var value) {
-  if (Named(shell) == 0 || !objects_[Named(shell)].is_shell) return Fail(shell, "is written to, but may be shared");
+  if (Named(shell) == 0 || !objects_[Named(shell)].is_shell)
+    return Fail(shell, "is written to, but may be shared");
   Consume(value);
   if (const Var old = FieldOf(Named(shell), offset); old != 0) {
     objects_[old].parent = 0;
@@ -136,27 +147,33 @@ void CountState::Fill(Var shell, uint32_t offset, Var value) {
 void CountState::FreeShell(Var var) {
   const Var shell = Named(var);
   if (shell == 0) return;
-  if (!objects_[shell].is_shell || objects_[shell].count != 1) return Fail(var, "is freed, but is no empty cell");
+  if (!objects_[shell].is_shell || objects_[shell].count != 1)
+    return Fail(var, "is freed, but is no empty cell");
   objects_[shell] = {};
 }
 
 void CountState::KeepOnly(absl::FunctionRef<bool(Var)> is_used_later) {
   std::erase_if(flags_, [&](const auto& flag) { return !is_used_later(flag.first); });
-  std::erase_if(names_, [&](const auto& name) { return !is_used_later(name.first) || objects_[name.second].is_scalar; });
+  std::erase_if(names_, [&](const auto& name) {
+    return !is_used_later(name.first) || objects_[name.second].is_scalar;
+  });
   std::vector<Var> work;
   for (auto& [name, object] : objects_) {
-    if (object.parent != 0 && (!IsAlive(object.parent) || (object.other_parent != 0 && !IsAlive(object.other_parent)))) {
+    if (object.parent != 0 &&
+        (!IsAlive(object.parent) || (object.other_parent != 0 && !IsAlive(object.other_parent)))) {
       object.parent = object.other_parent = 0;
       object.offset = kNoField;
     }
-    if (object.count > 0 || (object.parent != 0 && objects_[object.parent].is_shell)) work.push_back(name);
+    if (object.count > 0 || (object.parent != 0 && objects_[object.parent].is_shell))
+      work.push_back(name);
   }
   for (const auto& [var, name] : names_) work.push_back(name);
   std::set<Var> kept;
   while (!work.empty()) {
     const Var name = work.back();
     work.pop_back();
-    if (name != 0 && kept.insert(name).second) work.insert(work.end(), {objects_[name].parent, objects_[name].other_parent});
+    if (name != 0 && kept.insert(name).second)
+      work.insert(work.end(), {objects_[name].parent, objects_[name].other_parent});
   }
   std::erase_if(objects_, [&](const auto& object) { return !kept.contains(object.first); });
 }

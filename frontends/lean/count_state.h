@@ -11,8 +11,8 @@
 namespace reclaim::lean {
 
 // The references that one path through a declaration holds. Counts belong to objects, for which
-// several variables may stand. A variable that stands for none is a scalar, and anything may be done
-// to it. The first wrong step is kept as the fault.
+// several variables may stand. A variable that stands for none is a scalar, and anything may be
+// done to it. The first wrong step is kept as the fault.
 class CountState {
  public:
   const std::string& fault() const { return fault_; }

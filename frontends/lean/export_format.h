@@ -26,16 +26,28 @@ struct Param {
 };
 
 enum class Op : uint8_t {
-  kCtor,       // `text` is the constructor; the arguments are its objects.
-  kField,      // An object at byte `number` of the fields of constructor `text`, if that is known.
-  kScalar,     // The same for a scalar.
-  kCall, kPartial,  // Of declaration `text`.
-  kApply, kBox, kUnbox,
-  kNumber, kString,  // `text` is the literal.
+  kCtor,    // `text` is the constructor; the arguments are its objects.
+  kField,   // An object at byte `number` of the fields of constructor `text`, if that is known.
+  kScalar,  // The same for a scalar.
+  kCall,
+  kPartial,  // Of declaration `text`.
+  kApply,
+  kBox,
+  kUnbox,
+  kNumber,
+  kString,     // `text` is the literal.
   kSetScalar,  // Fills in byte `number` of a constructor that was just made.
-  kCase, kJump, kReturn, kUnreachable,
+  kCase,
+  kJump,
+  kReturn,
+  kUnreachable,
   // Only in Lean's own counted code.
-  kIsShared, kSet, kSetTag, kInc, kDec, kDel,
+  kIsShared,
+  kSet,
+  kSetTag,
+  kInc,
+  kDec,
+  kDel,
 };
 
 struct Alternative {
@@ -92,16 +104,20 @@ struct Inductive {
 struct ModuleInfo {
   std::string name, olean;
   bool in_library = false;
+  // The C function that starts it and its imports.
+  std::string initializer;
 };
 
 struct Export {
   std::vector<ModuleInfo> modules;
   std::vector<Inductive> types;
   std::vector<Declaration> declarations;
-  // The constants and actions to run first, in order, after these C functions of the library.
-  std::vector<std::string> start, libraries;
+  // The modules of the library that the user's import.
+  std::vector<uint32_t> libraries;
+  // The constants and actions to run first, in order.
+  std::vector<std::string> start;
+  bool is_program = false;
   bool gives_status = false;
-  bool uses_lean = false;
 };
 
 absl::StatusOr<Export> ReadExport(std::string_view text, int jobs = 1);

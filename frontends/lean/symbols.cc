@@ -5,26 +5,32 @@ namespace reclaim::lean {
 
 TypeId TypeOfSort(Sort sort) {
   constexpr TypeId kScalars[] = {kU8Type, kU16Type, kU32Type, kU64Type, kF32Type, kF64Type};
-  return IsUnboxed(sort) ? kScalars[static_cast<int>(sort) - static_cast<int>(Sort::kU8)] : kAnyType;
+  return IsUnboxed(sort) ? kScalars[static_cast<int>(sort) - static_cast<int>(Sort::kU8)]
+                         : kAnyType;
 }
 
 ValueId Coerce(Builder& build, ValueId value, TypeId type) {
   if (build.function().TypeOf(value) == type) return value;
-  if (build.function().TypeOf(value) != kAnyType) value = build.Emit(Opcode::kBox, {value}, kAnyType);
+  if (build.function().TypeOf(value) != kAnyType)
+    value = build.Emit(Opcode::kBox, {value}, kAnyType);
   return type == kAnyType ? value : build.Emit(Opcode::kUnbox, {value}, type);
 }
 
-Symbols::Symbols(Module& ir) : module(ir), erased_(ir.AddConstructor(ir.AddData(ir.Intern("◾")), {ir.Intern("◾")})) {}
+Symbols::Symbols(Module& ir)
+    : module(ir), erased_(ir.AddConstructor(ir.AddData(ir.Intern("◾")), {ir.Intern("◾")})) {}
 
 bool Symbols::IsPassed(const Declaration& declaration, const Param& param) {
-  return param.sort != Sort::kVoid && (param.sort != Sort::kErased || declaration.extern_name.empty());
+  return param.sort != Sort::kVoid &&
+         (param.sort != Sort::kErased || declaration.extern_name.empty());
 }
 
 ValueList Symbols::Arguments(Builder& build, const Entry& callee, const ValueList& args) const {
   ValueList passed;
   for (size_t i = 0; i < args.size(); ++i) {
     const Param& param = callee.declaration->params[i];
-    if (IsPassed(*callee.declaration, param)) passed.push_back(Coerce(build, args[i].valid() ? args[i] : Erased(build), TypeOfSort(param.sort)));
+    if (IsPassed(*callee.declaration, param))
+      passed.push_back(
+          Coerce(build, args[i].valid() ? args[i] : Erased(build), TypeOfSort(param.sort)));
   }
   return passed;
 }
@@ -32,19 +38,27 @@ ValueList Symbols::Arguments(Builder& build, const Entry& callee, const ValueLis
 FuncId Symbols::Boxed(Entry& entry) {
   if (entry.boxed.valid()) return entry.boxed;
   const Function& code = module[entry.function];
-  Function boxed({.name = module.Intern(entry.declaration->name + "._boxed"), .location = code.location, .results = {{kAnyType}}});
+  Function boxed({.name = module.Intern(entry.declaration->name + "._boxed"),
+                  .location = code.location,
+                  .results = {{kAnyType}}});
   ValueList args;
-  while (args.size() < entry.declaration->params.size()) args.push_back(boxed.AddParam(Function::kEntry, kAnyType));
-  
+  while (args.size() < entry.declaration->params.size())
+    args.push_back(boxed.AddParam(Function::kEntry, kAnyType));
+
   Builder build(module, boxed);
-  build.Return({Coerce(build, build.Call(entry.function, Arguments(build, entry, args))[0], kAnyType)});
+  build.Return(
+      {Coerce(build, build.Call(entry.function, Arguments(build, entry, args))[0], kAnyType)});
   return entry.boxed = module.AddFunction(std::move(boxed));
 }
 
-FuncId Symbols::Runtime(std::string_view name, const TypeList& params, const TypeList& results, bool pure) {
+FuncId Symbols::Runtime(std::string_view name, const TypeList& params, const TypeList& results,
+                        bool pure) {
   FuncId& id = runtime_[name];
   if (id.valid()) return id;
-  Function fn({.name = module.Intern(name), .linkage = Linkage::kForeign, .c_name = module.Intern(name), .pure = pure});
+  Function fn({.name = module.Intern(name),
+               .linkage = Linkage::kForeign,
+               .c_name = module.Intern(name),
+               .pure = pure});
   for (TypeId type : params) fn.AddParam(Function::kEntry, type);
   for (TypeId type : results) fn.results.push_back({type});
   return id = module.AddFunction(std::move(fn));

@@ -1,14 +1,15 @@
 #include "reclaim/frontends/lean/translate.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "reclaim/frontends/lean/externs.h"
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
+#include "reclaim/frontends/lean/externs.h"
 #include "reclaim/frontends/lean/symbols.h"
 #include "reclaim/frontends/lean/translate_body.h"
 #include "reclaim/ir/edit.h"
@@ -21,7 +22,8 @@ using absl::StrCat;
 
 class Translator {
  public:
-  explicit Translator(const Export& exported) : exported_(exported), module_(result_.module), symbols_(module_) {}
+  explicit Translator(const Export& exported)
+      : exported_(exported), module_(result_.module), symbols_(module_) {}
 
   absl::StatusOr<Translation> Run(const SourceFinder& find_source) && {
     module_.stage = Stage::kClosed;
@@ -29,18 +31,24 @@ class Translator {
     for (const ModuleInfo& info : exported_.modules) {
       const std::string path = absl::StrReplaceAll(info.name, {{".", "/"}}) + ".lean";
       const auto source = !info.in_library && find_source ? find_source(info.name) : std::nullopt;
-      info.in_library ? module_.sources.AddLibrary(path) : module_.sources.Add(source ? source->first : path, source ? source->second : "");
+      info.in_library
+          ? module_.sources.AddLibrary(path)
+          : module_.sources.Add(source ? source->first : path, source ? source->second : "");
     }
     for (const Inductive& type : exported_.types) DeclareType(type);
     for (const Declaration& declaration : exported_.declarations) Declare(declaration);
     // Globals start in the order they are added.
-    for (const std::string& name : exported_.start) AddGlobal(symbols_.entries.at(name), /*lazy=*/false);
+    for (const std::string& name : exported_.start)
+      AddGlobal(symbols_.entries.at(name), /*lazy=*/false);
     for (const Declaration& declaration : exported_.declarations) {
       Symbols::Entry& entry = symbols_.entries[declaration.name];
-      if (declaration.params.empty() && !entry.global.valid() && entry.function.valid()) AddGlobal(entry, /*lazy=*/true);
+      if (declaration.params.empty() && !entry.global.valid() && entry.function.valid())
+        AddGlobal(entry, /*lazy=*/true);
     }
-    for (const Declaration& declaration : exported_.declarations) RECLAIM_RETURN_IF_ERROR(Define(declaration));
-    if (!exported_.libraries.empty() && symbols_.entries.contains("main")) AddMain(symbols_.entries["main"]);
+    for (const Declaration& declaration : exported_.declarations)
+      RECLAIM_RETURN_IF_ERROR(Define(declaration));
+    if (exported_.is_program && symbols_.entries.contains("main"))
+      AddMain(symbols_.entries["main"]);
     AddLibraryStart();
     RECLAIM_RETURN_IF_ERROR(Verify(module_));
     return std::move(result_);
@@ -59,16 +67,22 @@ class Translator {
   void Declare(const Declaration& source) {
     Symbols::Entry& entry = symbols_.entries[source.name] = {&source};
     const bool is_foreign = source.blocks.empty() && source.initializer.empty();
-    const std::string c_name = source.variable.empty() ? source.extern_name : "rc_read_" + source.variable;
+    const std::string c_name =
+        source.variable.empty() ? source.extern_name : "rc_read_" + source.variable;
     if (is_foreign && !IsIdentifier(c_name)) return;
-    Function fn({.name = module_.Intern(source.name), .location = {source.module, std::max(source.line, 1U), source.column},
-                 .results = {{TypeOfSort(source.result)}}, .linkage = is_foreign ? Linkage::kForeign : Linkage::kInternal, .c_name = module_.Intern(c_name)});
-    fn.pure = !source.never_extract && source.initializer.empty() && std::ranges::count(source.params, Sort::kVoid, &Param::sort) == 0;
+    Function fn({.name = module_.Intern(source.name),
+                 .location = {source.module, std::max(source.line, 1U), source.column},
+                 .results = {{TypeOfSort(source.result)}},
+                 .linkage = is_foreign ? Linkage::kForeign : Linkage::kInternal,
+                 .c_name = module_.Intern(c_name)});
+    fn.pure = !source.never_extract && source.initializer.empty() &&
+              std::ranges::count(source.params, Sort::kVoid, &Param::sort) == 0;
     for (const Param& param : source.params) {
       if (!Symbols::IsPassed(source, param)) continue;
       Convention& how = fn[fn.AddParam(Function::kEntry, TypeOfSort(param.sort))].convention;
       // What is tagged is no object, and is best left uncounted.
-      how.borrowed = !IsUnboxed(param.sort) && (param.borrowed || (is_foreign && param.sort == Sort::kTagged));
+      how.borrowed =
+          !IsUnboxed(param.sort) && (param.borrowed || (is_foreign && param.sort == Sort::kTagged));
     }
     if (is_foreign) DescribeExtern(source, fn);
     entry.function = module_.AddFunction(std::move(fn));
@@ -78,13 +92,16 @@ class Translator {
   void ReturnValueOf(FuncId action, Function& fn) {
     Builder build(module_, fn);
     const FuncId unwrap = symbols_.Runtime("rc_lean_initialized", {kAnyType}, {kAnyType}, false);
-    build.Return({Coerce(build, build.Call(unwrap, build.Call(action, {}))[0], fn.results[0].type)});
+    build.Return(
+        {Coerce(build, build.Call(unwrap, build.Call(action, {}))[0], fn.results[0].type)});
   }
 
   void AddGlobal(Symbols::Entry& entry, bool lazy) {
     FuncId initializer = entry.function;
     if (!entry.declaration->params.empty()) {
-      Function run({.name = module_.Intern(entry.declaration->name + "._run"), .location = module_[initializer].location, .results = {{kAnyType}}});
+      Function run({.name = module_.Intern(entry.declaration->name + "._run"),
+                    .location = module_[initializer].location,
+                    .results = {{kAnyType}}});
       ReturnValueOf(entry.function, run);
       initializer = module_.AddFunction(std::move(run));
     }
@@ -94,10 +111,14 @@ class Translator {
 
   absl::Status Define(const Declaration& source) {
     const Symbols::Entry entry = symbols_.entries[source.name];
-    if (!source.initializer.empty()) ReturnValueOf(symbols_.entries.at(source.initializer).function, module_[entry.function]);
+    if (!source.initializer.empty())
+      ReturnValueOf(symbols_.entries.at(source.initializer).function, module_[entry.function]);
     if (!source.variable.empty() && entry.function.valid()) {
-      const std::string type = IsUnboxed(source.result) ? StrCat("rc_", BuiltinTypeName(TypeOfSort(source.result))) : "rc_obj";
-      StrAppend(&result_.glue, "extern ", type, " ", source.variable, ";\n", type, " rc_read_", source.variable, "(void) { return ", source.variable, "; }\n");
+      const std::string type = IsUnboxed(source.result)
+                                   ? StrCat("rc_", BuiltinTypeName(TypeOfSort(source.result)))
+                                   : "rc_obj";
+      StrAppend(&result_.glue, "extern ", type, " ", source.variable, ";\n", type, " rc_read_",
+                source.variable, "(void) { return ", source.variable, "; }\n");
     }
     if (source.blocks.empty()) return absl::OkStatus();
     if (!source.export_name.empty() && !source.params.empty()) {
@@ -110,20 +131,45 @@ class Translator {
 
   void AddMain(const Symbols::Entry& entry) {
     Function& users = module_[entry.function];
-    Function main({.name = std::exchange(users.name, module_.Intern("main.body")), .location = users.location});
+    Function main({.name = std::exchange(users.name, module_.Intern("main.body")),
+                   .location = users.location});
     Builder build(module_, main);
-    const ValueList args = users.params().empty() ? ValueList() : build.Call(symbols_.Runtime("rc_lean_arguments", {}, {kAnyType}, false), {});
+    const ValueList args =
+        users.params().empty()
+            ? ValueList()
+            : build.Call(symbols_.Runtime("rc_lean_arguments", {}, {kAnyType}, false), {});
     const ValueId outcome = build.Call(entry.function, args)[0];
-    build.Call(symbols_.Runtime("rc_lean_finished", {kAnyType, kU8Type}, {}, false), {outcome, build.Const(kU8Type, exported_.gives_status ? 1 : 0)});
+    build.Call(symbols_.Runtime("rc_lean_finished", {kAnyType, kU8Type}, {}, false),
+               {outcome, build.Const(kU8Type, exported_.gives_status ? 1 : 0)});
     build.Return({});
     module_.main = module_.AddFunction(std::move(main));
   }
 
+  // All code that the program reaches is compiled again, so the library's own copy matters only for
+  // its C functions and its variables. Starting Lean's compiler takes long, and is left out if
+  // those are not among them.
   void AddLibraryStart() {
-    const char* runtime = exported_.uses_lean ? "lean_initialize" : "lean_initialize_runtime_module";
+    const auto is_compilers = [](const ModuleInfo& info) {
+      return info.in_library && (info.name == "Lean" || info.name.starts_with("Lean."));
+    };
+    std::set<uint32_t> started(exported_.libraries.begin(), exported_.libraries.end());
+    bool starts_compiler = false;
+    for (const Declaration& source : exported_.declarations) {
+      if (source.extern_name.empty() && source.variable.empty()) continue;
+      const ModuleInfo& owner = exported_.modules[source.module];
+      starts_compiler |= !owner.in_library || is_compilers(owner);
+      if (owner.in_library) started.insert(source.module);
+    }
+    starts_compiler &= std::ranges::any_of(exported_.modules, is_compilers);
+    const char* runtime = starts_compiler ? "lean_initialize" : "lean_initialize_runtime_module";
     std::string body = StrCat("  ", runtime, "();\n");
     StrAppend(&result_.glue, "void ", runtime, "(void);\n");
-    for (const std::string& symbol : exported_.libraries) {
+    for (uint32_t index = 0; index < exported_.modules.size(); ++index) {
+      const ModuleInfo& info = exported_.modules[index];
+      if (info.name != "Init" &&
+          (!started.contains(index) || (is_compilers(info) && !starts_compiler)))
+        continue;
+      const std::string& symbol = info.initializer;
       if (!IsIdentifier(symbol)) continue;
       StrAppend(&result_.glue, "lean_object* ", symbol, "(uint8_t builtin);\n");
       StrAppend(&body, "  lean_dec(rc_lean_initialized(", symbol, "(1)));\n");
@@ -139,6 +185,8 @@ class Translator {
 
 }  // namespace
 
-absl::StatusOr<Translation> Translate(const Export& exported, const SourceFinder& find_source) { return Translator(exported).Run(find_source); }
+absl::StatusOr<Translation> Translate(const Export& exported, const SourceFinder& find_source) {
+  return Translator(exported).Run(find_source);
+}
 
 }  // namespace reclaim::lean

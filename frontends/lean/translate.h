@@ -18,11 +18,12 @@ struct Translation {
 };
 
 // The path and the text of one of the user's modules, by its name, if it can be found.
-using SourceFinder = std::function<std::optional<std::pair<std::string, std::string>>(const std::string& module)>;
+using SourceFinder =
+    std::function<std::optional<std::pair<std::string, std::string>>(const std::string& module)>;
 
-// Turns uncounted Lean declarations into ordinary IR. Objects are `any`, constructors are data types
-// with Lean's layouts, constants are globals, and the world token is gone: what takes it is not
-// `pure`. Without a `main`, every declaration is kept.
+// Turns uncounted Lean declarations into ordinary IR. Objects are `any`, constructors are data
+// types with Lean's layouts, constants are globals, and the world token is gone: what takes it is
+// not `pure`. Without a `main`, every declaration is kept.
 absl::StatusOr<Translation> Translate(const Export& exported, const SourceFinder& find_source = {});
 
 }  // namespace reclaim::lean

@@ -14,7 +14,11 @@ namespace {
 class BodyTranslator {
  public:
   BodyTranslator(Symbols& symbols, const Symbols::Entry& entry)
-      : symbols_(symbols), module_(symbols.module), source_(*entry.declaration), fn_(module_[entry.function]), build_(module_, fn_) {}
+      : symbols_(symbols),
+        module_(symbols.module),
+        source_(*entry.declaration),
+        fn_(module_[entry.function]),
+        build_(module_, fn_) {}
 
   absl::Status Run() && {
     size_t next = 0;
@@ -24,12 +28,14 @@ class BodyTranslator {
     for (size_t i = 1; i < source_.blocks.size(); ++i) {
       const BlockId block = fn_.AddBlock();
       for (const Param& param : source_.blocks[i].params) {
-        if (param.sort != Sort::kVoid) values_[param.var] = fn_.AddParam(block, TypeOfSort(param.sort));
+        if (param.sort != Sort::kVoid)
+          values_[param.var] = fn_.AddParam(block, TypeOfSort(param.sort));
       }
     }
     for (size_t i = 0; i < source_.blocks.size(); ++i) {
       build_.block = BlockId(i);
-      for (const Instruction& inst : source_.blocks[i].code) RECLAIM_RETURN_IF_ERROR(Translate(inst));
+      for (const Instruction& inst : source_.blocks[i].code)
+        RECLAIM_RETURN_IF_ERROR(Translate(inst));
       MakeTailCall();
     }
     for (const auto& [var, name] : source_.names) {
@@ -46,7 +52,8 @@ class BodyTranslator {
   };
 
   absl::Status Unsupported(std::string_view what) const {
-    return module_.sources.Error(fn_.location, absl::StrCat("`", source_.name, "` ", what, ", which is not supported"));
+    return module_.sources.Error(
+        fn_.location, absl::StrCat("`", source_.name, "` ", what, ", which is not supported"));
   }
   ValueId Value(Var var, TypeId type) {
     const auto found = values_.find(var);
@@ -59,31 +66,39 @@ class BodyTranslator {
   }
   void Define(const Instruction& inst, ValueId value) {
     // Lean's boxing step trusts what an operation gives over what the variable was declared as.
-    if (inst.sort != Sort::kVoid) values_[inst.result] = IsUnboxed(inst.sort) ? Coerce(build_, value, TypeOfSort(inst.sort)) : value;
+    if (inst.sort != Sort::kVoid)
+      values_[inst.result] =
+          IsUnboxed(inst.sort) ? Coerce(build_, value, TypeOfSort(inst.sort)) : value;
   }
 
   size_t FieldAt(CtorId ctor, uint32_t offset) const {
     const std::vector<Field>& fields = module_[ctor].fields;
     size_t position = 0;
-    for (uint32_t at = 0; at < offset && position < fields.size(); ++position) at += IsScalar(fields[position].type) ? BitWidth(fields[position].type) / 8 : 8;
+    for (uint32_t at = 0; at < offset && position < fields.size(); ++position)
+      at += IsScalar(fields[position].type) ? BitWidth(fields[position].type) / 8 : 8;
     return position;
   }
 
   void Finish(Var var) {
     const Unfinished& cell = unfinished_[var];
-    if (std::ranges::all_of(cell.fields, &ValueId::valid)) values_[var] = build_.Construct(cell.ctor, cell.fields, kAnyType);
+    if (std::ranges::all_of(cell.fields, &ValueId::valid))
+      values_[var] = build_.Construct(cell.ctor, cell.fields, kAnyType);
   }
 
   absl::Status Translate(const Instruction& inst) {
-    const CtorId ctor = inst.op <= Op::kScalar && symbols_.ctors.contains(inst.text) ? symbols_.ctors[inst.text] : CtorId();
-    if (inst.op <= Op::kScalar && !ctor.valid()) return Unsupported("uses an object whose layout is unknown");
+    const CtorId ctor = inst.op <= Op::kScalar && symbols_.ctors.contains(inst.text)
+                            ? symbols_.ctors[inst.text]
+                            : CtorId();
+    if (inst.op <= Op::kScalar && !ctor.valid())
+      return Unsupported("uses an object whose layout is unknown");
     switch (inst.op) {
       case Op::kCtor:
         if (IsUnboxed(inst.sort)) {
           Define(inst, build_.Const(TypeOfSort(inst.sort), module_[ctor].tag));
           break;
         }
-        (unfinished_[inst.result] = {ctor, Objects(inst.args)}).fields.resize(module_[ctor].fields.size());
+        (unfinished_[inst.result] = {ctor, Objects(inst.args)})
+            .fields.resize(module_[ctor].fields.size());
         Finish(inst.result);
         break;
       case Op::kSetScalar: {
@@ -94,10 +109,14 @@ class BodyTranslator {
         Finish(inst.args[0]);
         break;
       }
-      case Op::kField: case Op::kScalar:
-        Define(inst, build_.ReadField(Value(inst.args[0], kAnyType), ctor, FieldAt(ctor, inst.number)));
+      case Op::kField:
+      case Op::kScalar:
+        Define(inst,
+               build_.ReadField(Value(inst.args[0], kAnyType), ctor, FieldAt(ctor, inst.number)));
         break;
-      case Op::kCall: case Op::kPartial: return TranslateCall(inst);
+      case Op::kCall:
+      case Op::kPartial:
+        return TranslateCall(inst);
       case Op::kApply:
         Define(inst, build_.Apply(Objects(inst.args))[0]);
         break;
@@ -107,7 +126,8 @@ class BodyTranslator {
       case Op::kString:
         Define(inst, build_.Emit(Opcode::kBox, {build_.String(inst.text)}, kAnyType));
         break;
-      case Op::kCase: return TranslateCase(inst);
+      case Op::kCase:
+        return TranslateCase(inst);
       case Op::kJump: {
         ValueList args;
         for (size_t i = 0; i < inst.args.size(); ++i) {
@@ -124,17 +144,24 @@ class BodyTranslator {
         build_.Call(symbols_.Runtime("rc_lean_unreachable", {}, {}, false), {});
         build_.Emit(Opcode::kUnreachable, {});
         break;
-      default: return Unsupported("counts references itself");
+      default:
+        return Unsupported("counts references itself");
     }
     return absl::OkStatus();
   }
 
   ValueId Number(const Instruction& inst) {
     const std::optional<uint64_t> bits = ParseScalar(kU64Type, inst.text);
-    if (IsUnboxed(inst.sort)) return build_.Const(TypeOfSort(inst.sort), Normalize(TypeOfSort(inst.sort), bits.value_or(0)));
-    if (bits && *bits <= UINT32_MAX) return build_.Emit(Opcode::kBox, {build_.Const(kU32Type, *bits)}, kAnyType);
-    if (bits) return build_.Call(symbols_.Runtime("lean_uint64_to_nat", {kU64Type}, {kAnyType}, true), {build_.Const(kU64Type, *bits)})[0];
-    return build_.Call(symbols_.Runtime("rc_lean_big_number", {kStrType}, {kAnyType}, true), {build_.String(inst.text)})[0];
+    if (IsUnboxed(inst.sort))
+      return build_.Const(TypeOfSort(inst.sort),
+                          Normalize(TypeOfSort(inst.sort), bits.value_or(0)));
+    if (bits && *bits <= UINT32_MAX)
+      return build_.Emit(Opcode::kBox, {build_.Const(kU32Type, *bits)}, kAnyType);
+    if (bits)
+      return build_.Call(symbols_.Runtime("lean_uint64_to_nat", {kU64Type}, {kAnyType}, true),
+                         {build_.Const(kU64Type, *bits)})[0];
+    return build_.Call(symbols_.Runtime("rc_lean_big_number", {kStrType}, {kAnyType}, true),
+                       {build_.String(inst.text)})[0];
   }
 
   // Some of the library's C functions have a form that serves a given call better.
@@ -153,11 +180,17 @@ class BodyTranslator {
   absl::Status TranslateCall(const Instruction& inst) {
     const auto found = symbols_.entries.find(inst.text);
     if (found == symbols_.entries.end() || !found->second.function.valid()) {
-      return Unsupported(absl::StrCat("calls `", inst.text, "`, an `extern` without a plain C name"));
+      return Unsupported(
+          absl::StrCat("calls `", inst.text, "`, an `extern` without a plain C name"));
     }
     Symbols::Entry& callee = found->second;
     if (inst.op == Op::kPartial) {
-      Define(inst, build_.Add({.op = Opcode::kClosure, .symbol = symbols_.Boxed(callee).index, .operands = Objects(inst.args)}, {kAnyType}).result());
+      Define(inst, build_
+                       .Add({.op = Opcode::kClosure,
+                             .symbol = symbols_.Boxed(callee).index,
+                             .operands = Objects(inst.args)},
+                            {kAnyType})
+                       .result());
     } else if (callee.declaration->params.empty()) {
       Define(inst, build_.ReadGlobal(callee.global));
     } else {
@@ -175,17 +208,25 @@ class BodyTranslator {
       build_.Jump(BlockId(first.block));
       return absl::OkStatus();
     }
-    if (!symbols_.ctors.contains(first.ctor)) return Unsupported("uses an object whose layout is unknown");
+    if (!symbols_.ctors.contains(first.ctor))
+      return Unsupported("uses an object whose layout is unknown");
     const DataType& type = module_.DataOf(module_[symbols_.ctors[first.ctor]].type);
     // Lean keeps a value of an enumeration in the smallest integer that serves.
     const bool is_number = type.is_enum && type.ctors.size() > 1;
-    const TypeId tested = !is_number ? kAnyType : type.ctors.size() <= 256 ? kU8Type : type.ctors.size() <= 65536 ? kU16Type : kU32Type;
-    Inst test{.op = is_number ? Opcode::kSwitch : Opcode::kMatch, .operands = {Value(inst.args[0], tested)}};
+    const TypeId tested = !is_number                   ? kAnyType
+                          : type.ctors.size() <= 256   ? kU8Type
+                          : type.ctors.size() <= 65536 ? kU16Type
+                                                       : kU32Type;
+    Inst test{.op = is_number ? Opcode::kSwitch : Opcode::kMatch,
+              .operands = {Value(inst.args[0], tested)}};
     std::vector<bool> covered(type.ctors.size());
     for (const Alternative& alternative : inst.alternatives) {
       // An `else` would also have to tell this type from all others.
-      for (size_t tag = alternative.tag; tag < (alternative.ctor.empty() ? covered.size() : alternative.tag + 1); ++tag) {
-        if (!covered[tag]) test.edges.push_back({BlockId(alternative.block), {}, is_number ? tag : type.ctors[tag].index});
+      for (size_t tag = alternative.tag;
+           tag < (alternative.ctor.empty() ? covered.size() : alternative.tag + 1); ++tag) {
+        if (!covered[tag])
+          test.edges.push_back(
+              {BlockId(alternative.block), {}, is_number ? tag : type.ctors[tag].index});
         covered[tag] = true;
       }
     }
@@ -197,7 +238,9 @@ class BodyTranslator {
     std::vector<InstId>& insts = fn_[build_.block].insts;
     if (insts.size() < 2 || fn_[insts.back()].op != Opcode::kReturn) return;
     Inst& call = fn_[insts[insts.size() - 2]];
-    if (call.op != Opcode::kCall || call.results != fn_[insts.back()].operands || module_[call.function()].is_foreign()) return;
+    if (call.op != Opcode::kCall || call.results != fn_[insts.back()].operands ||
+        module_[call.function()].is_foreign())
+      return;
     call.op = Opcode::kTailCall;
     call.results.clear();
     insts.pop_back();
@@ -214,6 +257,8 @@ class BodyTranslator {
 
 }  // namespace
 
-absl::Status TranslateBody(Symbols& symbols, const Symbols::Entry& entry) { return BodyTranslator(symbols, entry).Run(); }
+absl::Status TranslateBody(Symbols& symbols, const Symbols::Entry& entry) {
+  return BodyTranslator(symbols, entry).Run();
+}
 
 }  // namespace reclaim::lean

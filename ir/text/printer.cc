@@ -78,7 +78,9 @@ class Printer {
     return std::move(out_);
   }
 
-  void RunOnFunctions(absl::FunctionRef<bool(FuncId)> wanted, absl::FunctionRef<void(FuncId, const std::string&, const std::string&)> visit) && {
+  void RunOnFunctions(
+      absl::FunctionRef<bool(FuncId)> wanted,
+      absl::FunctionRef<void(FuncId, const std::string&, const std::string&)> visit) && {
     PrintDeclarations();
     for (FuncId id : module_.functions()) {
       out_.clear();
@@ -302,7 +304,8 @@ IdMap<FuncId, std::string> FunctionNames(const Module& module) {
   return names;
 }
 
-void PrintFunctions(const Module& module, absl::FunctionRef<bool(FuncId)> wanted, absl::FunctionRef<void(FuncId, const std::string&, const std::string&)> visit) {
+void PrintFunctions(const Module& module, absl::FunctionRef<bool(FuncId)> wanted,
+                    absl::FunctionRef<void(FuncId, const std::string&, const std::string&)> visit) {
   Printer(module).RunOnFunctions(wanted, visit);
 }
 

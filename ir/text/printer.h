@@ -17,8 +17,9 @@ inline constexpr int kFormatVersion = 1;
 std::string Print(const Module& module);
 
 // Calls `visit` with the name and the text that `Print` gives each function that is `wanted`.
-void PrintFunctions(const Module& module, absl::FunctionRef<bool(FuncId)> wanted,
-                    absl::FunctionRef<void(FuncId, const std::string& name, const std::string& text)> visit);
+void PrintFunctions(
+    const Module& module, absl::FunctionRef<bool(FuncId)> wanted,
+    absl::FunctionRef<void(FuncId, const std::string& name, const std::string& text)> visit);
 
 // The distinct names, sigils included, that `Print` gives the blocks and values of a function.
 class LocalNames {

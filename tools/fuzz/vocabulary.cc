@@ -12,7 +12,7 @@ constexpr KindInfo kKinds[] = {
      "$i)|$r.number|or_else($o, $i)|$Z.force()|"
      "$a[$i & 3]|total($v)|len($v)|$g[#4, $i & "
      "3]|4611686018427387904|peek(one_cell($i))|*$h.cell|fold($l, $i, fn(acc: i64, it: i64) -> i64 "
-     "{ acc + @i })|scratch($i)"},
+     "{ acc + @i })|scratch($i)|score($j)|unwrap($z)|cube(#5)|cube(cube(#3))"},
     {kSmall, "i32", 1, "$0", "(#99 as i32)|($i as i32)|($w * $w)|($w - $w)|($w / -1)|($w >> #40)"},
     {kByte, "u8", 1, "$0", "(#200 as u8)|($i as u8)|($u * $u)|($u ^ $u)|byte_at($s ++ \"z\", 0)"},
     {kBool, "bool", 2, "$0",
@@ -67,6 +67,11 @@ constexpr KindInfo kKinds[] = {
     {kSheet, "Sheet", 1, "total($0.row)", "Sheet(iota(4), Nil)|Sheet($a, $l)"},
     {kAnyInt, "any", 1, "$0 as i64", "(#9 as any)|($i as any)|$A($x)|$B($x, $x)"},
     {kAnyList, "any", 1, "digest($0 as List)", "(Nil as any)|($l as any)"},
+    {kOutcome, "Outcome", 5, "score($0)",
+     "Done(Both(Some(#9), #9))|Stuck|Failed($s)|Done(Both($o, $x))|attempt($i, "
+     "$j)|advance($j)|advance(attempt($i, $j))"},
+    {kAnyCell, "any", 4, "unwrap($0)",
+     "wrap(#3, #9, 0)|wrap($i & 3, $x, $z)|rewrap($z)|rewrap(wrap($i & 3, $x, $z))"},
     {kIntFn, "fn(i64) -> i64", 4, "$0(3)",
      "negate|fn(it: i64) -> i64 { @i }|fn(it: i64) -> i64 { @i }|compose($F, $F)"},
     {kListFn, "fn(List) -> List", 1, "digest($0(upto(2)))",
@@ -152,6 +157,45 @@ noinline fn with_row(g: array<i64, 2>, i: i64, a: array<i64>) -> array<i64, 2> {
   m[i] = map(negate, a)
   m }
 fn any_add(a: any, b: any) -> any = (a as i64) + (b as i64)
+pure noinline fn cube(n: i64) -> i64 = n * n * n
+data Both { Both(first: Option, second: any) }
+data Outcome { Stuck, Failed(why: str), Done(both: Both) }
+noinline fn attempt(n: i64, otherwise: Outcome) -> Outcome = match n & 3 {
+  0 => otherwise, 1 => Failed(to_string(n)), _ => Done(Both(halve(n), n * 4611686018427387904)) }
+noinline fn advance(o: Outcome) -> Outcome = match o {
+  Done(Both(Some(x), y)) => Done(Both(halve(x), y)), Done(_) => Stuck, _ => o }
+fn score(o: Outcome) -> i64 = match o { Stuck => 0, Failed(s) => len(s), Done(Both(x, y)) => or_else(x, 5) + (y as i64) }
+data Wrap { Empty, One(any), Two(any, i64) }
+noinline fn wrap(%n: i64, %x: any, %old: any) -> any {
+^entry: switch %n, 0: ^empty, 1: ^one, 2: ^two, else: ^old
+^empty: %e: any = construct Empty
+  return %e
+^one: %o: any = construct One %x
+  return %o
+^two: %t: any = construct Two %x, %n
+  return %t
+^old: return %old
+}
+noinline fn rewrap(%z: any) -> any {
+^entry: match %z, Empty: ^same, One: ^one, Two: ^same
+^one: %x: any = field One.0 %z
+  %n: i64 = unbox %x
+  %b: any = box %n
+  %t: any = construct Two %b, %n
+  return %t
+^same: return %z
+}
+fn unwrap(%z: any) -> i64 {
+^entry: match %z, Empty: ^empty, One: ^one, Two: ^two
+^empty: %zero: i64 = const 0
+  return %zero
+^one: %x: any = field One.0 %z
+  jump ^boxed(%x)
+^two: %y: any = field Two.0 %z
+  jump ^boxed(%y)
+^boxed(%b: any): %n: i64 = unbox %b
+  return %n
+}
 fn fn_any(a: any) -> any = a
 fn curried(a: any) -> any { let n = (a as i64) * 2
   fn inner(b: any) -> any = n - (b as i64)

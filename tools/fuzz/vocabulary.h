@@ -32,6 +32,8 @@ enum Kind : char {
   kSheet = 'e',
   kAnyInt = 'x',
   kAnyList = 'y',
+  kOutcome = 'j',  // Small types inside each other.
+  kAnyCell = 'z',  // A `Wrap` that was built as `any`.
   // From here on they hold code.
   kIntFn = 'F',
   kListFn = 'G',

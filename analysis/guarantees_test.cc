@@ -1,0 +1,75 @@
+#include "reclaim/analysis/guarantees.h"
+
+#include "absl/strings/str_cat.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "reclaim/tools/testing/trial.h"
+
+namespace reclaim {
+namespace {
+
+using testing::HasSubstr;
+
+std::string Verdict(std::string_view text) {
+  return std::string(
+      ProveGuarantees(
+          Load(text,
+               absl::StrCat(kArrayLoops,
+                            " count-references specialize-drops reuse-cells infer-uniqueness")))
+          .message());
+}
+
+TEST(Guarantees, UpdatesOfUniqueArgumentsCopyNothing) {
+  EXPECT_EQ(Verdict(R"(data Holder { Holder(a: array<i64>, n: i64) }
+    noinline fn set(a: array<i64>, i: i64) -> array<i64> { var b = a; b[i] = i; b }
+    export no_copy fn run(h: Holder) -> Holder { var a = h.a; let n = h.n; for i in 0..n { a = set(a, i) }; Holder(a, n) })"),
+            "");
+}
+
+TEST(Guarantees, ALaterReadIsTheReasonForACopy) {
+  const std::string verdict =
+      Verdict(R"(noinline fn set(a: array<i64>) -> array<i64> { var b = a; b[0] = 1; b }
+    no_copy fn run(a: array<i64>) -> i64 { let b = set(a)
+      a[0] + b[0] })");
+  EXPECT_THAT(verdict, HasSubstr("cannot prove that `run` copies no array"));
+  EXPECT_THAT(verdict, HasSubstr("it calls `set`"));
+  EXPECT_THAT(verdict, HasSubstr("shared, because `a` is read again at line"));
+}
+
+TEST(Guarantees, AReferenceThatWasKeptEarlierIsOneToo) {
+  EXPECT_THAT(
+      Verdict(
+          R"(no_copy fn run(a: array<i64>, p: ptr<array<i64>>) -> array<i64> { *p = a; var b = a; b[0] = 1; b })"),
+      HasSubstr("another reference"));
+  EXPECT_THAT(Verdict(R"(data Holder { Holder(a: array<i64>) }
+    noinline fn keep(h: borrowed Holder, p: ptr<array<i64>>) { *p = h.a }
+    no_copy fn run(h: Holder, p: ptr<array<i64>>) -> array<i64> { keep(h, p); var b = h.a; b[0] = 1; b })"),
+              HasSubstr("lent to `keep`"));
+  EXPECT_EQ(
+      Verdict(
+          R"(no_copy fn run(a: array<i64>, p: ptr<array<i64>>) -> i64 { if a[0] == 0 { *p = a; return a[1] }; var b = a; b[0] = 1; b[1] })"),
+      "");
+}
+
+TEST(Guarantees, ReuseAllocatesNothingOnlyIfNoCallerShares) {
+  constexpr char kBump[] =
+      "no_alloc fn bump(xs: List) -> List = match xs { Nil => Nil, Cons(x, rest) => Cons(x + 1, "
+      "bump(rest)) }\n";
+  EXPECT_EQ(Verdict(absl::StrCat(kBump, "fn main(n: i64) { let _ = bump(Cons(n, Nil)) }")), "");
+  EXPECT_THAT(
+      Verdict(absl::StrCat(
+          kBump, "fn main(n: i64) { let xs = Cons(n, Nil); let _ = bump(xs); let _ = bump(xs) }")),
+      HasSubstr("if the cell that it would reuse is shared"));
+}
+
+TEST(Guarantees, WhatIsNotKnownIsNotProved) {
+  EXPECT_THAT(Verdict("no_alloc fn f(n: i64) -> str = to_string(n)"), HasSubstr("is on the heap"));
+  EXPECT_THAT(Verdict("no_alloc fn f(g: fn() -> i64) -> i64 = g()"),
+              HasSubstr("a closure whose code is not known"));
+  EXPECT_THAT(Verdict("extern fn make() -> List\nno_alloc fn f() -> List = make()"),
+              HasSubstr("`make` may allocate"));
+}
+
+}  // namespace
+
+}  // namespace reclaim

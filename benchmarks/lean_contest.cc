@@ -1,0 +1,87 @@
+#include "reclaim/benchmarks/lean_contest.h"
+
+#include "absl/strings/str_format.h"
+#include "re2/re2.h"
+#include "reclaim/base/status.h"
+
+namespace reclaim {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Linked into both sides, so that they are counted alike, their runtime included.
+constexpr std::string_view kCounter = R"(
+#include <stdio.h>
+#include <stdlib.h>
+static long long count;
+void* __real_malloc(size_t size);
+void* __real_lean_run_main(void* run, int argc, char** argv);
+static void report(void) { fprintf(stderr, "\nallocations: %lld\n", count); }
+void* __wrap_malloc(size_t size) {
+  __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED);
+  return __real_malloc(size);
+}
+void* __wrap_lean_run_main(void* run, int argc, char** argv) {
+  count = 0;
+  atexit(report);
+  return __real_lean_run_main(run, argc, argv);
+}
+)";
+constexpr const char* kWrap = "-Wl,--wrap=malloc,--wrap=lean_run_main";
+
+absl::StatusOr<int64_t> CountAllocations(const fs::path& executable, const fs::path& folder) {
+  RECLAIM_ASSIGN_OR_RETURN(const std::string said, RunTool({{executable}}, folder));
+  int64_t count = 0;
+  if (RE2::PartialMatch(said, R"(\nallocations: (\d+)\n)", &count)) return count;
+  return absl::InternalError(executable.string() + " did not report its allocations");
+}
+
+}  // namespace
+
+std::string PreloadMimalloc(const fs::path& folder) {
+  const std::string preload = "LD_PRELOAD=libmimalloc.so.2";
+  return RunTool({{"true"}, {preload}}, folder).value_or("missing").empty() ? preload : "";
+}
+
+absl::StatusOr<Contest> PrepareLeanContest(const fs::path& program, const std::string& driver,
+                                           const std::string& disabled_passes,
+                                           const fs::path& folder, double& allocation_ratio) {
+  const std::string compiler = "LEAN_CC=" + EnvironmentVariable("CC", "cc"),
+                    counter = folder / "counter.c";
+  RECLAIM_RETURN_IF_ERROR(WriteFile(counter, kCounter));
+  const auto ours = [&](const char* name, const char* c_flags, bool counts) {
+    Process build{
+        {driver, "build", program, "--disable-pass=" + disabled_passes, "-o", folder / name},
+        {std::string("CFLAGS=") + c_flags, std::string("LDFLAGS=") + (counts ? kWrap : ""),
+         "BUILD_WORKING_DIRECTORY="}};
+    if (counts) build.words.push_back(counter);
+    return RunTool(build, folder).status();
+  };
+  RECLAIM_RETURN_IF_ERROR(ours("ours", "", /*counts=*/false));
+  RECLAIM_RETURN_IF_ERROR(ours("plain", "-DRC_NO_FREE_LISTS", /*counts=*/false));
+  RECLAIM_RETURN_IF_ERROR(ours("ours_counted", "-DRC_NO_FREE_LISTS", /*counts=*/true));
+  for (const std::vector<std::string>& words :
+       {std::vector<std::string>{"lean", "-R", program.parent_path(), program, "-c", "peer.c"},
+        {"leanc", "-O3", "-DNDEBUG", "-c", "peer.c", "-o", "peer.o"},
+        {"leanc", "peer.o", "-o", "lean"},
+        {"leanc", "-O2", "peer.o", counter, kWrap, "-o", "lean_counted"}}) {
+    RECLAIM_RETURN_IF_ERROR(RunTool({words, {compiler}, folder}, folder).status());
+  }
+  RECLAIM_ASSIGN_OR_RETURN(const int64_t our_count,
+                           CountAllocations(folder / "ours_counted", folder));
+  RECLAIM_ASSIGN_OR_RETURN(const int64_t their_count,
+                           CountAllocations(folder / "lean_counted", folder));
+  allocation_ratio = static_cast<double>(our_count) / static_cast<double>(their_count);
+  const std::string preload = PreloadMimalloc(folder);
+  if (preload.empty())
+    return absl::FailedPreconditionError(
+        "error: a fair comparison needs libmimalloc.so.2; Debian has it as libmimalloc2.0");
+  return Contest{program.stem(),
+                 {{"Reclaim", {{folder / "ours"}, {preload}}},
+                  {"without free lists", {{folder / "plain"}, {preload}}},
+                  {"Lean", {{folder / "lean"}, {preload}}}},
+                 {absl::StrFormat("%d", our_count), absl::StrFormat("%d", their_count),
+                  absl::StrFormat("%.3f", allocation_ratio)}};
+}
+
+}  // namespace reclaim

@@ -1,0 +1,35 @@
+#include "gtest/gtest.h"
+#include "reclaim/tools/testing/trial.h"
+
+namespace reclaim {
+namespace {
+
+TEST(HoistClosedTerms, EqualTermsAreEvaluatedOnceAndOnlyIfNeeded) {
+  const Trial trial = Try(kClosed, "hoist-closed-calls", R"(
+    pure fn upto(n: i64) -> List = if n == 0 { Nil } else { Cons(n, upto(n - 1)) }
+    pure fn first(xs: List) -> i64 = match xs { Nil => 0, Cons(x, _) => x }
+    fn main() { for i in 0..5 { print(first(upto(3)), first(upto(3))); if i > 9 { print(first(upto(1000))) } } })");
+  EXPECT_EQ(trial.Count("lazy global"), 2);
+  EXPECT_EQ(trial.outcome.counters.allocations, 3);
+}
+
+TEST(HoistClosedTerms, LeavesEffectsVariablesAndObservers) {
+  const Trial trial =
+      Try(kClosed, "hoist-closed-terms", R"(extern pure fn address(s: observed borrowed str) -> i64
+    fn loud(n: i64) -> i64 { print(n); n }
+    pure fn quiet(n: i64) -> i64 = n
+    export fn f(n: i64) -> i64 = loud(1) + quiet(n) + address("s"))");
+  EXPECT_EQ(trial["terms_hoisted"], 0);
+}
+
+TEST(HoistClosedTerms, ObjectsMoveOnlyOnRequest) {
+  constexpr char kText[] = R"(data Held { Held(any) }
+    noinline fn show(h: Held) { match h { Held(x) => print(x as f64) } }
+    fn main() { for i in 0..5 { show(Held(2.5)) } })";
+  EXPECT_EQ(Try(kClosed, "hoist-closed-calls", kText).outcome.counters.allocations, 10);
+  EXPECT_EQ(Try(kClosed, "hoist-closed-terms", kText).outcome.counters.allocations, 2);
+}
+
+}  // namespace
+
+}  // namespace reclaim

@@ -1,0 +1,116 @@
+#include "reclaim/transforms/sink_constructors.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "reclaim/analysis/function_analyses.h"
+#include "reclaim/base/status.h"
+#include "reclaim/ir/edit.h"
+#include "reclaim/ir/parallel.h"
+#include "reclaim/ir/sites.h"
+
+namespace reclaim {
+namespace {
+
+constexpr size_t kMaxUses = 16, kMaxDistance = 64;
+
+class Sinker {
+ public:
+  Sinker(const Module& module, Function& function)
+      : module_(module),
+        fn_(function),
+        analyses_(function),
+        users_(function.num_values()),
+        arrivals_(function.num_blocks()) {}
+
+  int64_t Run() && {
+    std::vector<InstId> makers;
+    for (uint32_t node : analyses_.dominance().preorder()) {
+      for (InstId id : fn_[BlockId(node)].insts) {
+        NoteUses(id);
+        const Opcode op = fn_[id].op;
+        if ((op == Opcode::kConstruct || op == Opcode::kBox || op == Opcode::kClosure) &&
+            fn_[id].flags == 0 && MakesObject(module_, fn_, fn_[id]))
+          makers.push_back(id);
+      }
+    }
+    int64_t sunk = 0;
+    // An object goes first, and its parts follow.
+    for (size_t i = makers.size(); i-- > 0;) sunk += Sink(makers[i]) ? 1 : 0;
+    if (sunk == 0) return 0;
+    RemoveInstructions(fn_, [](const Inst& inst) { return !inst.block.valid(); });
+    for (BlockId block : fn_.blocks()) {
+      std::vector<InstId>& insts = fn_[block].insts;
+      std::reverse(insts.end() - arrivals_[block], insts.end());
+      std::rotate(insts.begin(), insts.end() - arrivals_[block], insts.end());
+    }
+    return sunk;
+  }
+
+ private:
+  void NoteUses(InstId id) {
+    ForEachUse(fn_[id], [&](ValueId use) { users_[use].push_back(id); });
+  }
+
+  // The last block on the way from `home` to `use` that no join precedes.
+  uint32_t Anchor(uint32_t home, uint32_t use) {
+    uint32_t anchor = use;
+    for (size_t steps = 0; use != home; ++steps) {
+      if (steps == kMaxDistance) return home;
+      const bool is_join = analyses_.flow().predecessors()[use].size() > 1;
+      use = analyses_.dominance().ImmediateDominator(use);
+      if (is_join) anchor = use;
+    }
+    return anchor;
+  }
+
+  bool Sink(InstId id) {
+    const ValueId object = fn_[id].result();
+    std::vector<InstId>& users = users_[object];
+    std::erase_if(users, [&](InstId user) { return !fn_[user].block.valid(); });
+    if (users.empty() || users.size() > kMaxUses) return false;
+    std::vector<std::pair<uint32_t, InstId>> anchored;
+    for (InstId user : users) {
+      if (anchored.emplace_back(Anchor(fn_[id].block.index, fn_[user].block.index), user).first ==
+          fn_[id].block.index)
+        return false;
+    }
+    std::ranges::sort(anchored, {}, [&](const auto& use) {
+      return std::pair(analyses_.dominance().PreorderNumber(use.first), use.second);
+    });
+    ValueId copy;
+    for (const auto& [anchor, user] : anchored) {
+      if (!copy.valid() || !analyses_.dominance().Dominates(fn_.BlockOf(copy).index, anchor)) {
+        Inst maker = fn_[id];
+        maker.results = {copy = fn_.AddValue(fn_[object])};
+        NoteUses(fn_.Append(BlockId(anchor), std::move(maker)));
+        ++arrivals_[BlockId(anchor)];
+      }
+      ForEachUse(fn_[user], [&](ValueId& use) { use = use == object ? copy : use; });
+    }
+    fn_[id].block = {};
+    return true;
+  }
+
+  const Module& module_;
+  Function& fn_;
+  FunctionAnalyses analyses_;
+  IdMap<ValueId, std::vector<InstId>> users_;
+  // How many instructions at the end of each block belong at its start.
+  IdMap<BlockId, uint32_t> arrivals_;
+};
+
+}  // namespace
+
+absl::StatusOr<SinkConstructorsStats> SinkConstructors(Module& module) {
+  RECLAIM_RETURN_IF_ERROR(
+      RequireStage(module, "sink-constructors", Stage::kClosed, Stage::kClosed));
+  RemoveUnreachableCode(module);
+  std::atomic<int64_t> sunk = 0;
+  ForEachFunction(module, [&](FuncId id) {
+    if (module[id].num_blocks() > 1) sunk += Sinker(module, module[id]).Run();
+  });
+  return SinkConstructorsStats{sunk};
+}
+
+}  // namespace reclaim
