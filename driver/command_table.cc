@@ -10,6 +10,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
 #include "reclaim/driver/commands.h"
+#include "reclaim/driver/faults.h"
 
 namespace reclaim {
 namespace {
@@ -141,12 +142,14 @@ absl::StatusOr<int> Dispatch(absl::Span<const std::string> words, const Console&
 }  // namespace
 
 int RunDriver(absl::Span<const std::string> words, const Console& console) {
+  const FaultScope faults(words);
   const absl::StatusOr<int> result = Dispatch(words, console);
   if (result.ok()) return *result;
   const std::string_view message = result.status().message();
   const bool is_ours = absl::IsInternal(result.status());
   console.err << (is_ours ? "internal error in Reclaim: " : "") << message
               << (message.ends_with('\n') ? "" : "\n");
+  if (is_ours) console.err << faults.LeaveReproducer();
   return is_ours ? 70 : 1;
 }
 

@@ -13,6 +13,7 @@
 #include "reclaim/analysis/ownership_check.h"
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
+#include "reclaim/driver/faults.h"
 #include "reclaim/driver/passes.h"
 #include "reclaim/driver/pipeline.h"
 #include "reclaim/ir/text/printer.h"
@@ -45,7 +46,7 @@ absl::Status RunReportedPasses(Module& module, absl::Span<const Pass> passes,
     }
     return then ? then(current, record) : absl::OkStatus();
   };
-  return RunPasses(module, passes, options).status();
+  return RunPasses(module, WatchPasses(module, passes), options).status();
 }
 
 namespace {
@@ -90,7 +91,9 @@ absl::Status Compile(Module& module, const CommandLine& line, const Console& con
   options.verify_each = line.Has("--verify-each");
   RECLAIM_RETURN_IF_ERROR(RunReportedPasses(module, passes, line, console, std::move(options)));
   const auto start = std::chrono::steady_clock::now();
+  EnterStep("the ownership check");
   const absl::Status status = CheckOwnership(module);
+  EnterStep("a back end");
   if (line.Has("--timing")) {
     console.err << absl::StrFormat(
         "%10.3f ms  the ownership check\n",

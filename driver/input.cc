@@ -17,6 +17,19 @@
 namespace reclaim {
 namespace {
 
+constexpr size_t kMaxInputBytes = size_t{256} << 20;
+
+absl::StatusOr<std::string> ReadStream(std::istream& in) {
+  std::string text, chunk(1 << 16, '\0');
+  while (in.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
+    text.append(chunk, 0, in.gcount());
+    if (text.size() > kMaxInputBytes)
+      return UsageError(
+          absl::StrCat("the input is larger than the limit of ", kMaxInputBytes >> 20, " MiB"));
+  }
+  return text;
+}
+
 bool LooksLikeBril(std::string_view text) {
   text = absl::StripLeadingAsciiWhitespace(WithoutByteOrderMark(text));
   return text.starts_with('@') || text.starts_with('{') || text.starts_with('#') ||
@@ -27,12 +40,8 @@ absl::StatusOr<Module> LoadText(const CommandLine& line, const Console& console)
   if (line.files.empty()) return UsageError("no input file; see --help");
   const bool is_stdin = line.files[0] == "-";
   const std::string path = is_stdin ? "<stdin>" : line.files[0];
-  std::string text;
-  if (is_stdin) {
-    text.assign(std::istreambuf_iterator<char>(console.in), {});
-  } else {
-    RECLAIM_ASSIGN_OR_RETURN(text, ReadFile(path));
-  }
+  RECLAIM_ASSIGN_OR_RETURN(const std::string text,
+                           is_stdin ? ReadStream(console.in) : ReadFile(path, kMaxInputBytes));
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     return absl::InvalidArgumentError(
         absl::StrCat(path, ":1:1: error: the file is in UTF-16; save it as UTF-8"));
@@ -41,11 +50,11 @@ absl::StatusOr<Module> LoadText(const CommandLine& line, const Console& console)
       absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
   if (extension == ".rir" || (extension != ".bril" && extension != ".json" && !LooksLikeBril(text)))
     return Parse(text, path);
-  return ParseBril(text, path, {line.Values("-I"), [](const std::string& imported) {
-                                  absl::StatusOr<std::string> contents = ReadFile(imported);
-                                  return contents.ok() ? std::optional(*std::move(contents))
-                                                       : std::nullopt;
-                                }});
+  return ParseBril(text, path,
+                   {line.Values("-I"), [](const std::string& imported) {
+                      absl::StatusOr<std::string> contents = ReadFile(imported, kMaxInputBytes);
+                      return contents.ok() ? std::optional(*std::move(contents)) : std::nullopt;
+                    }});
 }
 
 }  // namespace

@@ -26,9 +26,9 @@ fs::path CacheFolder(const LeanToolchain& lean, const fs::path& otherwise) {
   return WriteFile(folder / "Run.lean", "import ReclaimExport\n").ok() ? folder : otherwise;
 }
 
-// Stands for the compiled code of the modules that do not come with Lean.
-std::string ImportsFingerprint(const lean::Export& exported) {
-  std::string all;
+// Changes if a kept export is damaged, or one of its modules that do not come with Lean is rebuilt.
+std::string Seal(std::string_view text, const lean::Export& exported) {
+  std::string all = Fingerprint(text);
   for (const lean::ModuleInfo& module : exported.modules) {
     if (module.in_library || module.name == kFileModule) continue;
     for (const char* extension : {".olean", ".olean.private", ".ir"})
@@ -60,14 +60,13 @@ class Exporter {
     const fs::path entry = cache_ / Fingerprint(key);
     if (const absl::StatusOr<std::string> kept = ReadFile(entry); is_cached && kept.ok()) {
       const size_t end = kept->find('\n');
-      absl::StatusOr<lean::Export> exported =
-          lean::ReadExport(std::string_view(*kept).substr(end + 1), jobs);
-      if (exported.ok() && kept->substr(0, end) == ImportsFingerprint(*exported)) return exported;
+      const std::string_view text = std::string_view(*kept).substr(end + 1);
+      absl::StatusOr<lean::Export> exported = lean::ReadExport(text, jobs);
+      if (exported.ok() && kept->substr(0, end) == Seal(text, *exported)) return exported;
     }
     RECLAIM_ASSIGN_OR_RETURN(const std::string text, Export());
     RECLAIM_ASSIGN_OR_RETURN(lean::Export exported, lean::ReadExport(text, jobs));
-    if (is_cached)
-      WriteFile(entry, absl::StrCat(ImportsFingerprint(exported), "\n", text)).IgnoreError();
+    if (is_cached) WriteFile(entry, absl::StrCat(Seal(text, exported), "\n", text)).IgnoreError();
     return exported;
   }
 

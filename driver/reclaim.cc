@@ -6,10 +6,12 @@
 #include <vector>
 
 #include "reclaim/driver/command_table.h"
+#include "reclaim/driver/faults.h"
 #include "reclaim/driver/system.h"
 
 int main(int argc, char** argv) {
   reclaim::CleanUpOnInterrupt();
+  reclaim::ReportCrashes();
   // `bazel run` starts us in its own folder, and says where the user stands.
   if (const std::string folder = reclaim::EnvironmentVariable("BUILD_WORKING_DIRECTORY");
       !folder.empty()) {

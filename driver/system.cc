@@ -45,6 +45,16 @@ void Discard(const fs::path& path) {
   TheLitter().paths.erase(path);
 }
 
+// With the mutex held. The user's own program gets `signal`, and tools are killed.
+void Sweep(int signal) {
+  for (const pid_t child : TheLitter().children) kill(child, child < 0 ? SIGKILL : signal);
+  for (const pid_t child : TheLitter().children) {
+    if (child < 0) waitpid(-child, nullptr, 0);
+  }
+  std::error_code ignored;
+  for (const fs::path& path : TheLitter().paths) fs::remove_all(path, ignored);
+}
+
 absl::Status Failure(std::string_view verb, const fs::path& path, int error) {
   return absl::FailedPreconditionError(absl::StrCat("error: cannot ", verb, " ",
                                                     Quote(path.string()), ": ",
@@ -71,16 +81,19 @@ std::vector<char*> Pointers(std::vector<std::string>& words) {
 
 }  // namespace
 
-absl::StatusOr<std::string> ReadFile(const fs::path& path) {
-  constexpr size_t kMaxBytes = size_t{1} << 30;
+absl::StatusOr<std::string> ReadFile(const fs::path& path, size_t max_bytes) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return Failure("read", path, errno);
   std::string contents, chunk(1 << 16, '\0');
   ssize_t count = 0;
-  while (contents.size() <= kMaxBytes && (count = read(file, chunk.data(), chunk.size())) > 0)
+  while (contents.size() <= max_bytes && (count = read(file, chunk.data(), chunk.size())) > 0)
     contents.append(chunk, 0, count);
-  const int error = count < 0 ? errno : count > 0 ? EFBIG : 0;
+  const int error = count < 0 ? errno : 0;
   close(file);
+  if (count > 0) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "error: ", Quote(path.string()), " is larger than the limit of ", max_bytes >> 20, " MiB"));
+  }
   if (error != 0) return Failure("read", path, error);
   return contents;
 }
@@ -116,10 +129,14 @@ TemporaryFolder::~TemporaryFolder() {
   if (!path_.empty()) Discard(path_);
 }
 
-absl::StatusOr<TemporaryFolder> TemporaryFolder::Create() {
+fs::path FolderForTemporaries() {
   std::error_code ignored;
-  const fs::path parent = fs::absolute(
-      EnvironmentVariable("TMPDIR", EnvironmentVariable("TEST_TMPDIR", "/tmp")), ignored);
+  return fs::absolute(EnvironmentVariable("TMPDIR", EnvironmentVariable("TEST_TMPDIR", "/tmp")),
+                      ignored);
+}
+
+absl::StatusOr<TemporaryFolder> TemporaryFolder::Create() {
+  const fs::path parent = FolderForTemporaries();
   std::string path = parent / "reclaim-XXXXXX";
   const std::lock_guard lock(TheLitter().mutex);
   if (mkdtemp(path.data()) == nullptr) return Failure("make a temporary folder in", parent, errno);
@@ -235,15 +252,14 @@ void CleanUpOnInterrupt() {
     sigwait(&signals, &number);
     // Held to the end, so that nothing new is made.
     TheLitter().mutex.lock();
-    for (const pid_t child : TheLitter().children) kill(child, child < 0 ? SIGKILL : number);
-    for (const pid_t child : TheLitter().children) {
-      if (child < 0) waitpid(-child, nullptr, 0);
-    }
-    std::error_code ignored;
-    for (const fs::path& path : TheLitter().paths) fs::remove_all(path, ignored);
+    Sweep(number);
     pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
     _exit(raise(number) + 128 + number);
   }).detach();
+}
+
+void CleanUpAfterCrash() {
+  if (TheLitter().mutex.try_lock()) Sweep(SIGTERM);
 }
 
 }  // namespace reclaim

@@ -12,11 +12,15 @@ namespace reclaim {
 
 // Files and processes. Failures are FailedPrecondition errors that name the path.
 
-absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
+absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path,
+                                     size_t max_bytes = size_t{1} << 30);
 
 // Replaces the file in one step, or leaves it as it was. Devices and pipes are written to directly.
 absl::Status WriteFile(const std::filesystem::path& path, std::string_view contents,
                        bool executable = false);
+
+// The absolute path of TMPDIR, or else /tmp.
+std::filesystem::path FolderForTemporaries();
 
 // A folder that goes away with this object, or when the process is interrupted.
 class TemporaryFolder {
@@ -67,6 +71,8 @@ std::string EnvironmentVariable(const char* name, std::string_view otherwise = "
 // From now on, an interrupt ends the running children and removes temporary files first. Call it
 // before any thread starts.
 void CleanUpOnInterrupt();
+// Does the same for a process that is about to die, as far as it still can.
+void CleanUpAfterCrash();
 
 }  // namespace reclaim
 

@@ -72,7 +72,9 @@ class Lexer {
     if (absl::StartsWith(rest_, "\xFF\xFE") || absl::StartsWith(rest_, "\xFE\xFF")) {
       return sources_.Error(at_, "the file is UTF-16; save it as UTF-8");
     }
+    constexpr int kMaxBrackets = 1'000'000;
     std::vector<Token> tokens;
+    int open_brackets = 0;
     for (uint32_t last_line = 0;; last_line = at_.line) {
       SkipBlanks();
       Token& token = tokens.emplace_back(Token{TokenKind::kEnd, at_.line != last_line, at_, ""});
@@ -80,6 +82,9 @@ class Lexer {
       const size_t length = Measure(token.kind);
       if (!error_.empty()) return sources_.Error(at_, error_);
       token.spelling = rest_.substr(0, length);
+      if (token.Is(")") || token.Is("]") || token.Is("}")) --open_brackets;
+      if ((token.Is("(") || token.Is("[") || token.Is("{")) && ++open_brackets > kMaxBrackets)
+        return sources_.Error(at_, "brackets nest more than a million deep");
       Advance(length);
     }
   }
