@@ -1,5 +1,6 @@
 // Runs `reclaim build --emit=c` with a 1 MB stack on each awkward shape, at sizes ten times apart,
 // and prints how its time, its memory and its output grow. It fails if one grows over 15 times.
+// --only=REGEX chooses shapes, and --print=SIZE prints them instead.
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -24,10 +25,17 @@ struct Cost {
   double seconds = 1e9, megabytes = 0, output_megabytes = 0;
 };
 
-absl::StatusOr<Cost> Measure(const std::string& driver, const std::string& text, int rounds) {
+absl::StatusOr<Cost> Measure(const std::string& driver, const Shape& shape, size_t size,
+                             int rounds) {
   RECLAIM_ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Create());
   const std::filesystem::path input = folder.path() / "in.rir", output = folder.path() / "out.c";
-  RECLAIM_RETURN_IF_ERROR(WriteFile(input, text));
+  // In a process of its own, since a child's peak memory starts from its parent's.
+  RECLAIM_ASSIGN_OR_RETURN(
+      const ProcessResult made,
+      RunProcess({.words = {"/proc/self/exe", absl::StrFormat("--only=^%s$", shape.name),
+                            absl::StrFormat("--print=%d", size)},
+                  .output = input}));
+  if (made.status != 0) return absl::InternalError("the input could not be made");
   Cost least;
   for (int round = 0; round < rounds; ++round) {
     RECLAIM_ASSIGN_OR_RETURN(
@@ -42,8 +50,19 @@ absl::StatusOr<Cost> Measure(const std::string& driver, const std::string& text,
 }
 
 absl::StatusOr<bool> Run(const std::vector<std::string>& words) {
-  const Flag flags[] = {{"--driver", "FILE", ""}, {"--only", "REGEX", ""}, {"--rounds", "N", ""}};
+  const Flag flags[] = {{"--driver", "FILE", ""},
+                        {"--only", "REGEX", ""},
+                        {"--rounds", "N", ""},
+                        {"--print", "SIZE", ""}};
   RECLAIM_ASSIGN_OR_RETURN(const CommandLine line, CommandLine::Parse(words, flags));
+  std::vector<Shape> shapes;
+  std::ranges::copy_if(AllShapes(), std::back_inserter(shapes), [&](const Shape& shape) {
+    return RE2::PartialMatch(shape.name, line.Value("--only"));
+  });
+  if (size_t size = 0; absl::SimpleAtoi(line.Value("--print"), &size)) {
+    for (const Shape& shape : shapes) std::cout << shape.generate(size);
+    return true;
+  }
   int rounds = 0;
   if (!absl::SimpleAtoi(line.Value("--rounds", "3"), &rounds) || rounds < 1)
     return UsageError("--rounds takes a positive number");
@@ -52,14 +71,13 @@ absl::StatusOr<bool> Run(const std::vector<std::string>& words) {
   std::cout << "| Shape | At 10⁶: seconds | MB | MB of C | From 10⁴ to 10⁵: time, memory, C | From "
                "10⁵ to 10⁶ |\n|---|--:|--:|--:|--:|--:|\n";
   bool holds = true;
-  for (const Shape& shape : AllShapes()) {
-    if (!RE2::PartialMatch(shape.name, line.Value("--only"))) continue;
+  for (const Shape& shape : shapes) {
     Cost last;
     std::string steps;
     for (const size_t size : {10'000, 100'000, 1'000'000}) {
       RECLAIM_ASSIGN_OR_RETURN(
           const Cost cost,
-          Measure(std::filesystem::absolute(line.Value("--driver")), shape.generate(size), rounds));
+          Measure(std::filesystem::absolute(line.Value("--driver")), shape, size, rounds));
       if (last.megabytes > 0) {
         const double time = cost.seconds / last.seconds, memory = cost.megabytes / last.megabytes,
                      output = cost.output_megabytes / last.output_megabytes;

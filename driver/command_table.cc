@@ -54,6 +54,7 @@ std::vector<Command> Commands() {
       {"--disable-pass", "PASSES", "leave these passes out"},
       {"--no-alloc", "FUNCTIONS", "fail unless these allocate nothing"},
       {"--no-copy", "FUNCTIONS", "fail unless these copy no array when their arguments are unique"},
+      {"--runtime", "HEADER", "use the runtime in this header, and in the .c file beside it"},
       {"--verify-each", "", "verify the IR after every pass"}};
   return {
       {"run", "FILE [C-FILES] [-- ARGUMENTS]", "compiles a program and runs it",

@@ -121,7 +121,7 @@ std::string FaultScope::LeaveReproducer() const {
       before = evidence->module;
     } else {
       blame = absl::StrCat("The pass `", running, "` is at fault. ");
-      header = absl::StrCat("// reclaim opt --passes=", running, " FILE | reclaim check -\n");
+      header = absl::StrCat("// This comes out wrong from: reclaim opt --passes=", running, "\n");
     }
   }
   return absl::StrCat(blame,

@@ -30,6 +30,12 @@ absl::StatusOr<std::string> ReadStream(std::istream& in) {
   return text;
 }
 
+// C that is pasted into a larger file.
+absl::StatusOr<std::string> ReadSource(const std::filesystem::path& path) {
+  RECLAIM_ASSIGN_OR_RETURN(const std::string text, ReadFile(path, kMaxInputBytes));
+  return absl::StrCat(WithoutByteOrderMark(text), "\n");
+}
+
 bool LooksLikeBril(std::string_view text) {
   text = absl::StripLeadingAsciiWhitespace(WithoutByteOrderMark(text));
   return text.starts_with('@') || text.starts_with('{') || text.starts_with('#') ||
@@ -66,6 +72,13 @@ absl::StatusOr<Program> LoadInput(const CommandLine& line, const Console& consol
     RECLAIM_ASSIGN_OR_RETURN(program, LoadLean(line, console));
   } else {
     RECLAIM_ASSIGN_OR_RETURN(program.module, LoadText(line, console));
+  }
+  if (line.Has("--runtime")) {
+    if (program.runtime) return UsageError("a Lean program has its runtime already");
+    std::filesystem::path path = line.Value("--runtime");
+    program.runtime.emplace();
+    RECLAIM_ASSIGN_OR_RETURN(program.runtime->header, ReadSource(path));
+    RECLAIM_ASSIGN_OR_RETURN(program.runtime->source, ReadSource(path.replace_extension(".c")));
   }
   program.module.jobs = jobs;
   return program;

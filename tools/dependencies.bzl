@@ -1,5 +1,16 @@
 """Declares what Reclaim depends on, unless the workspace already has it."""
 
+load("@bazel_tools//tools/build_defs/repo:git.bzl", "git_repository")
+
+# The versions of tools/environments/build.txt. MODULE.bazel has them too.
+_SOURCES = {
+    "abseil-cpp": ("abseil/abseil-cpp", "20260107.1"),
+    "google_benchmark": ("google/benchmark", "v1.9.5"),
+    "googletest": ("google/googletest", "v1.18.0"),
+    "nlohmann_json": ("nlohmann/json", "v3.12.0"),
+    "re2": ("google/re2", "2025-11-05"),
+}
+
 _ABSEIL_TARGETS = {
     "algorithm": ["container"],
     "base": ["core_headers", "raw_logging_internal"],
@@ -30,10 +41,11 @@ _files = repository_rule(
 )
 
 def _prebuilt_impl(ctx):
-    prefix = ctx.os.environ.get("RECLAIM_PREFIX")
-    if not prefix:
-        fail("RECLAIM_PREFIX is not set: run Bazel through Reclaim's tools/bazel, " +
-             "or declare @%s yourself before reclaim_dependencies()." % ctx.name)
+    installed = ctx.execute([ctx.path(Label(":install_environment")), "build"], timeout = 3600)
+    if installed.return_code != 0:
+        fail(installed.stderr + "Or declare @%s yourself, before reclaim_dependencies()." % ctx.name)
+    ctx.read(Label(":environments/build.txt"))  # A changed pin fetches this again.
+    prefix = installed.stdout.strip()
     for folder in ctx.attr.headers:
         ctx.symlink("%s/include/%s" % (prefix, folder), "include/" + folder)
     libraries = list(ctx.attr.libraries)
@@ -58,7 +70,8 @@ cc_library(name = {name}, hdrs = glob(["include/**"]), includes = ["include"], l
 # A library of the pinned conda-forge environment, under upstream's labels.
 _prebuilt = repository_rule(
     implementation = _prebuilt_impl,
-    environ = ["RECLAIM_PREFIX"],
+    environ = ["HOME", "RECLAIM_CACHE", "XDG_CACHE_HOME"],
+    local = True,
     attrs = {
         "aliases": attr.string_list_dict(),
         "deps": attr.string_list(),
@@ -77,8 +90,17 @@ def _maybe(rule, name, **kwargs):
     if not native.existing_rule(name):
         rule(name = name, **kwargs)
 
-def reclaim_dependencies():
-    """Declares each repository that Reclaim needs and the workspace lacks."""
+def reclaim_dependencies(from_source = False):
+    """Declares each repository that Reclaim needs and the workspace lacks.
+
+    Args:
+      from_source: Fetch the libraries from their makers, and not prebuilt from conda-forge. The
+        workspace then declares the Bazel rules that those need.
+    """
+    if from_source:
+        for name, (project, tag) in _SOURCES.items():
+            _maybe(git_repository, name, remote = "https://github.com/%s.git" % project, tag = tag)
+        return
     _maybe(_files, "rules_cc", files = {
         "cc/BUILD": "",
         "cc/defs.bzl": _native_rules(["cc_binary", "cc_library", "cc_test", "cc_toolchain", "cc_toolchain_suite"]),

@@ -22,7 +22,8 @@ struct InferBorrowsStats {
 // an owning version if the callee could reuse or update the argument or a part of it, or if
 // borrowing would keep all of a large structure alive while the callee allocates; so does a tail
 // call that could not borrow. What has a destructor or is updated in place is borrowed only by
-// functions that have no output and update nothing. A written `borrowed` is kept, except for reuse.
+// functions that have no output and update nothing. A parameter that is written `borrowed` stays
+// so, unless an owning version could reuse its cells.
 //
 // Needs: the buffered stage.
 // Costs: near linear.

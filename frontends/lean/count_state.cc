@@ -175,7 +175,12 @@ void CountState::KeepOnly(absl::FunctionRef<bool(Var)> is_used_later) {
     if (name != 0 && kept.insert(name).second)
       work.insert(work.end(), {objects_[name].parent, objects_[name].other_parent});
   }
-  std::erase_if(objects_, [&](const auto& object) { return !kept.contains(object.first); });
+  // A field that is known to be a scalar may be read again, and needs no count to stay in its cell.
+  std::erase_if(objects_, [&](const auto& entry) {
+    const auto& [name, object] = entry;
+    return !kept.contains(name) &&
+           !(object.is_scalar && object.offset != kNoField && kept.contains(object.parent));
+  });
 }
 
 }  // namespace reclaim::lean

@@ -62,6 +62,20 @@ TEST(CheckCounts, FollowsAReusedCellWithItsFlag) {
               HasSubstr("could not be checked"));
 }
 
+TEST(CheckCounts, RemembersAScalarFieldAcrossJoins) {
+  // Field 0 is matched, and after a join it is read again, released, and left in the reused cell.
+  const auto with_arm = [](std::string_view has_cell) {
+    return absl::StrCat(
+        R"([[[[1,"object",false]],[["field",2,"object",[1],"",0],["case",0,"void",[2],"",0,[[1,"c",0,)",
+        has_cell, "]]]]],", R"([[],[["jump",0,"void",[],"",2]]],)",
+        R"([[],[["is_shared",3,"u8",[1]],["case",0,"void",[3],"",0,[[3,"f",0,false],[4,"t",1,false]]]]],)",
+        R"([[],[["field",4,"object",[1],"",0],["dec",0,"void",[4],"",1],["return",0,"void",[1]]]],)",
+        R"([[],[["return",0,"void",[1]]]]])");
+  };
+  EXPECT_EQ(FaultOf(with_arm("false")), "");
+  EXPECT_THAT(FaultOf(with_arm("true")), HasSubstr("stays in a reused cell"));
+}
+
 constexpr char kModule[] =
     R"({"module_name":"M","olean":"M.olean","library":false,"initializer":"initialize_M"}
 {"type":"Cell","ctors":[["Cell.mk",["object","f64"]]]}
