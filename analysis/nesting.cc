@@ -50,7 +50,9 @@ void Nesting::FindDependencies(const ControlFlow& references) {
   }
   const auto key = [](const Arc& arc) { return std::pair(arc.from, arc.to); };
   std::ranges::sort(between_siblings, {}, key);
-  between_siblings.erase(std::ranges::unique(between_siblings, {}, key).begin(),
+  const auto same = [&](const Arc& a, const Arc& b) { return key(a) == key(b); };
+  // NOLINTNEXTLINE(modernize-use-ranges): Clang 14 cannot compile libstdc++'s subrange.
+  between_siblings.erase(std::unique(between_siblings.begin(), between_siblings.end(), same),
                          between_siblings.end());
   dependencies_ = Digraph(references.size(), between_siblings);
   dependents_ = dependencies_.Reversed();

@@ -173,8 +173,12 @@ std::vector<Note> RetainSites::Why(InstId retain) const {
   } else {
     const Inst* use = NextUse(holder, retain);
     const Location where = use != nullptr ? use->location : fn_[retain].location;
-    notes.push_back(
-        {where, absl::StrCat("shared, because ", subject, " is read again at line ", where.line)});
+    std::string reason = absl::StrCat("shared, because ", subject, " is read again");
+    // All the code of a Lean declaration has one position.
+    if (where != fn_[retain].location) absl::StrAppend(&reason, " at line ", where.line);
+    if (use != nullptr && IsCall(use->op))
+      absl::StrAppend(&reason, ", by `", SiteName(module_, *use), "`");
+    notes.push_back({where, reason});
   }
   return notes;
 }

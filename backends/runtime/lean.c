@@ -72,8 +72,6 @@ RC_DEFINE rc_obj rc_apply_many(rc_obj closure, size_t count, rc_obj* arguments) 
 }
 
 #ifdef RC_STATS
-#include <malloc.h>
-
 /* The linker sends every call of these here, from Lean's runtime too. */
 void* __real_malloc(size_t size);
 void __real_free(void* memory);
@@ -101,6 +99,24 @@ RC_DEFINE void rc_will_update(rc_obj o) {
                        : lean_is_string(o) ? lean_string_size(o) - 1
                                            : 0;
   if (bytes > 0) rc_count_copy(bytes);
+}
+
+/* The IO.Refs that are constants, or fields of one. What they hold at the end is no leak. */
+static struct rc_constant_ref {
+  lean_object* ref;
+  struct rc_constant_ref* next;
+}* rc_constant_refs;
+
+RC_DEFINE void rc_note_constant(rc_obj o) {
+  const size_t fields = RC_IS_CELL(o) && lean_is_ctor(o) ? o->m_other : 0;
+  for (size_t i = 0; i <= fields; ++i) {
+    lean_object* ref = i == 0 ? o : lean_ctor_get(o, i - 1);
+    struct rc_constant_ref* entry =
+        RC_IS_CELL(ref) && lean_is_ref(ref) ? __real_malloc(sizeof *entry) : 0;
+    if (!entry) continue;
+    entry->ref = ref;
+    entry->next = __atomic_exchange_n(&rc_constant_refs, entry, __ATOMIC_ACQ_REL);
+  }
 }
 
 void __wrap_free(void* memory) {
@@ -174,10 +190,16 @@ char** lean_setup_args(int argc, char** argv);
 #ifdef RC_STATS
 /* A program that calls `exit` frees nothing more, and so leaks nothing. */
 static void rc_report_at_exit(void) {
+  const struct rc_counters at_exit = rc_stats;
+  for (struct rc_constant_ref* entry = rc_constant_refs; rc_outcome && entry; entry = entry->next) {
+    lean_object** value = &lean_to_ref(entry->ref)->m_value;
+    if (*value) lean_dec(*value);
+    *value = lean_box(0);
+  }
   const int64_t left = rc_stats.allocations - rc_stats.frees - rc_constant_objects;
   rc_counting = 0;
   fflush(stdout);
-  rc_report(rc_stats, rc_outcome && left > 0 ? left : 0);
+  rc_report(at_exit, rc_outcome && left > 0 ? left : 0);
 }
 #endif
 

@@ -118,12 +118,15 @@ RC_INLINE rc_obj rc_apply(rc_obj f, size_t count, rc_obj* a) {
 
 #ifdef RC_STATS
 RC_DECLARE void rc_will_update(rc_obj o);
+RC_DECLARE void rc_note_constant(rc_obj o);
 #else
+#define rc_note_constant(o) ((void)0)
 #define rc_will_update(o) ((void)0)
 #endif
 
 RC_INLINE rc_obj rc_immortal(rc_obj o) {
   lean_mark_persistent(o);
+  rc_note_constant(o);
   return o;
 }
 

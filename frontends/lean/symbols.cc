@@ -1,6 +1,8 @@
 #include "reclaim/frontends/lean/symbols.h"
 
 #include <utility>
+
+#include "absl/strings/str_split.h"
 namespace reclaim::lean {
 
 TypeId TypeOfSort(Sort sort) {
@@ -62,6 +64,21 @@ FuncId Symbols::Runtime(std::string_view name, const TypeList& params, const Typ
   for (TypeId type : params) fn.AddParam(Function::kEntry, type);
   for (TypeId type : results) fn.results.push_back({type});
   return id = module.AddFunction(std::move(fn));
+}
+
+bool Symbols::IsWorthShowing(const Declaration& declaration, std::string_view variable) {
+  const std::string_view text = module.sources.text(declaration.module);
+  if (text.empty()) return true;
+  const auto [words, is_new] = words_.try_emplace(declaration.module);
+  if (is_new) {
+    for (const std::string_view word :
+         absl::StrSplit(text, absl::ByAnyChar(" \t\r\n()[]{},.:;+-*/%=<>|&"))) {
+      // These brackets take several bytes.
+      for (const std::string_view part : absl::StrSplit(word, "⟨"))
+        words->second.insert(part.substr(0, part.find("⟩")));
+    }
+  }
+  return words->second.contains(variable);
 }
 
 }  // namespace reclaim::lean

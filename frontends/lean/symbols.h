@@ -1,6 +1,7 @@
 #ifndef RECLAIM_FRONTENDS_LEAN_SYMBOLS_H_
 #define RECLAIM_FRONTENDS_LEAN_SYMBOLS_H_
 
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -33,6 +34,9 @@ class Symbols {
   absl::flat_hash_map<std::string, Entry> entries;
   absl::flat_hash_map<std::string, CtorId> ctors;
 
+  // Lean inlines its library, whose names for variables would mean nothing in the user's code.
+  bool IsWorthShowing(const Declaration& declaration, std::string_view variable);
+
   // Lean's `box(0)`.
   ValueId Erased(Builder& build) const { return build.Construct(erased_, {}, kAnyType); }
   // Whether the function has a parameter for this one of Lean's.
@@ -52,6 +56,8 @@ class Symbols {
 
  private:
   CtorId erased_;
+  // The words in the text of each module.
+  absl::flat_hash_map<uint32_t, std::set<std::string_view>> words_;
   absl::flat_hash_map<std::string, FuncId> runtime_;
 };
 

@@ -39,6 +39,7 @@ class BodyTranslator {
       MakeTailCall();
     }
     for (const auto& [var, name] : source_.names) {
+      if (!symbols_.IsWorthShowing(source_, name)) continue;
       if (values_.contains(var)) fn_[values_[var]].name = module_.Intern(name);
     }
     return absl::OkStatus();
