@@ -131,6 +131,10 @@ class Explainer {
     };
     if (site.reasons.size() < kMaxReasons && std::ranges::none_of(site.reasons, ends_alike))
       site.reasons.push_back(chain);
+    // What only may happen comes after what does.
+    std::ranges::stable_sort(site.reasons, {}, [](const std::vector<Note>& notes) {
+      return notes.back().message.starts_with("it may be");
+    });
   }
 
   std::map<Key, Site> sites_;

@@ -202,6 +202,7 @@ def emitDeclaration (name : Name) (counted : Bool) (final : IR.Decl) : Export Un
   | _, .extern _ _ _ data =>
     fields := fields.push ("params", parameters final.params)
     if let some (.standard _ symbol) := getExternEntryFor data `c then fields := fields.push ("extern", quoted symbol)
+    if let some (.inline _ pattern) := getExternEntryFor data `c then fields := fields.push ("pattern", quoted pattern)
   | _, _ =>
     fields := fields.push ("params", parameters final.params)
     match initializer with

@@ -57,6 +57,7 @@ Declaration ReadDeclaration(const Json& object) {
                           .never_extract = object.at("never_extract"),
                           .export_name = object.value("export", ""),
                           .extern_name = object.value("extern", ""),
+                          .pattern = object.value("pattern", ""),
                           .initializer = object.value("initializer", ""),
                           .variable = object.value("variable", "")};
   if (object.contains("blocks")) {

@@ -83,10 +83,10 @@ struct Declaration {
   Sort result = Sort::kObject;
   bool never_extract = false;
   std::string export_name;
-  // At most one of these says what it is: code, a C function, a constant that an action of the
-  // user's gives, or a C variable that the library initializes.
+  // At most one of these says what it is: code, a C function, a C expression in `#1` and so on, a
+  // constant that an action of the user's gives, or a C variable that the library initializes.
   std::vector<Block> blocks;
-  std::string extern_name, initializer, variable;
+  std::string extern_name, pattern, initializer, variable;
   // The variables that have a name in the source.
   std::vector<std::pair<Var, std::string>> names;
 };

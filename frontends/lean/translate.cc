@@ -6,6 +6,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
@@ -64,11 +65,33 @@ class Translator {
     }
   }
 
+  static std::string CType(Sort sort) {
+    return IsUnboxed(sort) ? StrCat("rc_", BuiltinTypeName(TypeOfSort(sort))) : "rc_obj";
+  }
+
+  // Makes a C function of an `extern c inline`, and gives its name.
+  std::string DefinePattern(const Declaration& source) {
+    std::vector<std::string> params;
+    std::vector<std::pair<std::string, std::string>> arguments;
+    for (const Param& param : source.params) {
+      const size_t number = arguments.size() + 1;
+      const bool is_passed = Symbols::IsPassed(source, param);
+      arguments.emplace_back(StrCat("#", number), is_passed ? StrCat("a", number) : "lean_box(0)");
+      if (is_passed) params.push_back(StrCat(CType(param.sort), " a", number));
+    }
+    std::string name = StrCat("rc_pattern", module_.num_functions());
+    StrAppend(&result_.glue, CType(source.result), " ", name, "(",
+              params.empty() ? "void" : absl::StrJoin(params, ", "), ") { return ",
+              absl::StrReplaceAll(source.pattern, arguments), "; }\n");
+    return name;
+  }
+
   void Declare(const Declaration& source) {
     Symbols::Entry& entry = symbols_.entries[source.name] = {&source};
     const bool is_foreign = source.blocks.empty() && source.initializer.empty();
-    const std::string c_name =
-        source.variable.empty() ? source.extern_name : "rc_read_" + source.variable;
+    const std::string c_name = !source.pattern.empty()   ? DefinePattern(source)
+                               : source.variable.empty() ? source.extern_name
+                                                         : "rc_read_" + source.variable;
     if (is_foreign && !IsIdentifier(c_name)) return;
     Function fn({.name = module_.Intern(source.name),
                  .location = {source.module, std::max(source.line, 1U), source.column},
@@ -114,9 +137,7 @@ class Translator {
     if (!source.initializer.empty())
       ReturnValueOf(symbols_.entries.at(source.initializer).function, module_[entry.function]);
     if (!source.variable.empty() && entry.function.valid()) {
-      const std::string type = IsUnboxed(source.result)
-                                   ? StrCat("rc_", BuiltinTypeName(TypeOfSort(source.result)))
-                                   : "rc_obj";
+      const std::string type = CType(source.result);
       StrAppend(&result_.glue, "extern ", type, " ", source.variable, ";\n", type, " rc_read_",
                 source.variable, "(void) { return ", source.variable, "; }\n");
     }

@@ -27,10 +27,13 @@ class FileParser {
 
   void Run() {
     ReadHeader();
-    ForEachTypeDeclaration([&] { DeclareType(); });
-    ForEachTypeDeclaration([&] {
-      if (in_.Next().Is("data")) ReadConstructors();
-    });
+    const size_t start = in_.position();
+    for (const size_t name : DeclareTypes()) {
+      if (in_.failed()) return;
+      in_.Seek(name);
+      ReadConstructors();
+    }
+    in_.Seek(start);
     while (!in_.AtEnd()) ReadDeclaration();
     for (const auto& [global, name] : named_initializers_)
       module_[global].initializer = FunctionNamed(*name);
@@ -79,22 +82,23 @@ class FileParser {
     }
   }
 
-  // Calls `visit` with the reader at each `data` and `opaque` outside braces.
-  void ForEachTypeDeclaration(absl::FunctionRef<void()> visit) {
-    const size_t start = in_.position();
+  // Declares each `data` and `opaque` outside braces. Gives the positions of the data's names.
+  std::vector<size_t> DeclareTypes() {
+    std::vector<size_t> data_names;
     bool may_start = true;
     for (int depth = 0; !in_.AtEnd();) {
       if (depth == 0 && (in_.Peek().Is("data") || in_.Peek().Is("opaque")) &&
           in_.Peek(1).is_name() &&
           (in_.Peek().Is("data") ? in_.Peek(2).Is("{") : may_start || in_.Peek().starts_line)) {
-        visit();
+        if (in_.Peek().Is("data")) data_names.push_back(in_.position() + 1);
+        DeclareType();
       } else {
         const Token& token = in_.Next();
         may_start = token.Is(";") || token.Is("}");
         depth += token.Is("{") ? 1 : token.Is("}") ? -1 : 0;
       }
     }
-    in_.Seek(start);
+    return data_names;
   }
 
   template <typename IdT>
