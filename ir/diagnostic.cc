@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "reclaim/base/text.h"
 
@@ -18,10 +19,12 @@ bool StartsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
 }  // namespace
 
 uint32_t Sources::Add(std::string_view path, std::string_view text) {
-  File file{std::string(path), std::string(WithoutByteOrderMark(text)), {0}};
+  // So that no parser needs to know other ends of lines.
+  File file{std::string(path),
+            absl::StrReplaceAll(WithoutByteOrderMark(text), {{"\r\n", "\n"}, {"\r", "\n"}}),
+            {0}};
   for (size_t i = 0; i < file.text.size(); ++i) {
-    const bool lone_return = file.text[i] == '\r' && file.text[i + 1] != '\n';
-    if (file.text[i] == '\n' || lone_return) file.line_starts.push_back(i + 1);
+    if (file.text[i] == '\n') file.line_starts.push_back(i + 1);
   }
   files_.push_back(std::make_shared<const File>(std::move(file)));
   return files_.size() - 1;
@@ -37,7 +40,7 @@ std::string_view Sources::Line(Location location) const {
   const File& file = *files_[location.file];
   if (location.line > file.line_starts.size()) return "";
   const std::string_view rest = text(location.file).substr(file.line_starts[location.line - 1]);
-  return rest.substr(0, rest.find_first_of("\r\n"));
+  return rest.substr(0, rest.find('\n'));
 }
 
 Location Sources::LocationOf(uint32_t file, size_t byte_offset) const {

@@ -111,10 +111,10 @@ structure Progress where
   seen : NameHashSet := {}
   pending : Array Name := #[]
   types : NameHashSet := {}
-  /-- By module index: whether it comes with Lean. -/
-  inLibrary : Array Bool
 
-abbrev Export := StateRefT Progress CoreM
+/-- It reads, by module index, whether each comes with Lean. That is apart from the progress, since a read
+of it that the compiler delays would keep the tables shared, and each update would copy them. -/
+abbrev Export := ReaderT (Array Bool) (StateRefT Progress CoreM)
 
 def want (name : Name) : Export Unit := do
   unless (← get).seen.contains name do
@@ -182,7 +182,7 @@ def uncounted (name : Name) : CoreM (Option (IR.Decl × String)) := withoutModif
 def emitDeclaration (name : Name) (counted : Bool) (final : IR.Decl) : Export Unit := do
   let env ← getEnv
   let module := (env.getModuleIdxFor? name).map (·.toNat) |>.getD 0
-  let isUsers := !(← get).inLibrary.getD module true
+  let isUsers := !(← read).getD module true
   let position ← if counted then pure ⟨0, 0⟩ else positionOf name
   let mut fields := #[("name", named name), ("module", toString module), ("line", toString position.line),
     ("column", toString (position.column + 1)), ("result", typeCode final.resultType),
@@ -223,7 +223,7 @@ def finalDeclarations (env : Environment) (module : Nat) : Array IR.Decl :=
 /-- What starts the program: the library's modules, and then the user's initializers and constants. -/
 def emitStart : Export Unit := do
   let env ← getEnv
-  let inLibrary := (← get).inLibrary
+  let inLibrary := (← read)
   let mut libraries := #[]
   let mut start := #[]
   for module in [0:inLibrary.size] do
@@ -245,7 +245,7 @@ def run (mode : String) : Export Unit := do
   let env ← getEnv
   for module in [0:env.header.moduleNames.size] do
     let name := env.header.moduleNames[module]!
-    emit #[("module_name", named name), ("olean", quoted (← findOLean name).toString), ("library", toString (← get).inLibrary[module]!),
+    emit #[("module_name", named name), ("olean", quoted (← findOLean name).toString), ("library", toString (← read)[module]!),
       ("initializer", quoted (mkModuleInitializationFunctionName name (env.getModulePackageByIdx? module)))]
   if mode == "program" then emitStart
   for module in [0:if mode == "program" then 0 else env.header.moduleNames.size] do
@@ -253,8 +253,7 @@ def run (mode : String) : Export Unit := do
       if mode == "counted" then emitDeclaration final.name true final
       else if (← LCNF.getMonoDecl? final.name).isSome then want final.name
   repeat
-    let some name := (← get).pending.back? | break
-    modify fun p => { p with pending := p.pending.pop }
+    let some name ← modifyGet fun p => (p.pending.back?, { p with pending := p.pending.pop }) | break
     let some final := IR.findEnvDecl env name | throwError "`{name}` has no compiled code"
     emitDeclaration name false final
 
@@ -266,5 +265,5 @@ unsafe def main (args : List String) : IO UInt32 := do
   let library := (← IO.FS.realPath (← getLibDir root)).toString
   let inLibrary ← env.header.moduleNames.mapM fun name => return (← IO.FS.realPath (← findOLean name)).toString.startsWith library
   let context : Core.Context := { fileName := "<export>", fileMap := default, maxHeartbeats := 0, maxRecDepth := 100000 }
-  discard <| ((run mode).run' { inLibrary }).toIO context { env }
+  discard <| ((run mode inLibrary).run' {}).toIO context { env }
   return 0

@@ -50,7 +50,7 @@ bool ConsumeEscape(std::string_view& rest, std::string& out) {
 std::string_view ConsumeQuoted(std::string_view& rest, std::string& out) {
   const char quote = rest[0];
   rest.remove_prefix(1);
-  while (!rest.empty() && rest[0] != '\n' && rest[0] != '\r') {
+  while (!rest.empty() && rest[0] != '\n') {
     if (absl::ConsumePrefix(&rest, {&quote, 1})) return "";
     if (absl::ConsumePrefix(&rest, "\\")) {
       if (!ConsumeEscape(rest, out)) return "this text has an unknown escape";
@@ -99,8 +99,7 @@ class Lexer {
 
   void SkipBlanks() {
     while (true) {
-      if (absl::ConsumePrefix(&rest_, "\r\n") || absl::ConsumePrefix(&rest_, "\n") ||
-          absl::ConsumePrefix(&rest_, "\r")) {
+      if (absl::ConsumePrefix(&rest_, "\n")) {
         ++at_.line;
         at_.column = 1;
       } else if (At(0) == ' ' || At(0) == '\t' || At(0) == '\f') {
@@ -108,7 +107,7 @@ class Lexer {
       } else if (absl::StartsWith(rest_, kNoBreakSpace)) {
         Advance(kNoBreakSpace.size());
       } else if (absl::StartsWith(rest_, "//")) {
-        Advance(std::min(rest_.find_first_of("\r\n"), rest_.size()));
+        Advance(std::min(rest_.find('\n'), rest_.size()));
       } else {
         return;
       }
