@@ -37,7 +37,12 @@ class StableVector {
 
   const T& operator[](IdT id) const {
     const size_t chunk = ChunkOf(id.index);
-    return chunks_[chunk][id.index + kFirstChunk - (kFirstChunk << chunk)];
+    const T& element = chunks_[chunk][id.index + kFirstChunk - (kFirstChunk << chunk)];
+    // Most readers sweep in order, and the processor's own prefetching stops at the end of a page.
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie outside the chunk.
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(&element) + 24 * sizeof(T)));
+    return element;
   }
   T& operator[](IdT id) { return const_cast<T&>(std::as_const(*this)[id]); }
   size_t size() const { return size_; }
