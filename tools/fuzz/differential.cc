@@ -14,6 +14,7 @@
 #include "reclaim/driver/system.h"
 #include "reclaim/ir/text/parser.h"
 #include "reclaim/ir/text/printer.h"
+#include "reclaim/ir/verifier.h"
 
 namespace reclaim {
 namespace {
@@ -85,6 +86,8 @@ absl::StatusOr<Comparison> CompareAcrossPasses(Module module, absl::Span<const P
     const bool new_stage = std::exchange(stage, current.stage) != current.stage;
     if (record.fired()) comparison.fired.insert(record.name);
     if (!record.fired() && !new_stage) return absl::OkStatus();
+    if (const absl::Status status = Verify(current); !status.ok())
+      return Mismatch(record.name, StrCat("the module does not verify:\n", status.message()));
     if (const absl::Status status =
             stage >= Stage::kBuffered ? CheckOwnership(current) : absl::OkStatus();
         !status.ok()) {
@@ -93,7 +96,8 @@ absl::StatusOr<Comparison> CompareAcrossPasses(Module module, absl::Span<const P
     RECLAIM_ASSIGN_OR_RETURN(latest, RunAndCompare(current, expected, record.name));
     return absl::OkStatus();
   };
-  RECLAIM_RETURN_IF_ERROR(RunPasses(module, passes, {.after_each = after_each}).status());
+  RECLAIM_RETURN_IF_ERROR(
+      RunPasses(module, passes, {.verify_each = false, .after_each = after_each}).status());
   RECLAIM_RETURN_IF_ERROR(CheckText(module, "the last pass"));
   if (compiler != nullptr) RECLAIM_RETURN_IF_ERROR(RunNatively(module, latest, *compiler));
   comparison.result = std::move(module);

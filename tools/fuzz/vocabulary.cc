@@ -24,7 +24,8 @@ constexpr KindInfo kKinds[] = {
      "\"é#9\"|to_string($i)|clip($s ++ $s)|to_string($d)|$r.label|(($s as any) as str)"},
     {kColor, "Color", 1, "$0 == Red", "Red|Green|Blue|(($c as any) as Color)"},
     {kList, "List", 8, "digest($0)",
-     "upto(#5)|Nil|Cons(#9, Cons(#9, Nil))|Cons($i, $l)|Cons($i, $l)|$G($l)|$r.list|$m[#2]|($y as "
+     "upto(#5)|Nil|maybe($i, $l)|Cons(#9, Cons(#9, Nil))|Cons($i, $l)|Cons($i, "
+     "$l)|$G($l)|$r.list|$m[#2]|($y as "
      "List)|reverse($l, $l)|map_list($l, $F)|"
      "map_list($l, fn(it: i64) -> i64 { @i })|shared|rest($l)"},
     {kTree, "Tree", 4, "weigh($0)",
@@ -110,6 +111,7 @@ fn digest(xs: List) -> i64 = fold(xs, 7, fn(acc: i64, x: i64) -> i64 { acc * 31 
 fn map_list(xs: List, f: fn(i64) -> i64) -> List = match xs { Nil => Nil, Cons(x, more) => Cons(f(x), map_list(more, f)) }
 fn reverse(xs: List, out: List) -> List = match xs { Nil => out, Cons(x, more) => reverse(more, Cons(x, out)) }
 fn rest(xs: List) -> List = match xs { Cons(_, more) => more, _ => xs }
+fn maybe(n: i64, xs: List) -> List { let more = Cons(n, xs); if n % 2 == 0 { more } else { xs } }
 fn head(xs: List) -> Option = match xs { Nil => None, Cons(x, _) => Some(x) }
 fn is_empty(xs: List) -> bool = match xs { Nil => true, _ => false }
 noinline fn halve(n: i64) -> Option = if n % 2 == 0 { Some(n / 2) } else { None }
