@@ -26,6 +26,7 @@ def reclaim_library(name, srcs = None, hdrs = None, **kwargs):
         srcs = [name + ".cc"] if srcs == None else srcs,
         hdrs = [name + ".h"] if hdrs == None else hdrs,
         copts = _COPTS,
+        linkstatic = True,
         include_prefix = "reclaim/" + native.package_name(),
         strip_include_prefix = "/" + native.package_name(),
         **kwargs
