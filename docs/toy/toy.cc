@@ -41,10 +41,10 @@ constexpr size_t kMaxDepth = 200;
 
 // The whole text, as one list.
 Form Read(std::string_view text) {
-  static const RE2 kToken(R"(([()]|;.*|\s|[^\s();]+))", RE2::Latin1);
+  static const RE2 token_pattern(R"(([()]|;.*|\s|[^\s();]+))", RE2::Latin1);
   std::vector<Form> open(1);
   int line = 1;
-  for (std::string token; RE2::Consume(&text, kToken, &token);) {
+  for (std::string token; RE2::Consume(&text, token_pattern, &token);) {
     if (token == "(") {
       if (open.size() > kMaxDepth) throw Error{line, "this nests too deeply"};
       open.push_back({line});

@@ -55,6 +55,7 @@ TEST(OwnCompiler, BuildsTransformsAndEmits) {
 
   const std::string folder = testing::TempDir();
   std::ofstream(folder + "program.c") << reclaim::EmitC(module, {.stats = true}).value().source;
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is fixed text.
   ASSERT_EQ(std::system(R"(cd "$TEST_TMPDIR" && cc program.c -lm -pthread && ./a.out >said 2>&1)"),
             0);
   std::ifstream file(folder + "said");

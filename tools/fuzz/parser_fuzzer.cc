@@ -9,9 +9,9 @@
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer fixes the name.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  static const char* const kParser = std::getenv("PARSER");
+  static const char* const parser = std::getenv("PARSER");
   const absl::Status status =
-      reclaim::TryAnyInput(kParser == nullptr ? "rir" : kParser, std::string_view(data, size));
+      reclaim::TryAnyInput(parser == nullptr ? "rir" : parser, std::string_view(data, size));
   if (status.ok()) return 0;
   std::cerr << status.message() << "\n";
   std::abort();
