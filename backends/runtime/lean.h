@@ -116,6 +116,46 @@ RC_INLINE rc_obj rc_apply(rc_obj f, size_t count, rc_obj* a) {
   }
 }
 
+/* The common cases of primitives that Lean keeps out of line. The macros below send calls here. */
+RC_INLINE rc_obj rc_array_push(rc_obj o, rc_obj element) {
+  lean_array_object* array = lean_to_array(o);
+  if (RC_UNLIKELY(o->m_rc != 1 || array->m_size == array->m_capacity))
+    return lean_array_push(o, element);
+  array->m_data[array->m_size++] = element;
+  return o;
+}
+
+RC_INLINE rc_obj rc_string_push(rc_obj o, rc_u32 character) {
+  lean_string_object* string = lean_to_string(o);
+  if (RC_UNLIKELY(o->m_rc != 1 || character >= 0x80 || string->m_size == string->m_capacity))
+    return lean_string_push(o, character);
+  char* end = string->m_data + string->m_size++;
+  ++string->m_length;
+  end[-1] = (char)character;
+  end[0] = 0;
+  return o;
+}
+
+RC_INLINE _Bool rc_is_ascii_at(rc_obj string, rc_obj position) {
+  return RC_LIKELY(!RC_IS_CELL(position) && lean_unbox(position) < lean_string_size(string) - 1 &&
+                   (rc_u8)lean_string_cstr(string)[lean_unbox(position)] < 0x80);
+}
+
+RC_INLINE rc_u32 rc_string_get(rc_obj string, rc_obj position) {
+  return rc_is_ascii_at(string, position) ? (rc_u8)lean_string_cstr(string)[lean_unbox(position)]
+                                          : lean_string_utf8_get(string, position);
+}
+
+RC_INLINE rc_obj rc_string_next(rc_obj string, rc_obj position) {
+  return rc_is_ascii_at(string, position) ? lean_box(lean_unbox(position) + 1)
+                                          : lean_string_utf8_next(string, position);
+}
+
+#define lean_array_push(array, element) rc_array_push(array, element)
+#define lean_string_push(string, character) rc_string_push(string, character)
+#define lean_string_utf8_get(string, position) rc_string_get(string, position)
+#define lean_string_utf8_next(string, position) rc_string_next(string, position)
+
 #ifdef RC_STATS
 RC_DECLARE void rc_will_update(rc_obj o);
 RC_DECLARE void rc_note_constant(rc_obj o);
