@@ -65,6 +65,15 @@ TEST(ConstructSsa, PassesASlotToNestedReadersUnlessAClosureCouldSeeALaterStore) 
   EXPECT_EQ(trial.outcome.output, "1223\n");
 }
 
+TEST(ConstructSsa, PassesASlotToAReaderThatADeadFunctionCalls) {
+  const Trial trial = Try("", "construct-ssa", R"(fn main() { var x = 1
+    fn read() -> i64 = x
+    fn unused() -> i64 = read()
+    x = 2; println(read()) })");
+  EXPECT_EQ(trial["slots_passed_in"], 1);
+  EXPECT_EQ(trial.outcome.output, "2\n");
+}
+
 }  // namespace
 
 }  // namespace reclaim

@@ -61,6 +61,10 @@ class SlotPasser {
     return scopes_.values()(variable.function, variable.value);
   }
 
+  TypeId ElementOf(const Scopes::Variable& slot) const {
+    return module_[module_[slot.function].TypeOf(slot.value)].element;
+  }
+
   // A store that can follow the making of a closure is liveness, with stores as the only uses.
   void FindLateStores(FuncId id) {
     const Function& fn = module_[id];
@@ -100,10 +104,10 @@ class SlotPasser {
       if (block == Function::kEntry) {
         const ValueList others = std::exchange(fn[block].params, {});
         for (const Scopes::Variable& variable : reads_[id]) {
-          const Value& original = module_[variable.function][variable.value];
-          const TypeId type = module_[original.type].element;
-          build.Store(copies[Number(variable)] = build.Slot(type, original.name),
-                      fn.AddParam(block, type, original.name));
+          const NameId name = module_[variable.function][variable.value].name;
+          const TypeId type = ElementOf(variable);
+          build.Store(copies[Number(variable)] = build.Slot(type, name),
+                      fn.AddParam(block, type, name));
         }
         fn[block].params.insert(fn[block].params.end(), others.begin(), others.end());
       }
@@ -120,7 +124,9 @@ class SlotPasser {
         if (RefersToFunction(inst)) {
           ValueList values;
           for (const Scopes::Variable& slot : reads_[inst.function()]) {
-            values.push_back(build.Load(slot.function == id ? slot.value : copies[Number(slot)]));
+            const ValueId held = slot.function == id ? slot.value : copies[Number(slot)];
+            // A function that nothing reaches captures nothing.
+            values.push_back(held.valid() ? build.Load(held) : build.Undef(ElementOf(slot)));
           }
           inst.operands.insert(inst.operands.begin(), values.begin(), values.end());
         }
