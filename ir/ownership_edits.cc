@@ -35,6 +35,9 @@ class Applier {
     }
     on_entry_ = IdMap<BlockId, absl::Span<const Edit>>(in_degree_.size());
     for (uint32_t node : dominators_.preorder()) Rewrite(BlockId(node));
+    for (BlockId block : clean_up_blocks_) {
+      for (InstId id : fn_[block].insts) promotions_.Apply(fn_[id]);
+    }
     return counts_;
   }
 
@@ -87,6 +90,7 @@ class Applier {
         promoted->emplace_back(edit.value, Retain(Current(edit.value)));
       } else {
         names_.Set(edit.value.index, Retain(Current(edit.value)));
+        if (!clean_up_blocks_.empty()) promotions_.Set(edit.value, Current(edit.value));
       }
     }
     for (ValueId& use : uses) use = Current(use);
@@ -164,6 +168,8 @@ class Applier {
   IdMap<BlockId, uint32_t> in_degree_;
   IdMap<BlockId, absl::Span<const Edit>> on_entry_;
   std::vector<BlockId> clean_up_blocks_;
+  // The owned names of the parts that those release.
+  Substitution promotions_;
   EditCounts counts_;
 };
 

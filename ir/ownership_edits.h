@@ -28,7 +28,8 @@ struct OwnershipEdits {
   };
 
   // A block that releases values for several exits, and goes on to another such block or, at the
-  // end of the chain, does what the first of its exits would have done.
+  // end of the chain, does what the first of its exits would have done. Where there are any, a
+  // value is promoted at most once, straight after its definition.
   struct CleanUp {
     std::vector<ValueId> values;
     uint32_t next = kNoNode;

@@ -1,4 +1,5 @@
 #include "absl/strings/str_cat.h"
+#include "absl/strings/substitute.h"
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
 
@@ -43,6 +44,21 @@ TEST(CountReferences, ACursorBorrowsFromAPartThatStaysAlive) {
       loop { match at { Nil => return xs, Cons(x, rest) => { print(x); at = rest } } } }
     fn main() { let _ = f(Box(Cons(1, Cons(2, Cons(3, Nil))))) })");
   EXPECT_EQ(trial.outcome.counters.retains, 1) << trial.ir;
+}
+
+TEST(CountReferences, SharedCleanUpCodeReleasesTheFieldsThatWereRetained) {
+  std::string exits, lengths = "0";
+  for (int i = 0; i < 100; ++i) {
+    absl::SubstituteAndAppend(&exits, "let s$0 = note($0).text; if n == $0 { return -1 }\n", i);
+    absl::SubstituteAndAppend(&lengths, " + len(s$0)", i);
+  }
+  const Trial trial = Counted(absl::Substitute(R"(data Note { Note(text: str) }
+    fn note(n: i64) -> Note = Note(to_string(n))
+    fn f(n: i64) -> i64 { $0 $1 }
+    fn main() { println(f(50), f(100)) })",
+                                               exits, lengths));
+  EXPECT_GT(trial.Count("clean_up"), 50);
+  EXPECT_EQ(trial.outcome.output, "-1190\n");
 }
 
 TEST(CountReferences, MutableMemoryOwnsWhatItHolds) {
