@@ -80,6 +80,7 @@ absl::StatusOr<CampaignReport> RunCampaign(const CampaignOptions& options) {
   CampaignReport report;
   for (const Pass& pass : AllPasses()) report.fired[pass.name] = 0;
   for (uint64_t seed = options.first_seed; report.compared < options.programs; ++seed) {
+    options.announce(seed);
     if (const absl::Status status = TrySeed(seed, options, report); !status.ok()) {
       return absl::InternalError(absl::StrCat("seed ", seed, ": ", status.message()));
     }

@@ -2,6 +2,7 @@
 #define RECLAIM_TOOLS_FUZZ_CAMPAIGN_H_
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -18,6 +19,8 @@ struct CampaignOptions {
   bool native = false;
   int mutants_per_program = 0;
   bool shrink = true;
+  // Told of each seed before it is tried.
+  std::function<void(uint64_t)> announce = [](uint64_t) {};
 };
 
 struct CampaignReport {

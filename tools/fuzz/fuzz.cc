@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/strings/numbers.h"
+#include "reclaim/driver/faults.h"
 #include "reclaim/driver/flags.h"
 #include "reclaim/driver/system.h"
 #include "reclaim/tools/fuzz/campaign.h"
@@ -33,6 +34,12 @@ int main(int argc, char** argv) {
   }
   options.native = line->Has("--native");
   options.shrink = !line->Has("--no-shrink");
+  std::string step;
+  reclaim::ReportCrashes();
+  const reclaim::FaultScope faults({});
+  options.announce = [&](uint64_t seed) {
+    reclaim::EnterStep(step = "seed " + std::to_string(seed));
+  };
   const absl::StatusOr<reclaim::CampaignReport> report = reclaim::RunCampaign(options);
   std::cout << (report.ok() ? report->ToString() : std::string(report.status().message()) + "\n");
   return report.ok() ? 0 : 1;

@@ -234,7 +234,8 @@ class Generator {
     return OneOf(
         "if $i % 5 == 1 { trap(\"planned\") }\n|let _ = 9 / ($i & 3)\n|let _ = byte_at($s, "
         "#5)\n|let _ = $v[#4]\n|{ var m = $g\n m[#6] = iota($i & 5) }\n|let _ = iota(#3 - 1) ++ "
-        "$v\n",
+        "$v\n|{ let front = iota(2)\n let n = $i % 3\n println(front[1])\n println(total(front ++ "
+        "iota(n - 1))) }\n",
         1);
   }
 
@@ -271,12 +272,16 @@ class Generator {
         StrCat(Chance(40) ? "noinline " : "", "fn ", self.name, "(", absl::StrJoin(params, ", "),
                ") -> ", InfoOf(self.result).type, " {\n");
     text += Statements(depth);
+    if (Below(500) == 0) text += ManyExits(self.result);
     if (self.fuel.empty()) return StrCat(text, Expression(self.result, depth), " }\n");
     StrAppend(&text, "if fuel <= 0 { return ", Expression(self.result, depth - 1), " }\n");
     text += Choice(depth - 1, [&] {
       const Scope arm(*this);
       const std::string statements = Statements(depth - 1), call = Call(next, 2);
       const size_t shape = Below(10);
+      if (shape == 0 && self.result == kList)
+        return StrCat("{\n", statements, "let made = ", call,
+                      "\nprintln(fuel)\nCons(fuel, made) }");
       if (shape < 4 && self.result == kList)
         return StrCat("{\n", statements, "Cons(", Expression(kInt, 1), ", ", call, ") }");
       if (shape < 4 && self.result == kTree)
@@ -290,6 +295,20 @@ class Generator {
       return StrCat("{\n", statements, bound, Expression(self.result, depth - 1), " }");
     });
     return text + " }\n";
+  }
+  // So many fields live across so many exits that their clean-up code has to be shared.
+  std::string ManyExits(Kind result) {
+    constexpr int kExits = 90;
+    std::string fields = Bind("let", result, Expression(result, 0)), exits, lengths = "0";
+    const std::string name = scope_.back().name;
+    absl::SubstituteAndAppend(&fields, "let $0_way = scratch($1)\n", name,
+                              Below(size_t{2} * kExits));
+    for (int i = 0; i < kExits; ++i) {
+      absl::SubstituteAndAppend(&fields, "let $0_$1 = note($1).text\n", name, i);
+      absl::SubstituteAndAppend(&exits, "if $0_way == $1 { return $0 }\n", name, i);
+      absl::SubstituteAndAppend(&lengths, " + len($0_$1)", name, i);
+    }
+    return StrCat(fields, exits, "println(", lengths, ")\n");
   }
   std::string WithoutMutableCode(const Callee& callee) {
     const Scope scope(*this, /*is_function=*/true);

@@ -12,7 +12,9 @@ constexpr KindInfo kKinds[] = {
      "$i)|$r.number|or_else($o, $i)|$Z.force()|"
      "$a[$i & 3]|total($v)|len($v)|$g[#4, $i & "
      "3]|4611686018427387904|peek(one_cell($i))|*$h.cell|fold($l, $i, fn(acc: i64, it: i64) -> i64 "
-     "{ acc + @i })|scratch($i)|score($j)|unwrap($z)|cube(#5)|cube(cube(#3))"},
+     "{ acc + @i })|scratch($i)|score($j)|unwrap($z)|cube(#5)|cube(cube(#3))|"
+     "{ let by = $i\n let less = $i\n fold($l, 1, fn(acc: i64, it: i64) -> i64 { acc * by + it - "
+     "less }) }"},
     {kSmall, "i32", 1, "$0", "(#99 as i32)|($i as i32)|($w * $w)|($w - $w)|($w / -1)|($w >> #40)"},
     {kByte, "u8", 1, "$0", "(#200 as u8)|($i as u8)|($u * $u)|($u ^ $u)|byte_at($s ++ \"z\", 0)"},
     {kBool, "bool", 2, "$0",
@@ -149,6 +151,9 @@ fn lists(a: List, b: List) -> ptr<List> { let m = alloc<List>(2)
   m[0] = a
   m[1] = b
   m }
+data Note { Note(text: str, next: Notes) }
+data Notes { NoNotes, Notes(first: Note) }
+noinline fn note(n: i64) -> Note = Note(to_string(n), NoNotes)
 data Sheet { Sheet(row: array<i64>, notes: List) }
 fn total(a: array<i64>) -> i64 { var t = 0
   for k in 0..len(a) { t = t * 5 + a[k] }
