@@ -32,6 +32,8 @@ class Hoister {
     for (uint32_t node : DepthFirstSearch(SuccessorGraph(fn), 0).preorder) {
       for (InstId inst : fn[BlockId(node)].insts) {
         ForEachUse(fn[inst], [&](ValueId use) { ++terms_[use].uses; });
+        if (const ValueId target = UpdatedOperand(module_, fn[inst]); target.valid())
+          ++terms_[target].updates;
         if (Number(fn, fn[inst])) order.push_back(inst);
       }
     }
@@ -54,7 +56,7 @@ class Hoister {
   struct Term {
     // Equal terms have equal numbers. What is not closed has none.
     uint32_t number = kNoNode;
-    uint32_t uses = 0, hoisted_uses = 0;
+    uint32_t uses = 0, hoisted_uses = 0, updates = 0;
     // Costs nothing to copy into an initializer.
     bool is_leaf = false;
     // Could be static data.
@@ -97,9 +99,18 @@ class Hoister {
     return true;
   }
 
+  // A primitive that makes or updates an object costs no more than a copy of its result.
+  bool IsCheaperThanACopy(const Inst& inst) const {
+    if (inst.op != Opcode::kCall) return false;
+    const Function& callee = module_[inst.function()];
+    return callee.is_foreign() &&
+           (callee.results[0].unique || UpdatedOperand(module_, inst).valid());
+  }
+
   // After all its users.
   void Decide(const Function& fn, const Inst& inst) {
     Term& term = terms_[inst.result()];
+    if (term.hoisted_uses == 0 && term.updates == term.uses && IsCheaperThanACopy(inst)) return;
     const bool allocates = inst.op == Opcode::kBox
                                ? layouts_.BoxesOnHeap(fn.TypeOf(inst.operands[0]))
                                : !inst.operands.empty();

@@ -25,7 +25,8 @@ struct HoistClosedTermsStats {
 //   %n = const 30                  lazy global closed: i64 = fib(30)
 //   %x = call @fib %n       =>     %x = global @closed
 //
-// Cells that hold only literals are left to make-constants.
+// Cells that hold only literals are left to make-constants. An object that foreign functions build
+// only to be updated further stays too, since a global would be copied each time.
 //
 // Needs: the closed stage.
 // Costs: linear.

@@ -22,6 +22,21 @@ TEST(HoistClosedTerms, LeavesEffectsVariablesAndObservers) {
   EXPECT_EQ(trial["terms_hoisted"], 0);
 }
 
+TEST(HoistClosedTerms, LeavesWhatIsBuiltOnlyToBeUpdated) {
+  const auto hoisted = [](const std::string& term) {
+    const std::string text = R"(extern pure fn empty(room: i64) -> unique str
+      extern pure fn push(s: updated str, c: i64) -> str
+      extern pure fn table() -> str
+      export fn f(n: i64) { print()" +
+                             term + ") }";
+    return Try(kClosed, "hoist-closed-calls", text)["terms_hoisted"];
+  };
+  EXPECT_EQ(hoisted("push(empty(1), n)"), 0);
+  EXPECT_EQ(hoisted("push(push(empty(2), 1), n)"), 0);
+  EXPECT_EQ(hoisted("push(push(empty(2), 1), 2)"), 1);
+  EXPECT_EQ(hoisted("push(table(), n)"), 1);
+}
+
 TEST(HoistClosedTerms, ObjectsMoveOnlyOnRequest) {
   constexpr char kText[] = R"(data Held { Held(any) }
     noinline fn show(h: Held) { match h { Held(x) => print(x as f64) } }
