@@ -15,7 +15,7 @@ static void rc_empty_free_lists(void* unused) {
   }
 }
 
-RC_DEFINE lean_object* rc_allocate(unsigned size) {
+RC_DEFINE void rc_give_back(lean_object* o) {
   static _Thread_local _Bool arranged;
   if (RC_UNLIKELY(!arranged)) {
     arranged = 1;
@@ -23,7 +23,7 @@ RC_DEFINE lean_object* rc_allocate(unsigned size) {
       for (size_t i = 2; i <= RC_MAX_KEPT_SIZE / 8; ++i) rc_free_lists[i].room = RC_MAX_KEPT_CELLS;
     }
   }
-  return lean_alloc_small_object(size);
+  lean_free_small_object(o);
 }
 
 /* Takes constructors and arrays apart itself, so that cells reach the free lists. All else, and

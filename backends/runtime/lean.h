@@ -21,7 +21,7 @@ struct rc_free_list {
   size_t room;
 };
 RC_DECLARE _Thread_local struct rc_free_list rc_free_lists[RC_MAX_KEPT_SIZE / 8 + 1];
-RC_DECLARE RC_NOINLINE lean_object* rc_allocate(unsigned size);
+RC_DECLARE RC_NOINLINE void rc_give_back(lean_object* o);
 RC_DECLARE RC_NOINLINE void rc_destroy(lean_object* o);
 
 RC_INLINE void rc_retag(rc_obj o, unsigned tag, unsigned references, unsigned size) {
@@ -38,7 +38,7 @@ RC_INLINE rc_obj rc_new_cell(unsigned tag, unsigned references, unsigned size) {
     list->first = RC_AT(rc_obj, o, 8);
     ++list->room;
   } else {
-    o = rc_allocate(size);
+    o = lean_alloc_small_object(size);
   }
   lean_set_st_header(o, tag, references);
   rc_retag(o, tag, references, size);
@@ -48,7 +48,7 @@ RC_INLINE rc_obj rc_new_cell(unsigned tag, unsigned references, unsigned size) {
 RC_INLINE void rc_free_cell(rc_obj o, unsigned size) {
   struct rc_free_list* list = &rc_free_lists[size <= RC_MAX_KEPT_SIZE ? size / 8 : 0];
   if (RC_UNLIKELY(size > RC_MAX_KEPT_SIZE || list->room == 0)) {
-    lean_free_small_object(o);
+    rc_give_back(o);
     return;
   }
   RC_AT(rc_obj, o, 8) = list->first;
