@@ -48,7 +48,9 @@ absl::Status RunContest(Contest& contest, int rounds, const std::filesystem::pat
   std::map<std::string, std::vector<double>> times;
   std::optional<std::string> answer;
   for (int round = 0; round < rounds; ++round) {
-    for (Entrant& entrant : contest.entrants) {
+    for (size_t turn = 0, count = contest.entrants.size(); turn < count; ++turn) {
+      // There and back, since whoever first touches huge pages in a virtual machine pays for them.
+      Entrant& entrant = contest.entrants[round % 2 == 0 ? turn : count - 1 - turn];
       entrant.process.output = folder / "output";
       RECLAIM_ASSIGN_OR_RETURN(const ProcessResult result, RunProcess(entrant.process));
       RECLAIM_ASSIGN_OR_RETURN(const std::string output, ReadFile(entrant.process.output));
