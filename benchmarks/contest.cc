@@ -45,7 +45,6 @@ absl::StatusOr<std::string> RunTool(Process process, const std::filesystem::path
 }
 
 absl::Status RunContest(Contest& contest, int rounds, const std::filesystem::path& folder) {
-  std::map<std::string, std::vector<double>> times;
   std::optional<std::string> answer;
   for (int round = 0; round < rounds; ++round) {
     for (size_t turn = 0, count = contest.entrants.size(); turn < count; ++turn) {
@@ -59,9 +58,8 @@ absl::Status RunContest(Contest& contest, int rounds, const std::filesystem::pat
             absl::StrCat(entrant.name, " fails or disagrees on ", contest.workload, ":\n", output));
       }
       answer = output;
-      std::vector<double>& own = times[entrant.name];
-      own.insert(std::ranges::lower_bound(own, result.cpu_seconds), result.cpu_seconds);
-      entrant.cpu_seconds = own[own.size() / 2];
+      if (round == 0 || result.cpu_seconds < entrant.cpu_seconds)
+        entrant.cpu_seconds = result.cpu_seconds;
       entrant.peak_megabytes =
           std::max(entrant.peak_megabytes, static_cast<double>(result.peak_kilobytes) / 1024);
     }

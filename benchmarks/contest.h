@@ -14,7 +14,7 @@ namespace reclaim {
 struct Entrant {
   std::string name;
   Process process;
-  // Set by `RunContest`: the median, and the most.
+  // Set by `RunContest`: the least, since noise only adds to it, and the most.
   double cpu_seconds = 0;
   double peak_megabytes = 0;
 };
