@@ -69,10 +69,7 @@ std::string CampaignReport::ToString() const {
                       compared, trapped, share(trapped), too_long);
   for (const auto& [name, count] : fired)
     absl::StrAppendFormat(&text, "  %-24s fired in %6d (%.1f%%)\n", name, count, share(count));
-  if (mutants.tried > 0) {
-    absl::StrAppendFormat(&text, "%d mutants; %d harmful, all rejected; %d rejected in all\n",
-                          mutants.tried, mutants.harmful, mutants.rejected);
-  }
+  if (mutants.tried > 0) text += mutants.ToString();
   return text;
 }
 

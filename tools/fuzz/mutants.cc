@@ -36,6 +36,11 @@ void Mutate(Function& fn, InstId id, std::mt19937_64& random) {
 
 }  // namespace
 
+std::string MutantCounts::ToString() const {
+  return absl::StrCat(tried, " mutants; ", harmful, " harmful, all rejected; ", rejected,
+                      " rejected in all\n");
+}
+
 absl::Status TryMutants(const Module& module, int count, std::mt19937_64& random,
                         MutantCounts& counts, const std::vector<std::string>& arguments) {
   std::vector<std::pair<FuncId, InstId>> sites;

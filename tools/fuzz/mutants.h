@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <random>
+#include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "reclaim/ir/module.h"
@@ -14,6 +16,8 @@ struct MutantCounts {
   // They fault, leak, or behave differently in the interpreter.
   int64_t harmful = 0;
   int64_t rejected = 0;
+
+  std::string ToString() const;
 };
 
 // Tests the ownership checker against the interpreter. Each mutant of the explicit-stage `module`
