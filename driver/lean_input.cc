@@ -1,5 +1,6 @@
 #include "reclaim/driver/lean_input.h"
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
@@ -50,8 +51,8 @@ lean::SourceFinder SourcesIn(const std::string& source_path, const fs::path& fil
 bool IsLeanInput(const CommandLine& line) {
   std::error_code ignored;
   return line.Has("--lean-module") ||
-         (!line.files.empty() &&
-          (line.files[0].ends_with(".lean") || fs::is_directory(line.files[0], ignored)));
+         (!line.files.empty() && (absl::EndsWithIgnoreCase(line.files[0], ".lean") ||
+                                  fs::is_directory(line.files[0], ignored)));
 }
 
 absl::StatusOr<Program> LoadLean(const CommandLine& line, const Console& console) {
