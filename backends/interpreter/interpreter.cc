@@ -264,11 +264,14 @@ void Machine::Apply(Word closure, Words args, bool borrows, std::vector<Word> su
   const FuncId code(object.symbol);
   const uint32_t environment = object.environment;
   args.insert(args.begin(), object.fields.begin(), object.fields.end());
-  if (counting() && !borrows && object.life == Object::Life::kCounted && object.count == 1) {
+  // As in emitted code, where every call consumes its closure, a borrower retains it first.
+  const bool is_counted = object.life == Object::Life::kCounted;
+  if (borrows && is_counted) Retain(closure);
+  if (counting() && is_counted && object.count == 1) {
     heap_.Discard(closure);
   } else {
     for (Word captured : object.fields) Retain(captured);
-    if (!borrows) Release(closure);
+    if (!borrows || is_counted) Release(closure);
   }
   args.insert(args.end(), surplus.begin(), surplus.end());
   const size_t arity = module_[code].params().size();

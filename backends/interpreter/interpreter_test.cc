@@ -31,6 +31,26 @@ TEST(Interpreter, ArithmeticWrapsAndSaturates) {
             "-9223372036854775808 -3 -1 44 2147483647 2 0.30000000000000004 é\n");
 }
 
+TEST(Interpreter, CallingABorrowedClosureCountsAsInEmittedCode) {
+  const Outcome outcome = Interpret(Load(R"(stage explicit
+    fn first(%k: i64, %x: i64) -> i64 {
+    ^entry:
+      return %k
+    }
+    fn main() {
+    ^entry:
+      %k: i64 = const 1
+      %f: fn(i64) -> i64 = closure @first %k
+      %r: i64 = apply[borrow] %f, %k
+      release %f
+      return
+    })"))
+                              .value();
+  EXPECT_EQ(outcome.counters.retains, 1);
+  EXPECT_EQ(outcome.counters.releases, 2);
+  EXPECT_EQ(outcome.counters.leaked, 0);
+}
+
 TEST(Interpreter, ATrapKeepsTheOutputSoFar) {
   const Outcome outcome = RunMain("print(1)\nprint(1 / 0)");
   EXPECT_EQ(outcome.output, "1");
