@@ -19,7 +19,7 @@ class AliasClasses::Finder {
     for (ValueId param : fn.params())
       Expose(param, fn.location, "it is a parameter of a function that is used as a value");
     for (size_t i = 0; i < fn.results.size(); ++i) {
-      exits_.emplace_back(ResultNode(id, i),
+      exits_.emplace_back(result_.results_(id, i),
                           Exit{fn.location, "it is returned by a function value, or as a global"});
     }
   }
@@ -37,9 +37,7 @@ class AliasClasses::Finder {
   bool IsPointer(ValueId value) const {
     return module_.Is(module_[id_].TypeOf(value), TypeKind::kPointer);
   }
-  uint32_t ResultNode(FuncId function, size_t position) const {
-    return result_.first_result_[function] + position;
-  }
+
   void Join(ValueId value, uint32_t node) {
     if (IsPointer(value)) sets_.MergeInto(result_.values_(id_, value), node);
   }
@@ -59,9 +57,9 @@ class AliasClasses::Finder {
       Join(inst.operands[i], result_.values_(inst.function(), callee.params()[i]));
     for (size_t i = 0; i < callee.results.size(); ++i) {
       if (inst.op == Opcode::kCall) {
-        Join(inst.results[i], ResultNode(inst.function(), i));
+        Join(inst.results[i], result_.results_(inst.function(), i));
       } else {
-        sets_.MergeInto(ResultNode(id_, i), ResultNode(inst.function(), i));
+        sets_.MergeInto(result_.results_(id_, i), result_.results_(inst.function(), i));
       }
     }
   }
@@ -82,7 +80,7 @@ class AliasClasses::Finder {
         return Join(inst.result(), result_.values_(id_, inst.operands[0]));
       case kReturn:
         for (size_t i = 0; i < inst.operands.size(); ++i)
-          Join(inst.operands[i], ResultNode(id_, i));
+          Join(inst.operands[i], result_.results_(id_, i));
         return;
       case kStore:
         return Expose(inst.operands[1], inst.location, "it is stored in memory");
@@ -102,7 +100,8 @@ class AliasClasses::Finder {
         return;
       case kTailApply:
         for (size_t i = 0; i < fn.results.size(); ++i) {
-          exits_.emplace_back(ResultNode(id_, i), Exit{inst.location, "it comes from a closure"});
+          exits_.emplace_back(result_.results_(id_, i),
+                              Exit{inst.location, "it comes from a closure"});
         }
         break;
       default:
@@ -127,10 +126,8 @@ class AliasClasses::Finder {
 };
 
 AliasClasses::AliasClasses(const Module& module, const CallGraph& calls)
-    : module_(module), values_(module), first_result_(module.num_functions()) {
-  uint32_t size = values_.size();
-  for (FuncId id : module.functions())
-    first_result_[id] = std::exchange(size, size + module[id].results.size());
+    : module_(module), values_(module), results_(module, values_) {
+  const uint32_t size = results_.end();
   class_.resize(size);
   exits_.resize(size);
   Finder finder(*this, size);

@@ -29,7 +29,7 @@ class AliasClasses {
     return class_[values_(function, value)];
   }
   uint32_t ClassOfResult(FuncId function, size_t position) const {
-    return class_[first_result_[function] + position];
+    return class_[results_(function, position)];
   }
 
   // Where the class is exposed, and how, as in "it is stored in memory".
@@ -45,7 +45,7 @@ class AliasClasses {
 
   const Module& module_;
   ValueNumbering values_;
-  IdMap<FuncId, uint32_t> first_result_;
+  ResultNumbering results_;
   std::vector<uint32_t> class_;
   std::vector<Exit> exits_;
 };

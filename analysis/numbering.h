@@ -38,6 +38,24 @@ class ModuleNumbering {
 using ValueNumbering = ModuleNumbering<ValueId>;
 using BlockNumbering = ModuleNumbering<BlockId>;
 
+// Numbers the results of all functions, after the values, for graphs that have both as nodes.
+class ResultNumbering {
+ public:
+  ResultNumbering(const Module& module, const ValueNumbering& values) : starts_{values.size()} {
+    for (FuncId id : module.functions())
+      starts_.push_back(starts_.back() + module[id].results.size());
+  }
+
+  // The number of values and results together.
+  uint32_t end() const { return starts_.back(); }
+  uint32_t operator()(FuncId function, size_t position) const {
+    return starts_[function.index] + position;
+  }
+
+ private:
+  std::vector<uint32_t> starts_;
+};
+
 }  // namespace reclaim
 
 #endif  // RECLAIM_ANALYSIS_NUMBERING_H_

@@ -7,29 +7,19 @@
 #include <utility>
 
 #include "reclaim/base/scoped_table.h"
+#include "reclaim/ir/cases.h"
 
 namespace reclaim {
 namespace {
-
-// The constructor that the edge stands for, if it is just one.
-CtorId CtorOfEdge(const Module& module, const Function& fn, const Inst& match, const Edge& edge) {
-  if (edge.key != Edge::kElse) return CtorId(edge.key);
-  const TypeId type = fn.TypeOf(match.operands[0]);
-  if (type == kAnyType || module.DataOf(type).ctors.size() != match.edges.size()) return {};
-  uint64_t missing = 0;
-  for (CtorId ctor : module.DataOf(type).ctors) missing ^= ctor.index;
-  for (const Edge& other : match.edges) missing ^= other.key == Edge::kElse ? 0 : other.key;
-  return CtorId(missing);
-}
 
 // Calls `visit(value, ctor, block)` for what each block learns on entry from a `match`.
 template <typename Visit>
 void ForEachArm(const Module& module, const Function& fn, FunctionAnalyses& analyses,
                 const Inst& inst, Visit visit) {
   for (size_t i = 0; inst.op == Opcode::kMatch && i < inst.edges.size(); ++i) {
-    const CtorId ctor = CtorOfEdge(module, fn, inst, inst.edges[i]);
-    if (ctor.valid() && analyses.flow().predecessors()[inst.edges[i].target.index].size() == 1)
-      visit(inst.operands[0], ctor, inst.edges[i].target);
+    const std::optional<uint64_t> ctor = KeyOnEdge(module, fn, inst, i);
+    if (ctor && analyses.flow().predecessors()[inst.edges[i].target.index].size() == 1)
+      visit(inst.operands[0], CtorId(*ctor), inst.edges[i].target);
   }
 }
 

@@ -8,6 +8,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "reclaim/base/status.h"
+#include "reclaim/driver/files.h"
+#include "reclaim/driver/process.h"
 
 namespace reclaim {
 namespace {

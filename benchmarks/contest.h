@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "reclaim/driver/system.h"
+#include "reclaim/driver/process.h"
 
 namespace reclaim {
 

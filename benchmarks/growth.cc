@@ -13,8 +13,10 @@
 #include "re2/re2.h"
 #include "reclaim/base/status.h"
 #include "reclaim/benchmarks/shapes.h"
+#include "reclaim/driver/files.h"
 #include "reclaim/driver/flags.h"
-#include "reclaim/driver/system.h"
+#include "reclaim/driver/litter.h"
+#include "reclaim/driver/process.h"
 
 namespace reclaim {
 namespace {

@@ -19,8 +19,10 @@
 #include "reclaim/base/status.h"
 #include "reclaim/benchmarks/contest.h"
 #include "reclaim/benchmarks/lean_contest.h"
+#include "reclaim/driver/files.h"
 #include "reclaim/driver/flags.h"
-#include "reclaim/driver/system.h"
+#include "reclaim/driver/litter.h"
+#include "reclaim/driver/process.h"
 
 namespace reclaim {
 namespace {

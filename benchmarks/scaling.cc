@@ -17,9 +17,10 @@
 #include "reclaim/analysis/scopes.h"
 #include "reclaim/backends/c/emit_c.h"
 #include "reclaim/benchmarks/shapes.h"
+#include "reclaim/driver/files.h"
 #include "reclaim/driver/passes.h"
 #include "reclaim/driver/pipeline.h"
-#include "reclaim/driver/system.h"
+#include "reclaim/driver/process.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/text/parser.h"
 

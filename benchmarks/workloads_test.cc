@@ -3,9 +3,9 @@
 #include "reclaim/analysis/function_analyses.h"
 #include "reclaim/analysis/ownership_check.h"
 #include "reclaim/backends/interpreter/interpreter.h"
+#include "reclaim/driver/files.h"
 #include "reclaim/driver/passes.h"
 #include "reclaim/driver/pipeline.h"
-#include "reclaim/driver/system.h"
 #include "reclaim/ir/text/parser.h"
 
 namespace reclaim {

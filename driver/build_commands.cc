@@ -9,9 +9,10 @@
 #include "reclaim/base/text.h"
 #include "reclaim/driver/commands.h"
 #include "reclaim/driver/compile.h"
+#include "reclaim/driver/files.h"
 #include "reclaim/driver/lean_input.h"
 #include "reclaim/driver/native.h"
-#include "reclaim/driver/system.h"
+#include "reclaim/driver/process.h"
 #include "reclaim/ir/text/printer.h"
 
 namespace reclaim {

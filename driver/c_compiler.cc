@@ -2,6 +2,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "reclaim/base/status.h"
+#include "reclaim/driver/files.h"
+#include "reclaim/driver/process.h"
 #include "reclaim/ir/parallel.h"
 
 namespace reclaim {

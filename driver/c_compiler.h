@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/backends/c/emit_c.h"
-#include "reclaim/driver/system.h"
+#include "reclaim/driver/process.h"
 
 namespace reclaim {
 

@@ -7,8 +7,9 @@
 #include "gtest/gtest.h"
 #include "nlohmann/json.hpp"
 #include "reclaim/driver/command_table.h"
+#include "reclaim/driver/files.h"
+#include "reclaim/driver/process.h"
 #include "reclaim/driver/reports.h"
-#include "reclaim/driver/system.h"
 
 namespace reclaim {
 namespace {

@@ -4,7 +4,9 @@
 #include "reclaim/driver/explain/formats.h"
 #include "reclaim/driver/explain/page.h"
 #include "reclaim/driver/explain/profile.h"
+#include "reclaim/driver/files.h"
 #include "reclaim/driver/native.h"
+#include "reclaim/driver/process.h"
 
 namespace reclaim {
 namespace {

@@ -11,7 +11,8 @@
 #include "absl/strings/str_join.h"
 #include "reclaim/analysis/ownership_check.h"
 #include "reclaim/base/text.h"
-#include "reclaim/driver/system.h"
+#include "reclaim/driver/files.h"
+#include "reclaim/driver/litter.h"
 #include "reclaim/ir/text/parser.h"
 #include "reclaim/ir/text/printer.h"
 

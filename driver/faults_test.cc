@@ -5,8 +5,8 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "re2/re2.h"
+#include "reclaim/driver/files.h"
 #include "reclaim/driver/pipeline.h"
-#include "reclaim/driver/system.h"
 #include "reclaim/ir/text/parser.h"
 
 namespace reclaim {

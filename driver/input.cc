@@ -9,8 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
+#include "reclaim/driver/files.h"
 #include "reclaim/driver/lean_input.h"
-#include "reclaim/driver/system.h"
 #include "reclaim/frontends/bril/bril.h"
 #include "reclaim/ir/text/parser.h"
 

@@ -10,7 +10,9 @@
 #include "re2/re2.h"
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
+#include "reclaim/driver/files.h"
 #include "reclaim/driver/flags.h"
+#include "reclaim/driver/process.h"
 
 namespace reclaim {
 namespace {

@@ -7,6 +7,7 @@
 #include "re2/re2.h"
 #include "reclaim/backends/runtime/sources.h"
 #include "reclaim/base/status.h"
+#include "reclaim/driver/files.h"
 #include "reclaim/driver/lake.h"
 #include "reclaim/driver/lean_export.h"
 #include "reclaim/frontends/lean/translate.h"

@@ -4,6 +4,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "reclaim/base/status.h"
+#include "reclaim/driver/files.h"
+#include "reclaim/driver/process.h"
 
 namespace reclaim {
 

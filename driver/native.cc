@@ -4,6 +4,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
 #include "reclaim/driver/c_compiler.h"
+#include "reclaim/driver/files.h"
 
 namespace reclaim {
 

@@ -6,6 +6,7 @@
 #include "absl/status/statusor.h"
 #include "reclaim/backends/c/emit_c.h"
 #include "reclaim/driver/console.h"
+#include "reclaim/driver/files.h"
 #include "reclaim/driver/flags.h"
 #include "reclaim/driver/program.h"
 

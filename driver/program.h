@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "reclaim/backends/c/emit_c.h"
-#include "reclaim/driver/system.h"
+#include "reclaim/driver/process.h"
 #include "reclaim/ir/module.h"
 
 namespace reclaim {

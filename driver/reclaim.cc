@@ -7,7 +7,8 @@
 
 #include "reclaim/driver/command_table.h"
 #include "reclaim/driver/faults.h"
-#include "reclaim/driver/system.h"
+#include "reclaim/driver/files.h"
+#include "reclaim/driver/litter.h"
 
 int main(int argc, char** argv) {
   reclaim::CleanUpOnInterrupt();

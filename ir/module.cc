@@ -44,6 +44,7 @@ Module::Module(const Module& other)
       target(other.target),
       sources(other.sources),
       main(other.main),
+      jobs(other.jobs),
       names_(other.names_),
       types_(other.types_),
       data_(other.data_),

@@ -130,15 +130,15 @@ inline constexpr EffectSet kAllEffects = 63;
 
 // Variations of an instruction, written `opcode[flag]`.
 using InstFlags = uint8_t;
-inline constexpr InstFlags kOnStack = 1;   // The object lives in the frame.
-inline constexpr InstFlags kConstant = 2;  // The object is static data, and never dies.
-inline constexpr InstFlags kReusing =
-    4;  // The last operand is a token or a spare array, to build in.
+inline constexpr InstFlags kOnStack = 1;    // The object lives in the frame.
+inline constexpr InstFlags kConstant = 2;   // The object is static data, and never dies.
+inline constexpr InstFlags kReusing = 4;    // Built in the last operand: a token, or a spare array.
 inline constexpr InstFlags kBorrowing = 8;  // The closure that is applied is not consumed.
 inline constexpr InstFlags kCopying = 16;   // A shared object is copied, so the token has a cell.
 inline constexpr InstFlags kKnownUnique = 32;  // The object is unique, and is not tested.
 inline constexpr InstFlags kInBounds = 64;     // The indices are proved right, and not tested.
-inline constexpr InstFlags kImplicit = 128;  // The block stands for a slot, which no program frees.
+// A block that stands for a slot, or a `match` that a pass added.
+inline constexpr InstFlags kImplicit = 128;
 inline constexpr std::array<std::string_view, 8> kFlagNames = {
     "stack", "constant", "reuse", "borrow", "copy", "unique", "in_bounds", "implicit"};
 

@@ -11,9 +11,6 @@ namespace reclaim {
 // operands, results, immediate and edge targets must exist.
 std::string TypeError(const Module& module, const Function& function, const Inst& inst);
 
-// What is wrong with the parameters and results of a function; empty if nothing.
-std::string SignatureError(const Module& module, FuncId id);
-
 // Whether `value` can be a field of static data.
 bool IsConstant(const Function& function, ValueId value);
 

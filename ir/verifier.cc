@@ -9,6 +9,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/signatures.h"
 #include "reclaim/ir/typing.h"
 
 namespace reclaim {

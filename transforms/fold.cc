@@ -9,6 +9,7 @@
 #include "reclaim/analysis/function_analyses.h"
 #include "reclaim/base/scoped_table.h"
 #include "reclaim/ir/builder.h"
+#include "reclaim/ir/cases.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/scalar.h"
 
@@ -40,7 +41,7 @@ class Folder {
       const Inst& terminator = fn_.Terminator(block);
       for (size_t i = 0; terminator.op != Opcode::kJump && i < terminator.edges.size(); ++i) {
         const BlockId target = terminator.edges[i].target;
-        const std::optional<uint64_t> key = KeyOf(terminator, i);
+        const std::optional<uint64_t> key = KeyOnEdge(module_, fn_, terminator, i);
         if (key && analyses_.flow().predecessors()[target.index].size() == 1)
           learned[target] = {terminator.operands[0], *key};
       }
@@ -49,25 +50,8 @@ class Folder {
   }
 
  private:
-  // What the tested value is on that edge: its bits, or its constructor.
-  std::optional<uint64_t> KeyOf(const Inst& terminator, size_t slot) const {
-    if (terminator.op == Opcode::kBranch) return slot == 0 ? 1 : 0;
-    if (terminator.op == Opcode::kSwitch && slot + 1 == terminator.edges.size())
-      return std::nullopt;
-    const uint64_t key = terminator.edges[slot].key;
-    if (terminator.op == Opcode::kSwitch || key != Edge::kElse) return key;
-    const TypeId type = fn_.TypeOf(terminator.operands[0]);
-    if (type == kAnyType || module_.DataOf(type).ctors.size() != terminator.edges.size())
-      return std::nullopt;
-    uint64_t missing = 0;
-    for (CtorId ctor : module_.DataOf(type).ctors) missing ^= ctor.index;
-    for (size_t i = 0; i < slot; ++i) missing ^= terminator.edges[i].key;
-    return missing;
-  }
-
   std::optional<uint64_t> Known(ValueId value) const {
-    if (const Inst* constant = fn_.DefinedBy(value, Opcode::kConst)) return constant->bits;
-    if (const Inst* construct = fn_.DefinedBy(value, Opcode::kConstruct)) return construct->symbol;
+    if (const std::optional<uint64_t> key = KeyOfValue(fn_, value)) return key;
     return value.index < known_.size() ? known_[value.index] : std::nullopt;
   }
 
@@ -184,10 +168,7 @@ class Folder {
     }
     const Edge* taken = inst.edges.data();
     if (const std::optional<uint64_t> key = Known(inst.operands[0])) {
-      taken = inst.op == Opcode::kBranch
-                  ? &inst.edges[*key != 0 ? 0 : 1]
-                  : &*std::find_if(inst.edges.begin(), inst.edges.end() - 1,
-                                   [&](const Edge& edge) { return edge.key == *key; });
+      taken = &inst.edges[EdgeForKey(inst, *key)];
     } else if (!std::ranges::all_of(inst.edges, [&](const Edge& edge) {
                  return edge.target == taken->target && edge.args == taken->args;
                })) {

@@ -12,10 +12,8 @@ FreshObjects::FreshObjects(const Module& module, const CallGraph& calls, Through
       through_(through),
       values_(module),
       uses_(module.num_functions()),
-      first_result_(module.num_functions()) {
-  uint32_t size = values_.size();
-  for (FuncId id : module.functions())
-    first_result_[id] = std::exchange(size, size + module[id].results.size());
+      results_(module, values_) {
+  const uint32_t size = results_.end();
   supply_.resize(size);
   ForEachFunction(module, [&](FuncId id) { uses_[id] = FindObjectUses(module, module[id]); });
   FindRecursiveTypes();
@@ -66,7 +64,7 @@ void FreshObjects::DescribeUses(FuncId id) {
     const uint32_t from = values_(id, use.value);
     if (use.kind == Kind::kJump) AddFlow(from, values_(id, ValueId(use.target)), use.known, true);
     if (use.kind == Kind::kReturn)
-      AddFlow(from, first_result_[id] + use.target, use.known, through_ == Through::kResults);
+      AddFlow(from, results_(id, use.target), use.known, through_ == Through::kResults);
     if (use.kind == Kind::kArgument)
       AddFlow(from, values_(use.callee, ValueId(use.target)), use.known,
               through_ == Through::kParams && calls_.IsPrivate(use.callee));
@@ -78,8 +76,8 @@ void FreshObjects::DescribeUses(FuncId id) {
   std::ranges::sort(opened);
   for (ValueId param : fn.params()) supply_[values_(id, param)].is_free |= !calls_.IsPrivate(id);
   for (uint32_t i = 0; i < fn.results.size(); ++i) {
-    supply_[first_result_[id] + i].is_free |= fn.is_foreign();
-    supply_[first_result_[id] + i].refused |= fn.results[i].unique && !fn.is_foreign();
+    supply_[results_(id, i)].is_free |= fn.is_foreign();
+    supply_[results_(id, i)].refused |= fn.results[i].unique && !fn.is_foreign();
   }
   for (ValueId value : fn.values())
     supply_[values_(id, value)].refused |= fn[value].convention.unique;
@@ -92,10 +90,10 @@ void FreshObjects::DescribeInst(FuncId id, const Inst& inst, const IdMap<ValueId
   const Function& fn = module_[id];
   const size_t num_results = IsTail(inst.op) ? fn.results.size() : inst.results.size();
   for (uint32_t i = 0; i < num_results; ++i) {
-    const uint32_t result = IsTail(inst.op) ? first_result_[id] + i : values_(id, inst.results[i]);
+    const uint32_t result = IsTail(inst.op) ? results_(id, i) : values_(id, inst.results[i]);
     const bool builds = inst.op == Opcode::kConstruct || inst.op == Opcode::kBox;
     if (IsCall(inst.op)) {
-      AddFlow(first_result_[inst.function()] + i, result, {}, through_ == Through::kResults);
+      AddFlow(results_(inst.function(), i), result, {}, through_ == Through::kResults);
     } else if (inst.op == Opcode::kTailApply) {
       supply_[result].refused = true;
     } else if (inst.op == Opcode::kUndef) {
@@ -150,9 +148,9 @@ bool FreshObjects::RefuseRecursiveData() {
         if (call == nullptr || !calls_.InSameComponent(id, call->function()) ||
             Of(id, inst.operands[k]).fresh.type != module_[inst.ctor()].type)
           continue;
-        supply_[first_result_[call->function()] +
-                (std::ranges::find(call->results, inst.operands[k]) - call->results.begin())]
-            .refused = true;
+        const size_t position =
+            std::ranges::find(call->results, inst.operands[k]) - call->results.begin();
+        supply_[results_(call->function(), position)].refused = true;
         found = true;
       }
     });

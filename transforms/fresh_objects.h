@@ -55,8 +55,7 @@ class FreshObjects {
   const Through through_;
   const ValueNumbering values_;
   IdMap<FuncId, std::vector<ObjectUse>> uses_;
-  // The results of functions are numbered after all values.
-  IdMap<FuncId, uint32_t> first_result_;
+  const ResultNumbering results_;
   IdMap<TypeId, bool> is_recursive_;
   std::vector<Supply> supply_;
   std::vector<Flow> flows_;

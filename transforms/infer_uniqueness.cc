@@ -41,18 +41,12 @@ int64_t MarkUniqueTypes(Module& module) {
 class UniqueValues {
  public:
   explicit UniqueValues(Module& module)
-      : module_(module),
-        calls_(module),
-        values_(module),
-        first_result_(module.num_functions()),
-        size_(values_.size()) {
-    for (FuncId id : module.functions())
-      first_result_[id] = std::exchange(size_, size_ + module[id].results.size());
+      : module_(module), calls_(module), values_(module), results_(module, values_) {
     for (FuncId id : module.functions()) Describe(id);
   }
 
   int64_t Run() && {
-    const Digraph flows(size_, flows_);
+    const Digraph flows(results_.end(), flows_);
     const std::vector<bool> doubted = ReachableFrom(flows, std::move(doubts_));
     std::vector<uint32_t> relied_on;
     int64_t removed = 0;
@@ -74,7 +68,7 @@ class UniqueValues {
       for (ValueId value : fn.values())
         fn[value].convention.unique |= fn[value].block.valid() && is_relied_on[values_(id, value)];
       for (size_t i = 0; i < fn.results.size(); ++i)
-        fn.results[i].unique |= is_relied_on[first_result_[id] + i];
+        fn.results[i].unique |= is_relied_on[results_(id, i)];
     }
     return removed;
   }
@@ -90,7 +84,7 @@ class UniqueValues {
     }
     for (uint32_t i = 0; i < fn.results.size(); ++i) {
       if (fn.linkage != Linkage::kInternal || fn.results[i].borrowed_from >= 0)
-        doubts_.push_back(first_result_[id] + i);
+        doubts_.push_back(results_(id, i));
     }
     fn.ForEachInst([&](const Inst& inst) { Describe(id, inst); });
   }
@@ -106,14 +100,12 @@ class UniqueValues {
       if (IsCall(inst.op))
         flows_.push_back({values_(id, inst.operands[i]),
                           values_(inst.function(), module_[inst.function()].params()[i])});
-      if (inst.op == kReturn)
-        flows_.push_back({values_(id, inst.operands[i]), first_result_[id] + i});
+      if (inst.op == kReturn) flows_.push_back({values_(id, inst.operands[i]), results_(id, i)});
     }
     for (uint32_t i = 0; i < (IsTail(inst.op) ? fn.results.size() : inst.results.size()); ++i) {
-      const uint32_t result =
-          IsTail(inst.op) ? first_result_[id] + i : values_(id, inst.results[i]);
+      const uint32_t result = IsTail(inst.op) ? results_(id, i) : values_(id, inst.results[i]);
       if (IsCall(inst.op)) {
-        flows_.push_back({first_result_[inst.function()] + i, result});
+        flows_.push_back({results_(inst.function(), i), result});
       } else if (inst.op == kFill) {
         flows_.push_back({values_(id, inst.operands[1]), result});
       } else if (inst.op != kConstruct || inst.has(kConstant | kOnStack)) {
@@ -125,8 +117,7 @@ class UniqueValues {
   Module& module_;
   const CallGraph calls_;
   const ValueNumbering values_;
-  IdMap<FuncId, uint32_t> first_result_;
-  uint32_t size_;
+  const ResultNumbering results_;
   std::vector<Arc> flows_;
   std::vector<uint32_t> doubts_;
 };

@@ -17,16 +17,12 @@ class Pruner {
         calls_(module),
         effects_(module),
         values_(module),
-        first_result_(module.num_functions()),
-        size_(values_.size()) {
-    for (FuncId id : module.functions())
-      first_result_[id] = std::exchange(size_, size_ + module[id].results.size());
-  }
+        results_(module, values_) {}
 
   PruneSignaturesStats Run() && {
-    is_removable_.resize(size_);
+    is_removable_.resize(results_.end());
     for (FuncId id : module_.functions()) Describe(id);
-    live_ = ReachableFrom(Digraph(size_, needs_), std::move(roots_));
+    live_ = ReachableFrom(Digraph(results_.end(), needs_), std::move(roots_));
     IdMap<FuncId, ValueList> params(module_.num_functions());
     for (FuncId id : module_.functions()) params[id] = module_[id].params();
     for (FuncId id : module_.functions()) {
@@ -39,12 +35,12 @@ class Pruner {
       fn.ForEachInst([&](Inst& inst) {
         const FuncId callee = inst.function();
         if (inst.op == Opcode::kReturn)
-          Filter(inst.operands, [&](size_t i) { return first_result_[id] + i; });
+          Filter(inst.operands, [&](size_t i) { return results_(id, i); });
         if (!IsCall(inst.op)) return;
         Filter(inst.operands, [&](size_t i) { return values_(callee, params[callee][i]); });
-        Filter(inst.results, [&](size_t i) { return first_result_[callee] + i; });
+        Filter(inst.results, [&](size_t i) { return results_(callee, i); });
       });
-      stats_.results_removed += Filter(fn.results, [&](size_t i) { return first_result_[id] + i; });
+      stats_.results_removed += Filter(fn.results, [&](size_t i) { return results_(id, i); });
       stats_.params_removed +=
           Filter(fn[Function::kEntry].params, [&](size_t i) { return values_(id, params[id][i]); });
     }
@@ -58,8 +54,7 @@ class Pruner {
     for (ValueId param : fn.params()) {
       if (is_fixed) roots_.push_back(values_(id, param));
     }
-    for (uint32_t i = 0; is_fixed && i < fn.results.size(); ++i)
-      roots_.push_back(first_result_[id] + i);
+    for (uint32_t i = 0; is_fixed && i < fn.results.size(); ++i) roots_.push_back(results_(id, i));
     fn.ForEachInst([&](const Inst& inst) {
       const bool calls_body = IsCall(inst.op) && !module_[inst.function()].is_foreign();
       const bool is_removable =
@@ -71,8 +66,7 @@ class Pruner {
           needs_.push_back(
               {values_(inst.function(), module_[inst.function()].params()[i]), operand});
         } else if (inst.op == Opcode::kReturn || is_removable) {
-          needs_.push_back(
-              {is_removable ? values_(id, inst.result()) : first_result_[id] + i, operand});
+          needs_.push_back({is_removable ? values_(id, inst.result()) : results_(id, i), operand});
         } else {
           roots_.push_back(operand);
         }
@@ -87,14 +81,14 @@ class Pruner {
 
   void DescribeResults(FuncId id, const Inst& inst) {
     for (uint32_t i = 0; inst.op == Opcode::kCall && i < inst.results.size(); ++i)
-      needs_.push_back({values_(id, inst.results[i]), first_result_[inst.function()] + i});
+      needs_.push_back({values_(id, inst.results[i]), results_(inst.function(), i)});
     // Both sides of a tail call keep the same results.
     for (uint32_t i = 0; IsTail(inst.op) && i < module_[id].results.size(); ++i) {
       if (inst.op == Opcode::kTailApply) {
-        roots_.push_back(first_result_[id] + i);
+        roots_.push_back(results_(id, i));
         continue;
       }
-      needs_.push_back({first_result_[id] + i, first_result_[inst.function()] + i});
+      needs_.push_back({results_(id, i), results_(inst.function(), i)});
       needs_.push_back({needs_.back().to, needs_.back().from});
     }
   }
@@ -113,8 +107,7 @@ class Pruner {
   const CallGraph calls_;
   const Effects effects_;
   const ValueNumbering values_;
-  IdMap<FuncId, uint32_t> first_result_;
-  uint32_t size_;
+  const ResultNumbering results_;
   std::vector<Arc> needs_;
   std::vector<uint32_t> roots_;
   std::vector<bool> is_removable_, live_;

@@ -18,8 +18,9 @@ struct RemoveBoundsChecksStats {
 //
 //   %a = blank %n; ... %d = dim 0 %a           %a = blank %n; ...
 //   branch (lt %i, %d) ...               =>    branch (lt %i, %n) ...
-//   %x = index %a, %i                          %x = index[in_bounds] %a, %i      if %i counts up
-//   from 0
+//   %x = index %a, %i                          %x = index[in_bounds] %a, %i
+//
+// That holds if %i counts up from 0.
 //
 // Needs: the closed or buffered stage.
 // Costs: near linear.

@@ -9,6 +9,7 @@
 #include "reclaim/analysis/function_analyses.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
+#include "reclaim/ir/cases.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/scalar.h"
 #include "reclaim/ir/typing.h"
@@ -28,9 +29,7 @@ std::optional<size_t> Decide(const Function& fn, const Edge& edge) {
   const auto known = [&](ValueId value) -> std::optional<uint64_t> {
     if (fn[value].block == edge.target)
       value = edge.args[std::ranges::find(target.params, value) - target.params.begin()];
-    if (const Inst* constant = fn.DefinedBy(value, Opcode::kConst)) return constant->bits;
-    const Inst* construct = fn.DefinedBy(value, Opcode::kConstruct);
-    return construct == nullptr ? std::nullopt : std::optional<uint64_t>(construct->symbol);
+    return KeyOfValue(fn, value);
   };
   std::optional<uint64_t> key = known(test.operands[0]);
   if (const InstId id = fn[test.operands[0]].inst;
@@ -41,11 +40,7 @@ std::optional<size_t> Decide(const Function& fn, const Edge& edge) {
     if (left && right)
       key = EvaluateScalar(fn[id].op, IsScalar(type) ? type : kU64Type, *left, *right);
   }
-  if (!key) return std::nullopt;
-  if (test.op == Opcode::kBranch) return *key != 0 ? 0 : 1;
-  return std::find_if(test.edges.begin(), test.edges.end() - 1,
-                      [&](const Edge& way) { return way.key == *key; }) -
-         test.edges.begin();
+  return key ? std::optional(EdgeForKey(test, *key)) : std::nullopt;
 }
 
 // Passes the values of the chosen blocks to other blocks through slots.

@@ -4,9 +4,10 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "reclaim/driver/c_compiler.h"
+#include "reclaim/driver/files.h"
 #include "reclaim/driver/passes.h"
 #include "reclaim/driver/pipeline.h"
-#include "reclaim/driver/system.h"
+#include "reclaim/driver/process.h"
 #include "reclaim/tools/testing/trial.h"
 
 namespace reclaim {

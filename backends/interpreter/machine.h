@@ -14,7 +14,7 @@
 namespace reclaim::interpreter {
 
 // The state of `Interpret`. Control and calls are in interpreter.cc, values and objects in
-// instructions.cc.
+// instructions.cc, and arrays in arrays.cc.
 class Machine {
  public:
   Machine(const Module& module, const InterpreterOptions& options);

@@ -6,7 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "reclaim/driver/faults.h"
 #include "reclaim/driver/flags.h"
-#include "reclaim/driver/system.h"
+#include "reclaim/driver/litter.h"
 #include "reclaim/tools/fuzz/campaign.h"
 #include "reclaim/tools/fuzz/generator.h"
 

@@ -6,8 +6,8 @@
 
 #include "absl/strings/numbers.h"
 #include "reclaim/base/status.h"
+#include "reclaim/driver/files.h"
 #include "reclaim/driver/flags.h"
-#include "reclaim/driver/system.h"
 #include "reclaim/ir/text/parser.h"
 #include "reclaim/tools/fuzz/mutants.h"
 
