@@ -1,39 +1,32 @@
 #include "reclaim/analysis/call_graph.h"
 
 namespace reclaim {
-namespace {
-
-Digraph Callees(const Module& module) {
-  std::vector<Arc> arcs;
-  for (FuncId id : module.functions()) {
-    module[id].ForEachInst([&](const Inst& inst) {
-      if (IsCall(inst.op)) arcs.push_back({id.index, inst.symbol});
-    });
-  }
-  return {module.num_functions(), arcs};
-}
-
-}  // namespace
-
 CallGraph::CallGraph(const Module& module)
-    : callees_(Callees(module)),
-      components_(callees_),
-      sites_(module.num_functions()),
+    : components_(callees_),
       closure_target_(module.num_functions()),
       private_(module.num_functions()) {
+  std::vector<Arc> arcs;
+  std::vector<InstId> calls;
   for (FuncId id : module.functions()) {
     const Function& fn = module[id];
     for (BlockId block : fn.blocks()) {
       for (InstId inst : fn[block].insts) {
-        if (IsCall(fn[inst].op)) sites_[fn[inst].function()].push_back({id, inst});
         if (fn[inst].op == Opcode::kClosure) closure_target_[fn[inst].function()] = true;
+        if (!IsCall(fn[inst].op)) continue;
+        arcs.push_back({id.index, fn[inst].symbol});
+        calls.push_back(inst);
       }
     }
+    private_[id] = fn.linkage == Linkage::kInternal && id != module.main;
   }
-  for (FuncId id : module.functions()) {
-    private_[id] =
-        module[id].linkage == Linkage::kInternal && id != module.main && !closure_target_[id];
-  }
+  callees_ = Digraph(module.num_functions(), arcs);
+  components_ = Components(callees_);
+  callers_ = callees_.Reversed();
+  sites_.resize(calls.size());
+  std::vector<uint32_t> seen(module.num_functions());
+  for (size_t i = 0; i < arcs.size(); ++i)
+    sites_[callers_.ArcIndex(arcs[i].to, seen[arcs[i].to]++)] = {FuncId(arcs[i].from), calls[i]};
+
   for (GlobalId id : module.globals()) private_[module[id].initializer] = false;
 }
 

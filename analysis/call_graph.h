@@ -26,7 +26,9 @@ class CallGraph {
 
   // One arc per call.
   const Digraph& callees() const { return callees_; }
-  absl::Span<const Site> CallSites(FuncId callee) const { return sites_[callee]; }
+  absl::Span<const Site> CallSites(FuncId callee) const {
+    return {sites_.data() + callers_.ArcIndex(callee.index, 0), callers_[callee.index].size()};
+  }
   // Callees come before their callers.
   const Components& components() const { return components_; }
   bool IsRecursive(FuncId function) const { return components_.IsCyclic(function.index); }
@@ -38,12 +40,14 @@ class CallGraph {
 
   bool IsClosureTarget(FuncId function) const { return closure_target_[function]; }
   // Whether it has a body and all its callers are known calls, so that its signature may change.
-  bool IsPrivate(FuncId function) const { return private_[function]; }
+  bool IsPrivate(FuncId function) const { return private_[function] && !closure_target_[function]; }
 
  private:
   Digraph callees_;
   Components components_;
-  IdMap<FuncId, std::vector<Site>> sites_;
+  Digraph callers_;
+  // One for each arc of `callers_`.
+  std::vector<Site> sites_;
   IdMap<FuncId, bool> closure_target_;
   IdMap<FuncId, bool> private_;
 };

@@ -6,6 +6,11 @@
 
 namespace reclaim {
 std::vector<Diagnostic> FindHeapCycles(const Module& module) {
+  bool memory_holds_references = false;
+  for (TypeId type : module.types())
+    memory_holds_references |=
+        module.Is(type, TypeKind::kPointer) && module.IsReference(module[type].element);
+  if (!memory_holds_references) return {};
   const Components components(Holdings(module));
   std::vector<Diagnostic> warnings;
   for (FuncId id : module.functions()) {

@@ -19,6 +19,8 @@ class Schedule {
       if (std::ranges::count(options_.disabled, name) > 0) continue;
       passes.push_back(*std::ranges::find(AllPasses(), name, &Pass::name));
       passes.back().if_fired = if_fired;
+      // `simplify` also tidies up after changes that no pass counts, such as demoted tail calls.
+      passes.back().waits_for_change = name != "simplify";
     }
   }
 

@@ -66,14 +66,39 @@ size_t CountInstructions(const Module& module) {
   return count;
 }
 
-std::vector<FuncId> FunctionsWith(const Module& module, Opcode op) {
+bool HasAny(const Function& function, absl::Span<const Opcode> ops) {
+  for (BlockId block : function.blocks()) {
+    for (InstId id : function[block].insts) {
+      if (std::ranges::count(ops, function[id].op) > 0) return true;
+    }
+  }
+  return false;
+}
+
+bool HasType(const Module& module, TypeKind kind) {
+  for (TypeId type : module.types()) {
+    if (module.Is(type, kind)) return true;
+  }
+  return false;
+}
+
+std::vector<FuncId> FunctionsWith(const Module& module, absl::Span<const Opcode> ops) {
+  // Types are few, and often show that the code need not be read.
+  const auto is_possible = [&](Opcode op) {
+    if (op == Opcode::kSlot || op == Opcode::kAlloc) return HasType(module, TypeKind::kPointer);
+    if (op == Opcode::kConstruct || op == Opcode::kTake) return module.num_ctors() > 0;
+    return !IsArrayOp(op) || op == Opcode::kSize || HasType(module, TypeKind::kArray);
+  };
   std::vector<FuncId> found;
+  if (std::ranges::none_of(ops, is_possible)) return found;
   for (FuncId id : module.functions()) {
-    bool has = false;
-    module[id].ForEachInst([&](const Inst& inst) { has |= inst.op == op; });
-    if (has) found.push_back(id);
+    if (HasAny(module[id], ops)) found.push_back(id);
   }
   return found;
+}
+
+std::vector<FuncId> FunctionsWith(const Module& module, Opcode op) {
+  return FunctionsWith(module, absl::MakeConstSpan(&op, 1));
 }
 
 ValueId Substitution::operator()(ValueId value) {
@@ -208,7 +233,15 @@ BlockId CloneBlocks(const Function& source, Function& destination) {
 }
 
 void Compact(Function& function) {
-  Function compacted(static_cast<const FunctionHeader&>(function));
+  size_t blocks = 0, values = 0;
+  for (BlockId block : function.blocks()) {
+    blocks += function[block].insts.empty() ? 0 : 1;
+    values += function[block].params.size();
+    for (InstId id : function[block].insts) values += function[id].results.size();
+  }
+  // A little spare room keeps the retains and releases that come later in the same piece.
+  const auto roomy = [](size_t count) { return count + count / 8 + 2; };
+  Function compacted(function, roomy(blocks), roomy(CountInstructions(function)), roomy(values));
   CopyBlocks(function, compacted, Function::kEntry);
   function = std::move(compacted);
 }

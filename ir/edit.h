@@ -18,7 +18,11 @@ Digraph SuccessorGraph(const Function& function);
 size_t CountInstructions(const Function& function);
 size_t CountInstructions(const Module& module);
 
+// For a pass to see whether it has anything to do, before it pays for an analysis.
+bool HasAny(const Function& function, absl::Span<const Opcode> ops);
+bool HasType(const Module& module, TypeKind kind);
 // The functions that have such an instruction.
+std::vector<FuncId> FunctionsWith(const Module& module, absl::Span<const Opcode> ops);
 std::vector<FuncId> FunctionsWith(const Module& module, Opcode op);
 
 // Values that stand for others. A pass collects these as it goes, and applies them in one sweep.

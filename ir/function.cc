@@ -6,6 +6,11 @@ namespace reclaim {
 
 Function::Function(FunctionHeader header) : FunctionHeader(std::move(header)) { AddBlock(); }
 
+Function::Function(FunctionHeader header, size_t blocks, size_t insts, size_t values)
+    : FunctionHeader(std::move(header)), blocks_(blocks), insts_(insts), values_(values) {
+  AddBlock();
+}
+
 BlockId Function::AddBlock(NameId block_name) { return blocks_.Add({.name = block_name}); }
 
 ValueId Function::AddValue(Value value) { return values_.Add(value); }

@@ -121,6 +121,8 @@ class Function : public FunctionHeader {
   static constexpr BlockId kEntry = BlockId(0);
 
   explicit Function(FunctionHeader header);
+  // With room for so many blocks, instructions and values in one piece each.
+  Function(FunctionHeader header, size_t blocks, size_t insts, size_t values);
 
   Block& operator[](BlockId id) { return blocks_[id]; }
   Inst& operator[](InstId id) { return insts_[id]; }
@@ -172,6 +174,8 @@ class Function : public FunctionHeader {
   }
 
  private:
+  friend class Module;
+
   StableVector<BlockId, Block> blocks_;
   StableVector<InstId, Inst> insts_;
   StableVector<ValueId, Value> values_;

@@ -117,6 +117,22 @@ TypeId Module::AddOpaque(OpaqueType opaque) {
 
 FuncId Module::AddFunction(Function function) { return functions_.Add(std::move(function)); }
 
+// Each step follows pointers that an earlier call has asked for.
+void Module::PrefetchAfter(size_t function) const {
+  constexpr size_t kStep = 3, kFewFunctions = 1000, kMaxBlocks = 6;
+  if (num_functions() < kFewFunctions || function + 3 * kStep >= num_functions()) return;
+  const Function& far = functions_[FuncId(function + 3 * kStep)];
+  __builtin_prefetch(&far.blocks_);
+  __builtin_prefetch(&far.values_);
+  const Function& middle = functions_[FuncId(function + 2 * kStep)];
+  middle.blocks_.Prefetch();
+  middle.insts_.Prefetch();
+  middle.values_.Prefetch();
+  const Function& near = functions_[FuncId(function + kStep)];
+  for (BlockId block : IdRange<BlockId>(std::min(near.num_blocks(), kMaxBlocks)))
+    __builtin_prefetch(near[block].insts.data());
+}
+
 FuncId Module::FindFunction(std::string_view name) const {
   for (FuncId id : functions()) {
     if ((*this)[functions_[id].name] == name) return id;
@@ -126,7 +142,8 @@ FuncId Module::FindFunction(std::string_view name) const {
 
 void Module::KeepFunctions(const std::vector<bool>& kept) {
   if (std::find(kept.begin(), kept.end(), false) == kept.end()) return;
-  StableVector<FuncId, Function> old = std::exchange(functions_, {});
+  StableVector<FuncId, Function> old =
+      std::exchange(functions_, StableVector<FuncId, Function>(kept.size()));
   IdMap<FuncId, FuncId> renamed(old.size());
   for (FuncId id : IdRange<FuncId>(old.size())) {
     if (kept[id.index]) renamed[id] = functions_.Add(std::move(old[id]));

@@ -142,7 +142,23 @@ class Module {
   IdRange<CtorId> ctors() const { return IdRange<CtorId>(ctors_.size()); }
   IdRange<OpaqueId> opaques() const { return IdRange<OpaqueId>(opaques_.size()); }
   IdRange<GlobalId> globals() const { return IdRange<GlobalId>(globals_.size()); }
-  IdRange<FuncId> functions() const { return IdRange<FuncId>(functions_.size()); }
+  // A sweep over many small functions would wait for memory at each, so this range loads ahead.
+  class FunctionRange : public IdRange<FuncId> {
+   public:
+    struct Iterator : IdRange<FuncId>::Iterator {
+      void operator++() { module->PrefetchAfter(++index); }
+      const Module* module;
+    };
+
+    explicit FunctionRange(const Module& module)
+        : IdRange(module.num_functions()), module_(&module) {}
+    Iterator begin() const { return {IdRange::begin(), module_}; }
+    Iterator end() const { return {IdRange::end(), module_}; }
+
+   private:
+    const Module* module_;
+  };
+  FunctionRange functions() const { return FunctionRange(*this); }
 
   // The first function of that name, if any. Takes linear time.
   FuncId FindFunction(std::string_view name) const;
@@ -157,6 +173,8 @@ class Module {
 
  private:
   struct Indexes;
+
+  void PrefetchAfter(size_t function) const;
 
   StableVector<NameId, std::string> names_;
   StableVector<TypeId, Type> types_;

@@ -12,6 +12,8 @@ namespace {
 
 using Edit = OwnershipEdits::Edit;
 
+constexpr std::string_view kCleanUpName = "clean_up";
+
 class Applier {
  public:
   Applier(Module& module, Function& function, const DominatorTree& dominators,
@@ -59,7 +61,7 @@ class Applier {
   void AddCleanUp(const OwnershipEdits::CleanUp& clean_up) {
     const Inst& exit = fn_.Terminator(clean_up.exit);
     const size_t slot = clean_up.place - fn_[clean_up.exit].insts.size();
-    const BlockId block = clean_up_blocks_.emplace_back(fn_.AddBlock(module_.Intern("clean_up")));
+    const BlockId block = clean_up_blocks_.emplace_back(fn_.AddBlock(module_.Intern(kCleanUpName)));
     const ValueList& passed = exit.edges.empty() ? exit.operands : exit.edges[slot].args;
     for (ValueId value : passed) fn_.AddParam(block, fn_.TypeOf(value));
     build_.block = block;
@@ -174,6 +176,8 @@ class Applier {
 };
 
 }  // namespace
+
+void PrepareForOwnershipEdits(Module& module) { module.Intern(kCleanUpName); }
 
 EditCounts ApplyOwnershipEdits(Module& module, Function& function, const DominatorTree& dominators,
                                const OwnershipEdits& edits) {

@@ -53,6 +53,9 @@ struct EditCounts {
   int64_t edges_split = 0;
 };
 
+// After this, `ApplyOwnershipEdits` adds nothing to the module, and so can run on several threads.
+void PrepareForOwnershipEdits(Module& module);
+
 // Carries the edits out, splitting edges where it must. `dominators` is the function's tree.
 EditCounts ApplyOwnershipEdits(Module& module, Function& function, const DominatorTree& dominators,
                                const OwnershipEdits& edits);

@@ -18,14 +18,33 @@ void ParallelFor(size_t count, int jobs, absl::FunctionRef<void(size_t)> visit) 
   work();
 }
 
-void ForEachFunction(const Module& module, absl::FunctionRef<void(FuncId)> visit) {
-  // Functions are small, so a thread takes several at a time.
+namespace {
+
+// Functions are small, so a thread takes several at a time.
+void ForEachInBatches(size_t count, int jobs, absl::FunctionRef<void(size_t)> visit) {
   constexpr size_t kBatch = 8;
-  const size_t count = module.num_functions();
-  ParallelFor((count + kBatch - 1) / kBatch, module.jobs, [&](size_t batch) {
+  ParallelFor((count + kBatch - 1) / kBatch, jobs, [&](size_t batch) {
     for (size_t index = batch * kBatch; index < std::min(count, (batch + 1) * kBatch); ++index)
-      visit(FuncId(index));
+      visit(index);
   });
+}
+
+}  // namespace
+
+void ForEachFunction(const Module& module, absl::FunctionRef<void(FuncId)> visit) {
+  if (module.jobs > 1)
+    return ForEachInBatches(module.num_functions(), module.jobs,
+                            [&](size_t i) { visit(FuncId(i)); });
+  for (FuncId id : module.functions()) visit(id);
+}
+
+void ForEachFunction(const Module& module, absl::Span<const FuncId> functions,
+                     absl::FunctionRef<void(FuncId)> visit) {
+  ForEachInBatches(functions.size(), module.jobs, [&](size_t i) { visit(functions[i]); });
+}
+
+void Tally(int64_t& total, int64_t count) {
+  if (count != 0) std::atomic_ref(total).fetch_add(count, std::memory_order_relaxed);
 }
 
 }  // namespace reclaim

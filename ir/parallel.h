@@ -10,6 +10,13 @@ namespace reclaim {
 // own function, read the signatures of others, and add nothing to the module.
 void ForEachFunction(const Module& module, absl::FunctionRef<void(FuncId)> visit);
 
+// The same for some of the functions.
+void ForEachFunction(const Module& module, absl::Span<const FuncId> functions,
+                     absl::FunctionRef<void(FuncId)> visit);
+
+// Adds to a count that visits share.
+void Tally(int64_t& total, int64_t count);
+
 // Calls `visit` once with each number below `count`, on up to `jobs` threads.
 void ParallelFor(size_t count, int jobs, absl::FunctionRef<void(size_t)> visit);
 

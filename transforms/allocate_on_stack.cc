@@ -10,6 +10,7 @@
 #include "reclaim/analysis/layout.h"
 #include "reclaim/analysis/numbering.h"
 #include "reclaim/base/status.h"
+#include "reclaim/ir/edit.h"
 #include "reclaim/ir/ownership.h"
 #include "reclaim/ir/sites.h"
 
@@ -211,11 +212,12 @@ absl::StatusOr<AllocateOnStackStats> AllocateOnStack(Module& module, Remarks* re
   if (module.target.heap_only && remarks == nullptr) return stats;
   const Layouts layouts(module);
   // A checked block carries what the checks need.
-  for (FuncId id : module.functions())
-    stats.blocks += module.target.checked || module.target.heap_only
-                        ? 0
-                        : MoveBlocks(module, module[id], layouts, remarks);
-  stats.objects = ObjectMover(module, layouts, remarks).Run();
+  if (!module.target.checked && !module.target.heap_only) {
+    for (FuncId id : FunctionsWith(module, Opcode::kAlloc))
+      stats.blocks += MoveBlocks(module, module[id], layouts, remarks);
+  }
+  if (remarks != nullptr || !FunctionsWith(module, {Opcode::kConstruct, Opcode::kClosure}).empty())
+    stats.objects = ObjectMover(module, layouts, remarks).Run();
   return stats;
 }
 

@@ -7,28 +7,40 @@
 #include "reclaim/transforms/bufferize_arrays.h"
 
 namespace reclaim {
+namespace {
+
+int64_t AllocateSlots(Module& module, Function& fn) {
+  Builder build(module, fn);
+  int64_t allocated = 0;
+  for (BlockId block : fn.blocks()) {
+    for (InstId id : build.Reopen(block)) {
+      if (Inst& inst = fn[id]; inst.op == Opcode::kSlot) {
+        build.location = inst.location;
+        inst.op = Opcode::kAlloc;
+        inst.flags = kImplicit;
+        inst.operands = {build.Int(1)};
+        ++allocated;
+      }
+      build.Keep(id);
+    }
+  }
+  return allocated;
+}
+
+}  // namespace
+
 absl::StatusOr<BufferizeStats> Bufferize(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, "bufferize", Stage::kClosed, Stage::kClosed));
   RemoveUnreachableCode(module);
   const TailGroups tails(module);
   BufferizeStats stats;
+  for (FuncId id : FunctionsWith(module, Opcode::kSlot))
+    stats.slots_allocated += AllocateSlots(module, module[id]);
   for (FuncId id : module.functions()) {
     Function& fn = module[id];
-    Builder build(module, fn);
     for (BlockId block : fn.blocks()) {
-      if (fn[block].insts.empty()) continue;
-      for (InstId inst_id : build.Reopen(block)) {
-        Inst& inst = fn[inst_id];
-        if (inst.op == Opcode::kSlot) {
-          build.location = inst.location;
-          inst.op = Opcode::kAlloc;
-          inst.flags = kImplicit;
-          inst.operands = {build.Int(1)};
-          ++stats.slots_allocated;
-        }
-        build.Keep(inst_id);
-      }
-      if (IsTail(fn.Terminator(block).op) && !tails.IsOnCycle(id, fn.Terminator(block))) {
+      if (!fn[block].insts.empty() && IsTail(fn.Terminator(block).op) &&
+          !tails.IsOnCycle(id, fn.Terminator(block))) {
         DemoteTailCall(fn, block);
         ++stats.tail_calls_demoted;
       }

@@ -321,6 +321,7 @@ class ArrayRewriter {
 }  // namespace
 
 void BufferizeArrays(Module& module, BufferizeStats& stats, Remarks* remarks) {
+  if (!HasType(module, TypeKind::kArray)) return;
   std::vector<FuncId> functions;
   for (FuncId id : module.functions()) {
     if (HasArrays(module, module[id])) functions.push_back(id);

@@ -12,6 +12,7 @@
 #include "reclaim/base/worklist.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/parallel.h"
 #include "reclaim/transforms/pass_slots_in.h"
 
 namespace reclaim {
@@ -43,8 +44,8 @@ class Promoter {
     if (slots_.empty()) return {};
     PlacePhis();
     Rename();
-    stats.slots_promoted += std::ssize(slots_);
-    stats.params_added += MakeParams();
+    Tally(stats.slots_promoted, std::ssize(slots_));
+    Tally(stats.params_added, MakeParams());
     return Rewrite();
   }
 
@@ -235,13 +236,14 @@ absl::StatusOr<ConstructSsaStats> ConstructSsa(Module& module) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, "construct-ssa", Stage::kOpen, Stage::kClosed));
   RemoveUnreachableCode(module);
   ConstructSsaStats stats;
+  if (FunctionsWith(module, Opcode::kSlot).empty()) return stats;
   SlotUses uses(module);
   if (uses.any_read_inside()) {
     stats.slots_passed_in = PassSlotsIn(module);
     uses = SlotUses(module);
   }
   IdMap<FuncId, Substitution> loads(module.num_functions());
-  for (FuncId id : module.functions()) loads[id] = Promoter(module, id, uses).Run(stats);
+  ForEachFunction(module, [&](FuncId id) { loads[id] = Promoter(module, id, uses).Run(stats); });
   for (FuncId id : module.functions()) {
     if (!module[id].parent.valid()) continue;
     module[id].ForEachInst([&](Inst& inst) {

@@ -99,35 +99,29 @@ absl::StatusOr<CountReferencesStats> CountReferences(Module& module) {
   RECLAIM_RETURN_IF_ERROR(
       RequireStage(module, "count-references", Stage::kBuffered, Stage::kBuffered));
   RemoveUnreachableCode(module);
-  DetachBorrowingExports(module);
-  WrapBorrowingClosures(module);
-  KeepTailCallsFromBorrowing(module);
+  bool borrows = false;
+  for (FuncId id : module.functions()) borrows |= BorrowsSomething(module, module[id]);
+  if (borrows) {
+    DetachBorrowingExports(module);
+    WrapBorrowingClosures(module);
+    KeepTailCallsFromBorrowing(module);
+  }
+  PrepareForOwnershipEdits(module);
+  CountReferencesStats stats;
   ForEachFunction(module, [&](FuncId id) {
     Function& fn = module[id];
+    if (fn.is_foreign()) return;
     RemoveInstructions(fn, [&](const Inst& inst) {
       return inst.op == Opcode::kFree && IsCounted(module, fn, inst.operands[0]);
     });
-  });
-  // Placement reads the signatures of callees, so it ends for all before any is edited.
-  std::vector<OwnershipEdits> edits(module.num_functions());
-  std::vector<std::optional<DominatorTree>> dominators(module.num_functions());
-  ForEachFunction(module, [&](FuncId id) {
-    const Function& fn = module[id];
-    if (fn.is_foreign()) return;
     FunctionAnalyses analyses(fn);
-    edits[id.index] = PlaceOwnership(
+    const OwnershipEdits edits = PlaceOwnership(
         module, fn, analyses, [&](ValueId value) { return !module[fn.TypeOf(value)].is_static; });
-    dominators[id.index].emplace(static_cast<const DominatorTree&>(analyses.dominance()));
+    const EditCounts counts = ApplyOwnershipEdits(module, fn, analyses.dominance(), edits);
+    Tally(stats.retains, counts.retains);
+    Tally(stats.releases, counts.releases);
+    Tally(stats.edges_split, counts.edges_split);
   });
-  CountReferencesStats stats;
-  for (FuncId id : module.functions()) {
-    if (module[id].is_foreign()) continue;
-    const EditCounts counts = ApplyOwnershipEdits(module, module[id], *dominators[id.index],
-                                                  std::exchange(edits[id.index], {}));
-    stats.retains += counts.retains;
-    stats.releases += counts.releases;
-    stats.edges_split += counts.edges_split;
-  }
   module.stage = Stage::kExplicit;
   return stats;
 }

@@ -225,6 +225,7 @@ absl::StatusOr<FreeStaticallyStats> FreeStatically(Module& module,
                                                    Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(
       RequireStage(module, "free-statically", Stage::kBuffered, Stage::kBuffered));
+  if (!HasType(module, TypeKind::kPointer)) return FreeStaticallyStats();
   RemoveUnreachableCode(module);
   return StaticFrees(module, options, remarks).Run();
 }

@@ -12,6 +12,7 @@
 #include "reclaim/analysis/last_use.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/parallel.h"
 
 namespace reclaim {
 namespace {
@@ -251,10 +252,10 @@ absl::StatusOr<HoistAllocationsStats> HoistAllocations(Module& module) {
   const Effects effects(module);
   const std::vector<bool> holds_array =
       MayHold(module, [&](TypeId type) { return module.Is(type, TypeKind::kArray); });
-  for (FuncId id : functions) {
+  ForEachFunction(module, functions, [&](FuncId id) {
     RemoveUnreachableBlocks(module[id]);
-    stats.destinations_hoisted += Hoister(module, module[id], effects, holds_array).Run();
-  }
+    Tally(stats.destinations_hoisted, Hoister(module, module[id], effects, holds_array).Run());
+  });
   return stats;
 }
 

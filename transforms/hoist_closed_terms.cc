@@ -26,7 +26,8 @@ class Hoister {
 
   int64_t Run(FuncId id) {
     Function& fn = module_[id];
-    if (fn.is_foreign() || is_initializer_[id]) return 0;
+    if (is_initializer_[id]) return 0;
+    RemoveUnreachableBlocks(fn);
     terms_ = IdMap<ValueId, Term>(fn.num_values());
     std::vector<InstId> order;
     for (uint32_t node : DepthFirstSearch(SuccessorGraph(fn), 0).preorder) {
@@ -44,6 +45,7 @@ class Hoister {
       Hoist(fn, fn[inst]);
       ++hoisted;
     }
+    if (hoisted == 0) return 0;
     RemoveInstructions(fn, [&](const Inst& inst) {
       return inst.results.size() == 1 && terms_[inst.result()].fate == Fate::kMoved;
     });
@@ -190,10 +192,16 @@ absl::StatusOr<HoistClosedTermsStats> HoistClosedTerms(Module& module,
                                                        Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(
       RequireStage(module, "hoist-closed-terms", Stage::kClosed, Stage::kClosed));
-  RemoveUnreachableCode(module);
-  Hoister hoister(module, options, remarks);
+  std::vector<Opcode> roots;
+  if (options.objects) roots = {Opcode::kConstruct, Opcode::kClosure, Opcode::kBox};
+  bool has_pure = false;
+  for (FuncId id : module.functions()) has_pure |= module[id].pure;
+  if (has_pure) roots.push_back(Opcode::kCall);
+  const std::vector<FuncId> functions = FunctionsWith(module, roots);
   HoistClosedTermsStats stats;
-  for (FuncId id : module.functions()) stats.terms_hoisted += hoister.Run(id);
+  if (functions.empty()) return stats;
+  Hoister hoister(module, options, remarks);
+  for (FuncId id : functions) stats.terms_hoisted += hoister.Run(id);
   return stats;
 }
 

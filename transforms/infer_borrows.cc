@@ -249,6 +249,12 @@ class OwningVersions {
 absl::StatusOr<InferBorrowsStats> InferBorrows(Module& module) {
   RECLAIM_RETURN_IF_ERROR(
       RequireStage(module, "infer-borrows", Stage::kBuffered, Stage::kBuffered));
+  bool takes_references = false;
+  for (FuncId id : module.functions()) {
+    for (ValueId param : module[id].params())
+      takes_references |= module.IsReference(module[id].TypeOf(param));
+  }
+  if (!takes_references) return InferBorrowsStats();
   RemoveUnreachableCode(module);
   const CallGraph calls(module);
   Borrowability params(module, calls);

@@ -8,13 +8,14 @@
 #include "reclaim/analysis/other_references.h"
 #include "reclaim/analysis/sharing.h"
 #include "reclaim/base/status.h"
+#include "reclaim/ir/edit.h"
 #include "reclaim/ir/sites.h"
 
 namespace reclaim {
 namespace {
 
 int64_t MarkUniqueTypes(Module& module) {
-  if (module.target.heap_only || module.target.fixed_layouts) return 0;
+  if (module.target.heap_only || module.target.fixed_layouts || module.num_ctors() == 0) return 0;
   std::map<TypeId, Note> excluded = SharedTypes(module);
   std::vector<bool> is_made(module.num_types());
   for (FuncId id : module.functions()) {
@@ -164,6 +165,7 @@ absl::StatusOr<InferUniquenessStats> InferUniqueness(Module& module, Remarks* re
       RequireStage(module, "infer-uniqueness", Stage::kExplicit, Stage::kExplicit));
   const int64_t types = MarkUniqueTypes(module);
   if (remarks != nullptr) RemarkOnSharing(module, *remarks);
+  if (FunctionsWith(module, Opcode::kTake).empty()) return InferUniquenessStats{0, types};
   return InferUniquenessStats{UniqueValues(module).Run(), types};
 }
 

@@ -19,9 +19,9 @@ struct Summary {
   bool may_inline = false;
 };
 
-Summary Summarize(const Function& fn, bool is_recursive) {
-  Summary summary{.may_inline = !fn.is_foreign() && !is_recursive &&
-                                fn.inlining != Inlining::kNever && !fn.no_alloc && !fn.no_copy};
+Summary Summarize(const Function& fn) {
+  Summary summary{.may_inline = !fn.is_foreign() && fn.inlining != Inlining::kNever &&
+                                !fn.no_alloc && !fn.no_copy};
   fn.ForEachInst([&](const Inst& inst) {
     // The caller may have an unfinished value of its own.
     if (inst.op == Opcode::kHole) summary.may_inline = false;
@@ -82,6 +82,28 @@ void Inline(Builder& build, const Inst& call) {
   }
 }
 
+int64_t InlineInto(Module& module, Function& fn, const IdMap<FuncId, Summary>& summaries,
+                   const CallGraph& calls) {
+  Builder build(module, fn);
+  size_t allowance = 2 * kOnlyCall + 8 * CountInstructions(fn);
+  int64_t inlined = 0;
+  for (BlockId block : fn.blocks()) {
+    for (InstId id : build.Reopen(block)) {
+      const Inst& inst = fn[id];
+      const Summary* callee = IsCall(inst.op) ? &summaries[inst.function()] : nullptr;
+      if (callee == nullptr || !callee->may_inline ||
+          callee->cost > std::min(allowance, Limit(module, fn, inst, *callee, calls))) {
+        build.Keep(id);
+        continue;
+      }
+      allowance -= callee->cost;
+      Inline(build, inst);
+      ++inlined;
+    }
+  }
+  return inlined;
+}
+
 }  // namespace
 
 absl::StatusOr<InlineCallsStats> InlineCalls(Module& module) {
@@ -89,25 +111,12 @@ absl::StatusOr<InlineCallsStats> InlineCalls(Module& module) {
   const CallGraph calls(module);
   IdMap<FuncId, Summary> summaries(module.num_functions());
   InlineCallsStats stats;
+  const auto may_inline = [&](uint32_t callee) { return summaries[FuncId(callee)].may_inline; };
   for (FuncId id : calls.BottomUp()) {
-    Function& fn = module[id];
-    Builder build(module, fn);
-    size_t allowance = 2 * kOnlyCall + 8 * CountInstructions(fn);
-    for (BlockId block : fn.blocks()) {
-      for (InstId inst_id : build.Reopen(block)) {
-        const Inst& inst = fn[inst_id];
-        const Summary* callee = IsCall(inst.op) ? &summaries[inst.function()] : nullptr;
-        if (callee == nullptr || !callee->may_inline ||
-            callee->cost > std::min(allowance, Limit(module, fn, inst, *callee, calls))) {
-          build.Keep(inst_id);
-          continue;
-        }
-        allowance -= callee->cost;
-        Inline(build, inst);
-        ++stats.calls_inlined;
-      }
-    }
-    summaries[id] = Summarize(fn, calls.IsRecursive(id));
+    if (std::ranges::any_of(calls.callees()[id.index], may_inline))
+      stats.calls_inlined += InlineInto(module, module[id], summaries, calls);
+    if (!calls.IsRecursive(id) && !calls.CallSites(id).empty())
+      summaries[id] = Summarize(module[id]);
   }
   return stats;
 }

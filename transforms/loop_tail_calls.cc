@@ -5,19 +5,21 @@
 #include "reclaim/analysis/redundant_params.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/parallel.h"
 
 namespace reclaim {
 absl::StatusOr<LoopTailCallsStats> LoopTailCalls(Module& module) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, "loop-tail-calls", Stage::kClosed, Stage::kClosed));
   LoopTailCallsStats stats;
-  for (FuncId id : module.functions()) {
+  const NameId name = module.Intern("again");
+  ForEachFunction(module, [&](FuncId id) {
     Function& fn = module[id];
     std::vector<Inst*> calls;
     fn.ForEachInst([&](Inst& inst) {
       if (inst.op == Opcode::kTailCall && inst.function() == id) calls.push_back(&inst);
     });
-    if (calls.empty()) continue;
-    const BlockId header = SplitEntry(fn, module.Intern("again"));
+    if (calls.empty()) return;
+    const BlockId header = SplitEntry(fn, name);
     for (Inst* call : calls) {
       *call = {.op = Opcode::kJump,
                .edges = {{header, std::move(call->operands)}},
@@ -26,8 +28,8 @@ absl::StatusOr<LoopTailCallsStats> LoopTailCalls(Module& module) {
     }
     RemoveUnreachableBlocks(fn);
     ReplaceBlockParams(fn, FindRedundantParams(fn));
-    stats.calls_looped += std::ssize(calls);
-  }
+    Tally(stats.calls_looped, std::ssize(calls));
+  });
   return stats;
 }
 

@@ -106,13 +106,17 @@ void Rewrite(Module& module, FuncId id, IdMap<BlockId, std::optional<Site>> site
 absl::StatusOr<LoopUnderConstructorsStats> LoopUnderConstructors(Module& module) {
   RECLAIM_RETURN_IF_ERROR(
       RequireStage(module, "loop-under-constructors", Stage::kClosed, Stage::kClosed));
+  std::vector<FuncId> functions = FunctionsWith(module, Opcode::kConstruct);
+  std::erase_if(functions, [&](FuncId id) {
+    return module[id].results.size() != 1 || !module.IsReference(module[id].results[0].type);
+  });
+  if (functions.empty()) return LoopUnderConstructorsStats();
   RemoveUnreachableCode(module);
   const Effects effects(module);
   const TailGroups tails(module);
   LoopUnderConstructorsStats stats;
-  for (FuncId id : module.functions()) {
+  for (FuncId id : functions) {
     const Function& fn = module[id];
-    if (fn.results.size() != 1 || !module.IsReference(fn.results[0].type)) continue;
     IdMap<ValueId, uint32_t> uses(fn.num_values());
     bool is_eligible = true;
     fn.ForEachInst([&](const Inst& inst) {

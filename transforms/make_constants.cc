@@ -10,7 +10,7 @@ namespace reclaim {
 absl::StatusOr<MakeConstantsStats> MakeConstants(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, "make-constants", Stage::kClosed, Stage::kClosed));
   MakeConstantsStats stats;
-  for (FuncId id : module.functions()) {
+  for (FuncId id : FunctionsWith(module, Opcode::kConstruct)) {
     Function& fn = module[id];
     for (uint32_t node : DepthFirstSearch(SuccessorGraph(fn), 0).preorder) {
       for (InstId inst_id : fn[BlockId(node)].insts) {

@@ -27,6 +27,8 @@ struct Pass {
   bool required = false;
   // If there are any, it runs only if one of these did something, the last time that it was due.
   std::vector<std::string_view> if_fired;
+  // If it did nothing the last time, it runs again only after some other pass has fired.
+  bool waits_for_change = false;
 };
 
 struct PassRecord {

@@ -8,6 +8,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/parallel.h"
 
 namespace reclaim {
 namespace {
@@ -21,7 +22,8 @@ bool IsPlainlyASize(const Function& fn, ValueId value, const IdMap<ValueId, bool
          (inst.op == Opcode::kConst && inst.bits <= kMaxExtent);
 }
 
-void Improve(Module& module, Function& fn, RemoveBoundsChecksStats& stats) {
+RemoveBoundsChecksStats Improve(Module& module, Function& fn) {
+  RemoveBoundsChecksStats stats;
   FunctionAnalyses analyses(fn);
   const Bounds bounds(module, fn, analyses);
   Substitution same;
@@ -78,6 +80,7 @@ void Improve(Module& module, Function& fn, RemoveBoundsChecksStats& stats) {
     }
   }
   same.Apply(fn);
+  return stats;
 }
 
 }  // namespace
@@ -86,11 +89,14 @@ absl::StatusOr<RemoveBoundsChecksStats> RemoveBoundsChecks(Module& module) {
   RECLAIM_RETURN_IF_ERROR(
       RequireStage(module, "remove-bounds-checks", Stage::kClosed, Stage::kBuffered));
   RemoveBoundsChecksStats stats;
-  for (FuncId id : module.functions()) {
-    if (!HasArrays(module, module[id])) continue;
+  if (!HasType(module, TypeKind::kArray)) return stats;
+  ForEachFunction(module, [&](FuncId id) {
+    if (!HasArrays(module, module[id])) return;
     RemoveUnreachableBlocks(module[id]);
-    Improve(module, module[id], stats);
-  }
+    const RemoveBoundsChecksStats counts = Improve(module, module[id]);
+    Tally(stats.checks_removed, counts.checks_removed);
+    Tally(stats.sizes_resolved, counts.sizes_resolved);
+  });
   return stats;
 }
 

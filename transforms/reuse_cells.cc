@@ -207,11 +207,14 @@ class Reuser {
 
 absl::StatusOr<ReuseCellsStats> ReuseCells(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, "reuse-cells", Stage::kExplicit, Stage::kExplicit));
-  RemoveUnreachableCode(module);
-  const Layouts layouts(module);
+  const std::vector<FuncId> functions = FunctionsWith(module, Opcode::kConstruct);
   ReuseCellsStats stats;
-  for (FuncId id : FunctionsWith(module, Opcode::kConstruct))
+  if (functions.empty()) return stats;
+  const Layouts layouts(module);
+  for (FuncId id : functions) {
+    RemoveUnreachableBlocks(module[id]);
     stats.cells_reused += Reuser(module, module[id], layouts, remarks).Run();
+  }
   return stats;
 }
 

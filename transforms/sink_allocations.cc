@@ -6,6 +6,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/parallel.h"
 
 namespace reclaim {
 namespace {
@@ -78,10 +79,10 @@ absl::StatusOr<SinkAllocationsStats> SinkAllocations(Module& module) {
   RECLAIM_RETURN_IF_ERROR(
       RequireStage(module, "sink-allocations", Stage::kBuffered, Stage::kBuffered));
   SinkAllocationsStats stats;
-  for (FuncId id : FunctionsWith(module, Opcode::kBlit)) {
+  ForEachFunction(module, FunctionsWith(module, Opcode::kBlit), [&](FuncId id) {
     RemoveUnreachableBlocks(module[id]);
-    stats.allocations_sunk += Sink(module, module[id]);
-  }
+    Tally(stats.allocations_sunk, Sink(module, module[id]));
+  });
   return stats;
 }
 

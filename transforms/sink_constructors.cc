@@ -1,7 +1,6 @@
 #include "reclaim/transforms/sink_constructors.h"
 
 #include <algorithm>
-#include <atomic>
 
 #include "reclaim/analysis/function_analyses.h"
 #include "reclaim/base/status.h"
@@ -13,6 +12,7 @@ namespace reclaim {
 namespace {
 
 constexpr size_t kMaxUses = 16, kMaxDistance = 64;
+constexpr Opcode kMakers[] = {Opcode::kConstruct, Opcode::kBox, Opcode::kClosure};
 
 class Sinker {
  public:
@@ -28,9 +28,8 @@ class Sinker {
     for (uint32_t node : analyses_.dominance().preorder()) {
       for (InstId id : fn_[BlockId(node)].insts) {
         NoteUses(id);
-        const Opcode op = fn_[id].op;
-        if ((op == Opcode::kConstruct || op == Opcode::kBox || op == Opcode::kClosure) &&
-            fn_[id].flags == 0 && MakesObject(module_, fn_, fn_[id]))
+        if (std::ranges::count(kMakers, fn_[id].op) > 0 && fn_[id].flags == 0 &&
+            MakesObject(module_, fn_, fn_[id]))
           makers.push_back(id);
       }
     }
@@ -105,12 +104,14 @@ class Sinker {
 absl::StatusOr<SinkConstructorsStats> SinkConstructors(Module& module) {
   RECLAIM_RETURN_IF_ERROR(
       RequireStage(module, "sink-constructors", Stage::kClosed, Stage::kClosed));
-  RemoveUnreachableCode(module);
-  std::atomic<int64_t> sunk = 0;
+  SinkConstructorsStats stats;
   ForEachFunction(module, [&](FuncId id) {
-    if (module[id].num_blocks() > 1) sunk += Sinker(module, module[id]).Run();
+    Function& fn = module[id];
+    if (fn.num_blocks() == 1 || !HasAny(fn, kMakers)) return;
+    RemoveUnreachableBlocks(fn);
+    Tally(stats.objects_sunk, Sinker(module, fn).Run());
   });
-  return SinkConstructorsStats{sunk};
+  return stats;
 }
 
 }  // namespace reclaim

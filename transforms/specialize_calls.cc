@@ -139,6 +139,7 @@ class Specializer {
 
 absl::StatusOr<SpecializeCallsStats> SpecializeCalls(Module& module) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, "specialize-calls", Stage::kClosed, Stage::kClosed));
+  if (FunctionsWith(module, Opcode::kClosure).empty()) return SpecializeCallsStats();
   return Specializer(module).Run();
 }
 

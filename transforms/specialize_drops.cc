@@ -9,6 +9,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/parallel.h"
 
 namespace reclaim {
 namespace {
@@ -60,7 +61,7 @@ class Specializer {
   void Unlink(InstId id) {
     std::vector<InstId>& insts = fn_[build_.block].insts;
     insts.erase(std::find(insts.rbegin(), insts.rend(), id).base() - 1);
-    ++stats_.retains_cancelled;
+    Tally(stats_.retains_cancelled, 1);
   }
 
   bool Fuse(const Inst& release, CtorId ctor) {
@@ -131,7 +132,7 @@ class Specializer {
         if (!part.retain.valid()) work.emplace_back(part.read, take.results.back());
       }
       fn_.Append(build_.block, std::move(take));
-      ++stats_.drops_specialized;
+      Tally(stats_.drops_specialized, 1);
     }
   }
 
@@ -148,8 +149,9 @@ absl::StatusOr<SpecializeDropsStats> SpecializeDrops(Module& module) {
   RECLAIM_RETURN_IF_ERROR(
       RequireStage(module, "specialize-drops", Stage::kExplicit, Stage::kExplicit));
   SpecializeDropsStats stats;
-  for (FuncId id : FunctionsWith(module, Opcode::kRelease))
-    Specializer(module, module[id], stats).Run();
+  ForEachFunction(module, [&](FuncId id) {
+    if (HasAny(module[id], {Opcode::kRelease})) Specializer(module, module[id], stats).Run();
+  });
   return stats;
 }
 

@@ -11,6 +11,7 @@
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/cases.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/parallel.h"
 #include "reclaim/ir/scalar.h"
 #include "reclaim/ir/typing.h"
 
@@ -92,28 +93,44 @@ BlockId CopyTaking(Function& fn, BlockId block, size_t way) {
   return copy;
 }
 
-int64_t Thread(Module& module, Function& fn) {
-  struct Shortcut {
-    BlockId from;
-    size_t slot, way;
-  };
-  std::vector<Shortcut> shortcuts;
-  IdMap<BlockId, bool> chosen(fn.num_blocks());
-  FunctionAnalyses analyses(fn);
-  // A slot cannot hold an unfinished value.
-  for (ValueId value : fn.values()) {
-    if (!IsStorable(module, fn.TypeOf(value))) return 0;
-  }
+struct Shortcut {
+  BlockId from;
+  size_t slot, way;
+};
+
+std::vector<Shortcut> DecidedEdges(const Function& fn) {
+  std::vector<Shortcut> decided;
   for (BlockId block : fn.blocks()) {
-    for (size_t slot = 0; slot < fn.Edges(block).size(); ++slot) {
-      const Edge& edge = fn.Edges(block)[slot];
-      const std::optional<size_t> way = edge.args.empty() ? std::nullopt : Decide(fn, edge);
-      if (!way || analyses.loops().IsHeader(edge.target.index)) continue;
-      shortcuts.push_back({block, slot, *way});
-      chosen[edge.target] = true;
+    const absl::Span<const Edge> edges = fn.Edges(block);
+    for (size_t slot = 0; slot < edges.size(); ++slot) {
+      if (edges[slot].args.empty()) continue;
+      if (const std::optional<size_t> way = Decide(fn, edges[slot]))
+        decided.push_back({block, slot, *way});
     }
   }
-  if (shortcuts.empty()) return 0;
+  return decided;
+}
+
+std::vector<Shortcut> FindShortcuts(const Module& module, Function& fn) {
+  std::vector<Shortcut> shortcuts = DecidedEdges(fn);
+  if (shortcuts.empty()) return {};
+  // A slot cannot hold an unfinished value.
+  for (ValueId value : fn.values()) {
+    if (!IsStorable(module, fn.TypeOf(value))) return {};
+  }
+  RemoveUnreachableBlocks(fn);
+  FunctionAnalyses analyses(fn);
+  std::erase_if(shortcuts, [&](const Shortcut& shortcut) {
+    return fn[shortcut.from].insts.empty() ||
+           analyses.loops().IsHeader(fn.Edges(shortcut.from)[shortcut.slot].target.index);
+  });
+  return shortcuts;
+}
+
+void Thread(Module& module, Function& fn, const std::vector<Shortcut>& shortcuts) {
+  IdMap<BlockId, bool> chosen(fn.num_blocks());
+  for (const Shortcut& shortcut : shortcuts)
+    chosen[fn.Edges(shortcut.from)[shortcut.slot].target] = true;
   Demote(module, fn, chosen);
   std::map<std::pair<BlockId, size_t>, BlockId> copies;
   for (const auto& [from, slot, way] : shortcuts) {
@@ -123,16 +140,21 @@ int64_t Thread(Module& module, Function& fn) {
     fn.Terminator(from).edges[slot].target = copy;
   }
   RemoveUnreachableBlocks(fn);
-  return std::ssize(shortcuts);
 }
 
 }  // namespace
 
 absl::StatusOr<ThreadJumpsStats> ThreadJumps(Module& module) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, "thread-jumps", Stage::kClosed, Stage::kClosed));
-  RemoveUnreachableCode(module);
+  std::vector<std::vector<Shortcut>> shortcuts(module.num_functions());
+  ForEachFunction(module,
+                  [&](FuncId id) { shortcuts[id.index] = FindShortcuts(module, module[id]); });
+  // On one thread, since slots may need new types.
   ThreadJumpsStats stats;
-  for (FuncId id : module.functions()) stats.edges_threaded += Thread(module, module[id]);
+  for (FuncId id : IdRange<FuncId>(shortcuts.size())) {
+    if (!shortcuts[id.index].empty()) Thread(module, module[id], shortcuts[id.index]);
+    stats.edges_threaded += std::ssize(shortcuts[id.index]);
+  }
   return stats;
 }
 

@@ -270,8 +270,7 @@ class ResultUnboxer {
 };
 
 bool BuildsObjects(const Module& module) {
-  return !FunctionsWith(module, Opcode::kConstruct).empty() ||
-         !FunctionsWith(module, Opcode::kBox).empty();
+  return !FunctionsWith(module, {Opcode::kConstruct, Opcode::kBox}).empty();
 }
 
 }  // namespace

@@ -22,18 +22,20 @@ std::string Literal(std::string_view text) {
 
 Unit::Unit(const Module& ir) : module(ir), layouts(ir), tails(ir) {
   constexpr size_t kMaxMerged = 8, kMaxMergedParams = 64;
-  std::map<uint32_t, std::pair<size_t, size_t>> sizes;
+  struct Size {
+    size_t members = 0, params = 0;
+  };
+  std::vector<Size> sizes(module.num_functions() + module.num_types());
   for (FuncId id : module.functions()) {
-    auto& [members, params] = sizes[tails.GroupOf(id)];
-    ++members;
-    params += module[id].params().size();
+    ++sizes[tails.GroupOf(id)].members;
+    sizes[tails.GroupOf(id)].params += module[id].params().size();
   }
-  for (const auto& [group, size] : sizes) {
-    const bool is_large =
-        size.first > kMaxMerged || (size.first > 1 && size.second > kMaxMergedParams);
-    tails_of_group_[group] = tails.IsIndirect(group) || is_large ? Tails::kBounces
-                             : size.first > 1                    ? Tails::kMerged
-                                                                 : Tails::kLoop;
+  for (FuncId id : module.functions()) {
+    const auto [members, params] = sizes[tails.GroupOf(id)];
+    const bool is_large = members > kMaxMerged || (members > 1 && params > kMaxMergedParams);
+    tails_of_.Grow(id) = tails.IsIndirect(tails.GroupOf(id)) || is_large ? Tails::kBounces
+                         : members > 1                                   ? Tails::kMerged
+                                                                         : Tails::kLoop;
   }
 }
 
@@ -130,10 +132,6 @@ void Unit::Define(std::string_view signature, std::string_view body, std::string
 void Unit::DefineVariable(std::string_view declaration) {
   absl::StrAppend(&declarations, "RC_DECLARE ", declaration, ";\n");
   absl::StrAppend(&support, "RC_DEFINE ", declaration, ";\n");
-}
-
-Unit::Tails Unit::TailsOf(FuncId function) const {
-  return tails_of_group_.at(tails.GroupOf(function));
 }
 
 bool Unit::ApplyBounces(TypeId closure) const { return tails.IsOnCycle(closure); }

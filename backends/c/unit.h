@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
 #include "reclaim/analysis/layout.h"
@@ -66,7 +67,7 @@ class Unit {
 
   // How the members of a group of tail callers keep the stack from growing.
   enum class Tails : uint8_t { kLoop, kMerged, kBounces };
-  Tails TailsOf(FuncId function) const;
+  Tails TailsOf(FuncId function) const { return tails_of_[function]; }
   bool ApplyBounces(TypeId closure) const;
   // Statements that make `call`, see any bounces through, and leave the results in `target`.
   std::string Settled(std::string_view call, absl::Span<const TypeId> results, bool bounces,
@@ -79,9 +80,9 @@ class Unit {
   std::string Forward(std::string_view call, absl::Span<const TypeId> results, bool settles);
 
  private:
-  std::map<std::string, std::string> seen_;
+  absl::flat_hash_map<std::string, std::string> seen_;
   std::map<std::pair<Location, std::string>, size_t> site_numbers_;
-  std::map<uint32_t, Tails> tails_of_group_;
+  IdMap<FuncId, Tails> tails_of_;
 };
 
 }  // namespace reclaim::c
