@@ -29,6 +29,21 @@ TEST(StableVector, ElementsOfACopyStayInPlaceToo) {
   for (int i = 0; i < 1000; ++i) EXPECT_EQ(copy[Key(i)], i);
 }
 
+TEST(StableVector, GrowsPastAFirstChunkOfAnyLength) {
+  using Key = Id<struct KeyTag>;
+  const auto text = [](size_t i) { return std::string(40, '-') + std::to_string(i); };
+  for (const size_t capacity : {0, 1, 7, 8, 9, 100}) {
+    StableVector<Key, std::string> texts(capacity);
+    const std::string* first = &texts[texts.Add(text(0))];
+    for (size_t i = 1; i < 300; ++i) texts.Add(text(i));
+    StableVector<Key, std::string> moved;
+    moved.Add("replaced");
+    moved = std::move(texts);
+    EXPECT_EQ(first, &moved[Key(0)]);
+    for (size_t i = 0; i < 300; ++i) EXPECT_EQ(moved[Key(i)], text(i));
+  }
+}
+
 TEST(Utf8, RoundTripsEachLength) {
   for (char32_t code : {U'a', U'é', U'€', U'🐱'}) {
     std::string text;

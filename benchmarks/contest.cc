@@ -37,13 +37,11 @@ std::vector<std::string> Names(const std::vector<Contest>& contests) {
 
 }  // namespace
 
-absl::StatusOr<std::string> RunTool(Process process, const std::filesystem::path& folder) {
-  process.output = process.errors = folder / "tool.log";
-  RECLAIM_ASSIGN_OR_RETURN(const ProcessResult result, RunProcess(process));
-  RECLAIM_ASSIGN_OR_RETURN(std::string said, ReadFile(process.output));
-  if (result.status == 0) return said;
+absl::StatusOr<std::string> RunTool(const Process& process) {
+  RECLAIM_ASSIGN_OR_RETURN(const Captured said, Capture(process));
+  if (said.status == 0) return said.output + said.errors;
   return absl::FailedPreconditionError(
-      absl::StrCat(absl::StrJoin(process.words, " "), " failed:\n", said));
+      absl::StrCat(absl::StrJoin(process.words, " "), " failed:\n", said.output, said.errors));
 }
 
 absl::Status RunContest(Contest& contest, int rounds, const std::filesystem::path& folder) {

@@ -28,7 +28,7 @@ struct Contest {
 };
 
 // Runs a tool to its end. If it fails, the error holds what it said.
-absl::StatusOr<std::string> RunTool(Process process, const std::filesystem::path& folder);
+absl::StatusOr<std::string> RunTool(const Process& process);
 
 // Runs the entrants in turn, `rounds` times. It is an error if their outputs differ.
 absl::Status RunContest(Contest& contest, int rounds, const std::filesystem::path& folder);

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -22,33 +23,47 @@ namespace reclaim {
 namespace {
 
 constexpr double kMaxGrowth = 15;
+constexpr std::array<size_t, 3> kSizes = {10'000, 100'000, 1'000'000};
 
 struct Cost {
-  double seconds = 1e9, megabytes = 0, output_megabytes = 0;
+  double seconds = 0, megabytes = 0, output_megabytes = 0;
 };
+using Costs = std::array<Cost, kSizes.size()>;
 
-absl::StatusOr<Cost> Measure(const std::string& driver, const Shape& shape, size_t size,
-                             int rounds) {
-  RECLAIM_ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Create());
-  const std::filesystem::path input = folder.path() / "in.rir", output = folder.path() / "out.c";
-  // In a process of its own, since a child's peak memory starts from its parent's.
+// In a process of its own, since a child's peak memory starts from its parent's.
+absl::Status WriteInput(const Shape& shape, size_t size, const std::filesystem::path& path) {
   RECLAIM_ASSIGN_OR_RETURN(
       const ProcessResult made,
       RunProcess({.words = {"/proc/self/exe", absl::StrFormat("--only=^%s$", shape.name),
                             absl::StrFormat("--print=%d", size)},
-                  .output = input}));
-  if (made.status != 0) return absl::InternalError("the input could not be made");
-  Cost least;
-  for (int round = 0; round < rounds; ++round) {
-    RECLAIM_ASSIGN_OR_RETURN(
-        const ProcessResult result,
-        RunProcess({{driver, "build", "--emit=c", "--jobs=1", input, "-o", output}}));
-    if (result.status != 0) return absl::InternalError("the build failed");
-    least = {std::min(least.seconds, result.cpu_seconds),
-             static_cast<double>(result.peak_kilobytes) / 1e3,
-             static_cast<double>(std::filesystem::file_size(output)) / 1e6};
+                  .output = path}));
+  return made.status == 0 ? absl::OkStatus() : absl::InternalError("the input could not be made");
+}
+
+// The sizes take turns, each gets the same total input, and the mean counts. The fastest run would
+// favour the small sizes, since only a short run can fall between the disturbances of a machine.
+absl::StatusOr<Costs> Measure(const std::string& driver, const Shape& shape, int rounds) {
+  RECLAIM_ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Create());
+  const auto input = [&](size_t i) { return folder.path() / absl::StrFormat("in%d.rir", i); };
+  const std::filesystem::path output = folder.path() / "out.c";
+  for (size_t i = 0; i < kSizes.size(); ++i)
+    RECLAIM_RETURN_IF_ERROR(WriteInput(shape, kSizes[i], input(i)));
+  Costs costs;
+  const size_t total = rounds * kSizes.back();
+  for (size_t done = 0; done < total; done += kSizes.front()) {
+    for (size_t i = 0; i < kSizes.size(); ++i) {
+      if (done % kSizes[i] != kSizes[i] / kSizes.front() / 2 * kSizes.front()) continue;
+      RECLAIM_ASSIGN_OR_RETURN(
+          const ProcessResult result,
+          RunProcess({{driver, "build", "--emit=c", "--jobs=1", input(i), "-o", output}}));
+      if (result.status != 0) return absl::InternalError("the build failed");
+      const double share = static_cast<double>(kSizes[i]) / static_cast<double>(total);
+      costs[i] = {costs[i].seconds + share * result.cpu_seconds,
+                  static_cast<double>(result.peak_kilobytes) / 1e3,
+                  static_cast<double>(std::filesystem::file_size(output)) / 1e6};
+    }
   }
-  return least;
+  return costs;
 }
 
 absl::StatusOr<bool> Run(const std::vector<std::string>& words) {
@@ -74,20 +89,18 @@ absl::StatusOr<bool> Run(const std::vector<std::string>& words) {
                "10⁵ to 10⁶ |\n|---|--:|--:|--:|--:|--:|\n";
   bool holds = true;
   for (const Shape& shape : shapes) {
-    Cost last;
+    RECLAIM_ASSIGN_OR_RETURN(
+        const Costs costs,
+        Measure(std::filesystem::absolute(line.Value("--driver")), shape, rounds));
     std::string steps;
-    for (const size_t size : {10'000, 100'000, 1'000'000}) {
-      RECLAIM_ASSIGN_OR_RETURN(
-          const Cost cost,
-          Measure(std::filesystem::absolute(line.Value("--driver")), shape, size, rounds));
-      if (last.megabytes > 0) {
-        const double time = cost.seconds / last.seconds, memory = cost.megabytes / last.megabytes,
-                     output = cost.output_megabytes / last.output_megabytes;
-        absl::StrAppendFormat(&steps, " %.1f, %.1f, %.1f |", time, memory, output);
-        holds &= std::max({time, memory, output}) <= kMaxGrowth;
-      }
-      last = cost;
+    for (size_t i = 1; i < costs.size(); ++i) {
+      const double time = costs[i].seconds / costs[i - 1].seconds,
+                   memory = costs[i].megabytes / costs[i - 1].megabytes,
+                   output = costs[i].output_megabytes / costs[i - 1].output_megabytes;
+      absl::StrAppendFormat(&steps, " %.1f, %.1f, %.1f |", time, memory, output);
+      holds &= std::max({time, memory, output}) <= kMaxGrowth;
     }
+    const Cost& last = costs.back();
     std::cout << absl::StrFormat("| %s | %.1f | %.0f | %.1f |%s\n", shape.name, last.seconds,
                                  last.megabytes, last.output_megabytes, steps)
               << std::flush;

@@ -31,8 +31,8 @@ void* __wrap_lean_run_main(void* run, int argc, char** argv) {
 )";
 constexpr const char* kWrap = "-Wl,--wrap=malloc,--wrap=lean_run_main";
 
-absl::StatusOr<int64_t> CountAllocations(const fs::path& executable, const fs::path& folder) {
-  RECLAIM_ASSIGN_OR_RETURN(const std::string said, RunTool({{executable}}, folder));
+absl::StatusOr<int64_t> CountAllocations(const fs::path& executable) {
+  RECLAIM_ASSIGN_OR_RETURN(const std::string said, RunTool({{executable}}));
   int64_t count = 0;
   if (RE2::PartialMatch(said, R"(\nallocations: (\d+)\n)", &count)) return count;
   return absl::InternalError(executable.string() + " did not report its allocations");
@@ -40,9 +40,9 @@ absl::StatusOr<int64_t> CountAllocations(const fs::path& executable, const fs::p
 
 }  // namespace
 
-std::string PreloadMimalloc(const fs::path& folder) {
+std::string PreloadMimalloc() {
   const std::string preload = "LD_PRELOAD=libmimalloc.so.2";
-  return RunTool({{"true"}, {preload}}, folder).value_or("missing").empty() ? preload : "";
+  return RunTool({{"true"}, {preload}}).value_or("missing").empty() ? preload : "";
 }
 
 absl::StatusOr<Contest> PrepareLeanContest(const fs::path& program, const std::string& driver,
@@ -57,7 +57,7 @@ absl::StatusOr<Contest> PrepareLeanContest(const fs::path& program, const std::s
         {std::string("CFLAGS=") + c_flags, std::string("LDFLAGS=") + (counts ? kWrap : ""),
          "BUILD_WORKING_DIRECTORY="}};
     if (counts) build.words.push_back(counter);
-    return RunTool(build, folder).status();
+    return RunTool(build).status();
   };
   RECLAIM_RETURN_IF_ERROR(ours("ours", "", /*counts=*/false));
   RECLAIM_RETURN_IF_ERROR(ours("plain", "-DRC_NO_FREE_LISTS", /*counts=*/false));
@@ -67,14 +67,12 @@ absl::StatusOr<Contest> PrepareLeanContest(const fs::path& program, const std::s
         {"leanc", "-O3", "-DNDEBUG", "-c", "peer.c", "-o", "peer.o"},
         {"leanc", "peer.o", "-o", "lean"},
         {"leanc", "-O2", "peer.o", counter, kWrap, "-o", "lean_counted"}}) {
-    RECLAIM_RETURN_IF_ERROR(RunTool({words, {compiler}, folder}, folder).status());
+    RECLAIM_RETURN_IF_ERROR(RunTool({words, {compiler}, folder}).status());
   }
-  RECLAIM_ASSIGN_OR_RETURN(const int64_t our_count,
-                           CountAllocations(folder / "ours_counted", folder));
-  RECLAIM_ASSIGN_OR_RETURN(const int64_t their_count,
-                           CountAllocations(folder / "lean_counted", folder));
+  RECLAIM_ASSIGN_OR_RETURN(const int64_t our_count, CountAllocations(folder / "ours_counted"));
+  RECLAIM_ASSIGN_OR_RETURN(const int64_t their_count, CountAllocations(folder / "lean_counted"));
   allocation_ratio = static_cast<double>(our_count) / static_cast<double>(their_count);
-  const std::string preload = PreloadMimalloc(folder);
+  const std::string preload = PreloadMimalloc();
   if (preload.empty())
     return absl::FailedPreconditionError(
         "error: a fair comparison needs libmimalloc.so.2; Debian has it as libmimalloc2.0");

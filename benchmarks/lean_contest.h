@@ -11,7 +11,7 @@ namespace reclaim {
 
 // Official builds of Lean allocate with mimalloc, and some others with the system's malloc. This is
 // the setting that preloads it, or nothing if it is not installed.
-std::string PreloadMimalloc(const std::filesystem::path& folder);
+std::string PreloadMimalloc();
 
 // Builds one Lean program with Reclaim, with Reclaim without its free lists, and with Lean's own
 // back end, all with the compiler that CC names. The notes are the allocations of the last two,

@@ -125,8 +125,7 @@ class Runner {
     return fs::path(EnvironmentVariable("BUILD_WORKING_DIRECTORY", ".")) / line_.Value(flag);
   }
   absl::Status Tool(std::vector<std::string> words, const fs::path& in = {}) const {
-    return RunTool({std::move(words), {"CFLAGS=" + c_flags_, "BUILD_WORKING_DIRECTORY="}, in},
-                   folder_)
+    return RunTool({std::move(words), {"CFLAGS=" + c_flags_, "BUILD_WORKING_DIRECTORY="}, in})
         .status();
   }
   bool HasPeer(const std::string& name, const char* program) const {
@@ -144,8 +143,7 @@ class Runner {
                                       folder_ / "ours",
                                       "--stats"};
     RECLAIM_RETURN_IF_ERROR(Tool(build));
-    RECLAIM_ASSIGN_OR_RETURN(const std::string counted,
-                             RunTool({{folder_ / "ours", size}}, folder_));
+    RECLAIM_ASSIGN_OR_RETURN(const std::string counted, RunTool({{folder_ / "ours", size}}));
     if (!RE2::PartialMatch(counted, R"("allocations":(\d+),"frees":\d+,"leaked":0,)",
                            &contest.notes.emplace_back())) {
       return absl::InternalError(absl::StrCat(name, " leaks:\n", counted));
@@ -174,7 +172,7 @@ class Runner {
       RECLAIM_RETURN_IF_ERROR(WriteFile(folder_ / "Peer.lean", *source));
       RECLAIM_RETURN_IF_ERROR(Tool({"lean", "Peer.lean", "-c", "peer.c"}, folder_));
       RECLAIM_RETURN_IF_ERROR(Tool({"leanc", "-O3", "-DNDEBUG", "peer.c", "-o", "lean"}, folder_));
-      const std::string preload = PreloadMimalloc(folder_);
+      const std::string preload = PreloadMimalloc();
       contest.entrants.push_back(
           {preload.empty() ? "Lean without mimalloc" : "Lean",
            {{folder_ / "lean", size}, {preload.empty() ? "LD_PRELOAD=" : preload}}});

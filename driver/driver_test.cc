@@ -10,6 +10,7 @@
 #include "reclaim/driver/files.h"
 #include "reclaim/driver/process.h"
 #include "reclaim/driver/reports.h"
+#include "absl/strings/substitute.h"
 
 namespace reclaim {
 namespace {
@@ -102,6 +103,27 @@ TEST_F(Driver, AFailureLeavesTheOldOutputAndNothingElse) {
   EXPECT_EQ(ReadFile(output).value(), "old");
   EXPECT_EQ(ReadFile(good).value(), kLeaks);
   EXPECT_EQ(NumFiles(), 4);
+}
+
+TEST_F(Driver, AnyNumberOfJobsGivesTheSameC) {
+  constexpr int kGroups = 20;
+  std::string text = "rir 1 data List { Nil, Cons(i64, List) }\n";
+  for (int i = 0; i < kGroups; ++i) {
+    absl::SubstituteAndAppend(&text, R"(
+      fn bump$0(xs: List) -> List = match xs { Nil => Nil, Cons(x, rest) => Cons(x + $0, bump$0(rest)) }
+      fn sum$0(xs: List, total: i64) -> i64 = match xs { Nil => total, Cons(x, rest) => sum$0(rest, total + x) }
+      export fn run$0(n: i64) -> i64 {
+        var xs = Nil
+        let a = iota(n) ++ iota($0)
+        for k in 0..len(a) { if k > 1 && a[k] > 2 { xs = Cons(a[k], xs) } }
+        if n == 3 { return run$1(n - 1) }
+        sum$0(bump$0(xs), 0)
+      })", i, (i + 1) % kGroups);
+  }
+  ASSERT_EQ(Run({"build", "-", "--emit=c", "--pass-stats", "--jobs=1"}, text), 0) << err_;
+  const std::string alone = out_ + err_;
+  ASSERT_EQ(Run({"build", "-", "--emit=c", "--pass-stats", "--jobs=8"}, text), 0) << err_;
+  EXPECT_TRUE(out_ + err_ == alone);
 }
 
 TEST_F(Driver, EveryAnalysisWritesJson) {

@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -11,6 +12,10 @@
 #include "reclaim/driver/litter.h"
 
 int main(int argc, char** argv) {
+#ifdef M_MXFAST
+  // glibc merges these small blocks late and all at once, when they have left the cache.
+  mallopt(M_MXFAST, 0);
+#endif
   reclaim::CleanUpOnInterrupt();
   reclaim::ReportCrashes();
   // `bazel run` starts us in its own folder, and says where the user stands.

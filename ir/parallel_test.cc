@@ -15,6 +15,18 @@ TEST(ParallelFor, VisitsEachNumberOnce) {
   }
 }
 
-}  // namespace
+TEST(ForEachFunction, ACopyOfAModuleKeepsItsJobsAndVisitsEachFunctionOnce) {
+  for (const int jobs : {1, 4}) {
+    Module original;
+    original.jobs = jobs;
+    while (original.num_functions() < 2000) original.AddFunction(Function({}));
+    const Module module = original;
+    EXPECT_EQ(module.jobs, jobs);
+    int64_t sum = 0;
+    ForEachFunction(module, [&](FuncId id) { Tally(sum, id.index + 1); });
+    EXPECT_EQ(sum, 2000 * 2001 / 2);
+  }
+}
 
+}  // namespace
 }  // namespace reclaim

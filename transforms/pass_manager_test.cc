@@ -43,5 +43,16 @@ TEST(RunPasses, AFollowUpRunsOnlyAfterAChange) {
   EXPECT_EQ(records.back().name, "due");
 }
 
+TEST(RunPasses, AnIdlePassWaitsForAChange) {
+  const Pass idle{.name = "idle", .run = [](Module&, Remarks*) { return Statistics(); }, .waits_for_change = true};
+  const Pass busy{.name = "busy", .run = [](Module&, Remarks*) { return Statistics{{"changes", 1}}; }, .waits_for_change = true};
+  Pass eager = idle;
+  eager.waits_for_change = false;
+  Module module;
+  EXPECT_EQ(RunPasses(module, {idle, idle}).value().size(), 1);
+  EXPECT_EQ(RunPasses(module, {idle, eager}).value().size(), 2);
+  EXPECT_EQ(RunPasses(module, {idle, busy, busy, idle}).value().size(), 4);
+}
+
 }  // namespace
 }  // namespace reclaim
