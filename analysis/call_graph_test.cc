@@ -22,9 +22,10 @@ TEST(CallGraph, FindsRecursionAndWhoCanBeCalledFromElsewhere) {
   EXPECT_TRUE(calls.InSameComponent(even, module.FindFunction("odd")));
   EXPECT_FALSE(calls.IsRecursive(module.main));
   EXPECT_EQ(calls.CallSites(even).size(), 2U);
-for (FuncId callee : module.functions()) {
-  for (const CallGraph::Site& site : calls.CallSites(callee)) EXPECT_EQ(module[site.caller][site.inst].function(), callee);
-}
+  for (FuncId callee : module.functions()) {
+    for (const CallGraph::Site& site : calls.CallSites(callee))
+      EXPECT_EQ(module[site.caller][site.inst].function(), callee);
+  }
   EXPECT_TRUE(calls.IsPrivate(even));
   EXPECT_FALSE(calls.IsPrivate(leaf));
   EXPECT_LT(calls.components().Of(even.index), calls.components().Of(module.main.index));

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/substitute.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "nlohmann/json.hpp"
@@ -10,7 +11,6 @@
 #include "reclaim/driver/files.h"
 #include "reclaim/driver/process.h"
 #include "reclaim/driver/reports.h"
-#include "absl/strings/substitute.h"
 
 namespace reclaim {
 namespace {
@@ -118,7 +118,8 @@ TEST_F(Driver, AnyNumberOfJobsGivesTheSameC) {
         for k in 0..len(a) { if k > 1 && a[k] > 2 { xs = Cons(a[k], xs) } }
         if n == 3 { return run$1(n - 1) }
         sum$0(bump$0(xs), 0)
-      })", i, (i + 1) % kGroups);
+      })",
+                              i, (i + 1) % kGroups);
   }
   ASSERT_EQ(Run({"build", "-", "--emit=c", "--pass-stats", "--jobs=1"}, text), 0) << err_;
   const std::string alone = out_ + err_;

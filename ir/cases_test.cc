@@ -11,7 +11,8 @@ TEST(Cases, AnElseEdgeHasAKeyOnlyIfOneConstructorIsLeft) {
     data Light { Red, Amber, Green }
     fn two(l: Light) -> i64 = match l { Red => 0, Green => 1, _ => 2 }
     fn one(l: Light) -> i64 = match l { Red => 0, _ => 2 })");
-  const Function &two = module[module.FindFunction("two")], &one = module[module.FindFunction("one")];
+  const Function &two = module[module.FindFunction("two")],
+                 &one = module[module.FindFunction("one")];
   const uint64_t amber = module.DataOf(two.TypeOf(two.params()[0])).ctors[1].index;
   const Inst& test = two.Terminator(Function::kEntry);
   EXPECT_EQ(KeyOnEdge(module, two, test, 2), amber);

@@ -44,8 +44,12 @@ TEST(RunPasses, AFollowUpRunsOnlyAfterAChange) {
 }
 
 TEST(RunPasses, AnIdlePassWaitsForAChange) {
-  const Pass idle{.name = "idle", .run = [](Module&, Remarks*) { return Statistics(); }, .waits_for_change = true};
-  const Pass busy{.name = "busy", .run = [](Module&, Remarks*) { return Statistics{{"changes", 1}}; }, .waits_for_change = true};
+  const Pass idle{.name = "idle",
+                  .run = [](Module&, Remarks*) { return Statistics(); },
+                  .waits_for_change = true};
+  const Pass busy{.name = "busy",
+                  .run = [](Module&, Remarks*) { return Statistics{{"changes", 1}}; },
+                  .waits_for_change = true};
   Pass eager = idle;
   eager.waits_for_change = false;
   Module module;

@@ -18,6 +18,7 @@ using testing::HasSubstr;
 struct Native {
   int status;
   std::string output, errors;
+  size_t num_files = 0;
 };
 
 struct Setup {
@@ -37,8 +38,8 @@ Native RunNatively(std::string_view text, const Setup& setup = {}) {
   });
   RunPasses(module, passes).value();
   const TemporaryFolder folder = TemporaryFolder::Create().value();
-  const CProgram program = EmitC(module, {.stats = true}).value();
-  NativeJob job{program};
+  const CProgram program = EmitC(module, {.stats = true, .split = true}).value();
+  NativeJob job{.program = program, .jobs = 2};
   if (!setup.c_file.empty()) {
     EXPECT_TRUE(
         WriteFile(job.other_files.emplace_back(folder.path() / "user.c"), setup.c_file).ok());
@@ -54,7 +55,8 @@ Native RunNatively(std::string_view text, const Setup& setup = {}) {
                   folder.path() / "err"};
   process.words.insert(process.words.end(), setup.arguments.begin(), setup.arguments.end());
   const int status = RunProcess(process).value().status;
-  return {status, ReadFile(process.output).value(), ReadFile(process.errors).value()};
+  return {status, ReadFile(process.output).value(), ReadFile(process.errors).value(),
+          program.parts.size() + 1};
 }
 
 void ExpectClean(const Native& run, std::string_view output) {
@@ -155,6 +157,33 @@ TEST(EmitC, CallsCWithEachKindOfOwnershipAndIsCalledBack) {
     int32_t twice(reclaim_object* f) { return call(f, call(f, 1)); })",
                            .optimizes = true}),
               "kept free2 free1 done7\n");
+}
+
+TEST(EmitC, ALargeProgramIsSpreadOverFilesThatShareItsState) {
+  // A long message makes much C, which is quick to compile.
+  const std::string message(3000, 'x');
+  std::string text = R"(
+    lazy global mark: str = to_string(7)
+    fn f300(xs: List, s: str) { println(s, match xs { Nil => 0, Cons(x, _) => x }) }
+    fn main() { f0(Nil, "") })";
+  for (int i = 0; i < 300; ++i) {
+    absl::StrAppend(&text, "\nfn f", i, "(xs: List, s: str) { if len(s) > 9 { trap(\"", message,
+                    "\") }; f", i + 1, "(Cons(", i, ", xs), mark ++ \":\") }");
+  }
+  const Native run = RunNatively(text);
+  EXPECT_GT(run.num_files, 1);
+  ExpectClean(run, "7:299\n");
+}
+
+TEST(EmitC, RefusesAPartialApplicationThatCannotCountItsArguments) {
+  const auto emit = [](size_t arity) {
+    Module module = Load("fn code(x: any) -> any = x\nfn make() -> any = partial(code)", kExplicit);
+    Function& code = module[module.FindFunction("code")];
+    while (code.params().size() < arity) code.AddParam(Function::kEntry, kAnyType);
+    return EmitC(module).status();
+  };
+  EXPECT_TRUE(emit(65'535).ok());
+  EXPECT_THAT(emit(65'536).message(), HasSubstr("`code` has more than 65,535 parameters"));
 }
 
 TEST(EmitC, CountsSaturate) {

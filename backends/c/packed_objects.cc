@@ -266,6 +266,13 @@ std::string PackedObjects::ClosureEntry(TypeId type, FuncId code, size_t num_cap
 std::string PackedObjects::PartialFunction(FuncId code) {
   const std::string name = "partial_" + unit_.Name(code);
   if (!unit_.IsNew(name)) return name;
+  // A partial application counts its arguments in 16 bits.
+  if (module_[code].params().size() > UINT16_MAX) {
+    refusal_.Update(module_.sources.Error(
+        module_[code].location,
+        StrCat(module_.Describe(code),
+               " has more than 65,535 parameters, too many for a closure of type `any`")));
+  }
   std::vector<std::string> args;
   while (args.size() < module_[code].params().size())
     args.push_back(StrCat("a[", args.size(), "]"));
@@ -346,6 +353,7 @@ std::string PackedObjects::Prelude() {
 }
 
 absl::Status PackedObjects::Finish() {
+  if (!refusal_.ok()) return refusal_;
   EmitExports();
   EmitMain();
   // Destroyers ask for those of their fields.

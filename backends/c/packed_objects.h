@@ -78,6 +78,7 @@ class PackedObjects : public ObjectModel {
   std::string shape_cases_;
   uint32_t num_shapes_ = 3;
   bool uses_handles_ = false;
+  absl::Status refusal_;
 };
 
 }  // namespace reclaim::c
