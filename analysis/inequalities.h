@@ -2,6 +2,7 @@
 #define RECLAIM_ANALYSIS_INEQUALITIES_H_
 
 #include <cstdint>
+#include <deque>
 #include <vector>
 
 #include "reclaim/analysis/dominance.h"
@@ -50,7 +51,7 @@ class Inequalities {
   bool Search(const Linear& goal, Point at, int depth, int& effort) const;
 
   const Dominance& dominance_;
-  std::vector<Atom> atoms_;
+  std::deque<Atom> atoms_;
 };
 
 }  // namespace reclaim

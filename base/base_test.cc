@@ -1,8 +1,12 @@
+#include <random>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "gtest/gtest.h"
 #include "reclaim/base/id.h"
 #include "reclaim/base/recursion.h"
+#include "reclaim/base/shared_sets.h"
 #include "reclaim/base/stable_vector.h"
 #include "reclaim/base/text.h"
 
@@ -41,6 +45,32 @@ TEST(StableVector, GrowsPastAFirstChunkOfAnyLength) {
     moved = std::move(texts);
     EXPECT_EQ(first, &moved[Key(0)]);
     for (size_t i = 0; i < 300; ++i) EXPECT_EQ(moved[Key(i)], text(i));
+  }
+}
+
+TEST(SharedSets, EqualSetsHaveEqualHandlesHoweverTheyWereMade) {
+  std::mt19937 random(1);
+  SharedSets sets(1000);
+  std::vector<std::pair<SharedSets::Set, std::set<uint32_t>>> made = {
+      {SharedSets::Set::kEmpty, {}}};
+  for (int step = 0; step < 1500; ++step) {
+    auto [set, model] = made[random() % made.size()];
+    const auto [other, others] = made[random() % made.size()];
+    std::vector<uint32_t> elements(1, random() % 25 * 40);
+    if (step % 3 == 0) {
+      set = sets.With(set, absl::MakeSpan(elements));
+      model.insert(elements[0]);
+    } else if (step % 3 == 1) {
+      set = sets.Union(set, other);
+      model.insert(others.begin(), others.end());
+    } else {
+      set = sets.Difference(set, other);
+      for (uint32_t element : others) model.erase(element);
+    }
+    elements.assign(model.begin(), model.end());
+    ASSERT_EQ(sets.Elements(set), elements);
+    ASSERT_EQ(sets.With(SharedSets::Set::kEmpty, absl::MakeSpan(elements)), set);
+    made.emplace_back(set, model);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace reclaim {
 namespace {
@@ -18,7 +19,7 @@ uint64_t Pair(SharedSets::Set low, SharedSets::Set high) {
 
 }  // namespace
 
-SharedSets::SharedSets(size_t limit) : nodes_(1), table_(32) {
+SharedSets::SharedSets(size_t limit) : nodes_(1), first_parent_(1), table_(32) {
   while ((size_t{64} << height_) < limit) ++height_;
   if (height_ > 0) memo_.resize(size_t{16} << std::min(height_, 10U));
 }
@@ -32,16 +33,29 @@ size_t SharedSets::SlotOf(const Node& node) const {
   }
 }
 
+SharedSets::Set SharedSets::Add(const Node& node) {
+  nodes_.push_back(node);
+  first_parent_.push_back(Set::kEmpty);
+  return static_cast<Set>(nodes_.size() - 1);
+}
+
 SharedSets::Set SharedSets::Intern(Node node) {
   if (node.bits == 0) return Set::kEmpty;
-  if (nodes_.size() * 2 > table_.size()) {
-    table_.assign(table_.size() * 4, Set::kEmpty);
-    for (size_t i = 1; i < nodes_.size(); ++i) table_[SlotOf(nodes_[i])] = static_cast<Set>(i);
+  if (node.height > 0) {
+    const auto newer = static_cast<uint32_t>(std::max(node.low(), node.high()));
+    const Set first = first_parent_[newer];
+    if (first == Set::kEmpty) return first_parent_[newer] = Add(node);
+    if (At(first).bits == node.bits) return first;
+  }
+  if (num_in_table_ * 2 >= table_.size()) {
+    for (const Set set : std::exchange(table_, std::vector<Set>(table_.size() * 4))) {
+      if (set != Set::kEmpty) table_[SlotOf(At(set))] = set;
+    }
   }
   Set& entry = table_[SlotOf(node)];
   if (entry == Set::kEmpty) {
-    entry = static_cast<Set>(nodes_.size());
-    nodes_.push_back(node);
+    entry = Add(node);
+    ++num_in_table_;
   }
   return entry;
 }

@@ -58,6 +58,7 @@ class SharedSets {
   };
 
   const Node& At(Set set) const { return nodes_[static_cast<uint32_t>(set)]; }
+  Set Add(const Node& node);
   Set Intern(Node node);
   Set Leaf(uint64_t bits);
   Set Branch(Set low, Set high, uint32_t height);
@@ -69,8 +70,12 @@ class SharedSets {
 
   uint32_t height_ = 0;
   std::vector<Node> nodes_;
-  // Open addressing over `nodes_`; four bytes a slot keep large tables in the cache.
+  // For each node, the first branch that has it as its newer child. An edit makes a path of such
+  // branches, which so need no visit to the table, and no miss in the cache.
+  std::vector<Set> first_parent_;
+  // Open addressing over the other nodes.
   std::vector<Set> table_;
+  size_t num_in_table_ = 0;
   // Direct-mapped, so that it forgets instead of growing.
   std::vector<Memo> memo_;
 };

@@ -1,8 +1,10 @@
 #include "reclaim/driver/files.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <utility>
@@ -40,6 +42,8 @@ absl::StatusOr<std::string> ReadFile(const fs::path& path, size_t max_bytes) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return FileError("read", path, errno);
   std::string contents, chunk(1 << 16, '\0');
+  if (struct stat status{}; fstat(file, &status) == 0)
+    contents.reserve(std::min<size_t>(status.st_size, max_bytes));
   ssize_t count = 0;
   while (contents.size() <= max_bytes && (count = read(file, chunk.data(), chunk.size())) > 0)
     contents.append(chunk, 0, count);

@@ -5,7 +5,8 @@
 #include <tuple>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/hash/hash.h"
 #include "reclaim/analysis/function_analyses.h"
 #include "reclaim/base/scoped_table.h"
 #include "reclaim/ir/builder.h"
@@ -16,6 +17,21 @@
 namespace reclaim {
 namespace {
 
+// Hashes and compares instructions by what they compute.
+struct Computation {
+  auto Of(const Inst* inst) const {
+    const auto operand = [&](size_t i) {
+      return i < inst->operands.size() ? inst->operands[i] : ValueId();
+    };
+    return std::tuple(inst->op, function->TypeOf(inst->result()), inst->bits, inst->symbol,
+                      operand(0), operand(1), operand(2));
+  }
+  size_t operator()(const Inst* inst) const { return absl::HashOf(Of(inst)); }
+  bool operator()(const Inst* a, const Inst* b) const { return Of(a) == Of(b); }
+
+  const Function* function;
+};
+
 class Folder {
  public:
   Folder(Module& module, Function& function)
@@ -23,7 +39,11 @@ class Folder {
         fn_(function),
         build_(module, function),
         analyses_(function),
-        known_(analyses_.dominance(), function.num_values()) {}
+        known_(analyses_.dominance(), function.num_values()),
+        first_user_(function.num_values()),
+        computed_(0, Computation{&function}, Computation{&function}) {
+    computed_.reserve(function.num_values());
+  }
 
   FoldCounts Run() && {
     IdMap<BlockId, std::pair<ValueId, uint64_t>> learned(fn_.num_blocks());
@@ -70,18 +90,30 @@ class Folder {
     return Merge(inst);
   }
 
-  bool Merge(const Inst& inst) {
-    const auto operand = [&](size_t i) {
-      return i < inst.operands.size() ? inst.operands[i] : ValueId();
+  // Gives the same computation if one dominates `inst`, and otherwise notes `inst` in its place.
+  const Inst* FindEarlier(const Inst& inst) {
+    const auto dominates = [&](const Inst* other) {
+      return analyses_.dominance().Dominates(other->block.index, build_.block.index);
     };
-    ValueId& earlier =
-        computed_[{inst.op, fn_.TypeOf(inst.result()), inst.bits | uint64_t{inst.symbol} << 32,
-                   operand(0), operand(1), operand(2)}];
-    if (earlier.valid() &&
-        analyses_.dominance().Dominates(fn_.BlockOf(earlier).index, build_.block.index))
-      return Replace(inst, earlier);
-    earlier = inst.result();
-    return false;
+    if (!inst.operands.empty()) {
+      const Inst*& first = first_user_.Grow(std::ranges::max(inst.operands));
+      if (first == nullptr || computed_.key_eq()(first, &inst)) {
+        if (first != nullptr && dominates(first)) return first;
+        first = &inst;
+        return nullptr;
+      }
+    }
+    const auto [earlier, is_first] = computed_.insert(&inst);
+    if (is_first) return nullptr;
+    if (dominates(*earlier)) return *earlier;
+    computed_.erase(earlier);
+    computed_.insert(&inst);
+    return nullptr;
+  }
+
+  bool Merge(const Inst& inst) {
+    const Inst* earlier = FindEarlier(inst);
+    return earlier != nullptr && Replace(inst, earlier->result());
   }
 
   bool Visit(Inst& inst) {
@@ -219,8 +251,10 @@ class Folder {
   FunctionAnalyses analyses_;
   ScopedTable<std::optional<uint64_t>> known_;
   Substitution same_;
-  absl::flat_hash_map<std::tuple<Opcode, TypeId, uint64_t, ValueId, ValueId, ValueId>, ValueId>
-      computed_;
+  // The first computation that has each value as its newest operand. Most are such, and so are
+  // found without a visit to the table, which would miss the cache.
+  IdMap<ValueId, const Inst*> first_user_;
+  absl::flat_hash_set<const Inst*, Computation, Computation> computed_;
   FoldCounts counts_;
 };
 

@@ -68,16 +68,16 @@ class Lexer {
   Lexer(const Sources& sources, uint32_t file)
       : sources_(sources), rest_(sources.text(file)), at_{file, 1, 1} {}
 
-  absl::StatusOr<std::vector<Token>> Run() {
+  absl::StatusOr<Tokens> Run() {
     if (absl::StartsWith(rest_, "\xFF\xFE") || absl::StartsWith(rest_, "\xFE\xFF")) {
       return sources_.Error(at_, "the file is UTF-16; save it as UTF-8");
     }
     constexpr int kMaxBrackets = 1'000'000;
-    std::vector<Token> tokens;
+    Tokens tokens;
     int open_brackets = 0;
     for (uint32_t last_line = 0;; last_line = at_.line) {
       SkipBlanks();
-      Token& token = tokens.emplace_back(Token{TokenKind::kEnd, at_.line != last_line, at_, ""});
+      Token& token = tokens[tokens.Add({TokenKind::kEnd, at_.line != last_line, at_, ""})];
       if (rest_.empty()) return tokens;
       const size_t length = Measure(token.kind);
       if (!error_.empty()) return sources_.Error(at_, error_);
@@ -181,7 +181,7 @@ std::string Token::Text() const {
   return text;
 }
 
-absl::StatusOr<std::vector<Token>> Tokenize(const Sources& sources, uint32_t file) {
+absl::StatusOr<Tokens> Tokenize(const Sources& sources, uint32_t file) {
   return Lexer(sources, file).Run();
 }
 

@@ -4,9 +4,10 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "absl/status/statusor.h"
+#include "reclaim/base/id.h"
+#include "reclaim/base/stable_vector.h"
 #include "reclaim/ir/diagnostic.h"
 
 namespace reclaim {
@@ -36,8 +37,11 @@ struct Token {
   std::string Text() const;
 };
 
+using TokenId = Id<struct TokenTag>;
+using Tokens = StableVector<TokenId, Token>;
+
 // The tokens of one of `sources`, ending with kEnd. Each `>` is a token of its own.
-absl::StatusOr<std::vector<Token>> Tokenize(const Sources& sources, uint32_t file);
+absl::StatusOr<Tokens> Tokenize(const Sources& sources, uint32_t file);
 
 }  // namespace reclaim
 

@@ -137,7 +137,7 @@ FuncId Lowerer::DeclareNested(const Node& node, std::string_view name) {
                                                           .location = node.token->location,
                                                           .parent = frames_.back().id,
                                                           .inlining = node.inlining},
-                                                         node.signature));
+                                                         *node.signature));
   At(node);
   build().Add({.op = Opcode::kDefine, .symbol = id.index});
   return id;
@@ -208,7 +208,7 @@ Recursive<ValueList> Lowerer::LowerBlock(const Node& node, Want want) {
   const size_t mark = bound_names_.size();
   const Want nothing = Nothing();
   ValueList values;
-  const std::vector<NodeId>& statements = node.children;
+  const NodeList& statements = node.children;
   size_t next = 0;
   bool delivered = false;
   while (next < statements.size()) {
@@ -283,7 +283,7 @@ Recursive<ValueList> Lowerer::LowerStatement(const Node& node, Want want) {
 Recursive<bool> Lowerer::LowerBinding(const Node& node) {
   const NodeId initializer = node.children.back();
   if (node.kind == NodeKind::kLet && tree_[node.children[0]].kind == NodeKind::kTuple) {
-    const std::vector<NodeId>& names = tree_[node.children[0]].children;
+    const NodeList& names = tree_[node.children[0]].children;
     const Want infer;
     ValueList values = co_await Lower(initializer, infer);
     if (values.size() != names.size()) {

@@ -237,8 +237,7 @@ class FileParser {
 
 absl::StatusOr<Module> Parse(std::string_view text, std::string_view path) {
   Module module;
-  RECLAIM_ASSIGN_OR_RETURN(std::vector<Token> tokens,
-                           Tokenize(module.sources, module.sources.Add(path, text)));
+  RECLAIM_ASSIGN_OR_RETURN(Tokens tokens, Tokenize(module.sources, module.sources.Add(path, text)));
   Reader reader(module, std::move(tokens));
   FileParser(reader).Run();
   RECLAIM_RETURN_IF_ERROR(reader.status());

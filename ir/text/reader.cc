@@ -13,8 +13,8 @@
 namespace reclaim {
 
 const Token& Reader::Peek(size_t ahead) const {
-  return failed() || position_ + ahead >= tokens_.size() ? tokens_.back()
-                                                         : tokens_[position_ + ahead];
+  const size_t end = tokens_.size() - 1;
+  return tokens_[TokenId(failed() ? end : std::min(position_ + ahead, end))];
 }
 
 const Token& Reader::Next() {

@@ -49,7 +49,7 @@ struct SignatureSyntax {
 // the first error, and from then on stands at the end of the input, so that every loop ends.
 class Reader {
  public:
-  Reader(Module& module, std::vector<Token> tokens) : module(module), tokens_(std::move(tokens)) {}
+  Reader(Module& module, Tokens tokens) : module(module), tokens_(std::move(tokens)) {}
 
   Module& module;
   Symbols symbols;
@@ -87,7 +87,7 @@ class Reader {
   TypeId ReadFunctionType(int depth);
   void ReadQualifiedType(ParamSyntax& param);
 
-  std::vector<Token> tokens_;
+  Tokens tokens_;
   size_t position_ = 0;
   absl::Status status_;
 };

@@ -186,7 +186,7 @@ class SyntaxParser {
   }
 
   Recursive<NodeId> FunctionBody(NodeId function) {
-    tree_[function].signature = in_.ReadSignature();
+    tree_[function].signature = std::make_unique<SignatureSyntax>(in_.ReadSignature());
     Recursive<NodeId> rest = in_.Accept("=") ? Expression() : Block();
     const NodeId body = co_await rest;
     tree_[function].children.push_back(body);

@@ -2,7 +2,7 @@
 #define RECLAIM_IR_TEXT_SYNTAX_H_
 
 #include <cstdint>
-#include <vector>
+#include <memory>
 
 #include "reclaim/base/stable_vector.h"
 #include "reclaim/ir/text/reader.h"
@@ -10,6 +10,7 @@
 namespace reclaim {
 
 using NodeId = Id<struct NodeTag>;
+using NodeList = absl::InlinedVector<NodeId, 4>;
 
 // The children of each kind of node are listed; `?` marks one that may be missing (an invalid id).
 enum class NodeKind : uint8_t {
@@ -43,14 +44,14 @@ enum class NodeKind : uint8_t {
 // Patterns are written like expressions, and are held as such.
 struct Node {
   NodeKind kind;
+  bool negative = false;
+  Inlining inlining = Inlining::kAuto;
+  TypeId type;
   const Token* token = nullptr;
   // The operator of kUnary and kBinary.
   std::string_view op;
-  bool negative = false;
-  TypeId type;
-  std::vector<NodeId> children;
-  SignatureSyntax signature;
-  Inlining inlining = Inlining::kAuto;
+  NodeList children;
+  std::unique_ptr<SignatureSyntax> signature;
 };
 
 using SyntaxTree = StableVector<NodeId, Node>;
