@@ -49,7 +49,7 @@ TEST(StableVector, GrowsPastAFirstChunkOfAnyLength) {
 }
 
 TEST(SharedSets, EqualSetsHaveEqualHandlesHoweverTheyWereMade) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   SharedSets sets(1000);
   std::vector<std::pair<SharedSets::Set, std::set<uint32_t>>> made = {
       {SharedSets::Set::kEmpty, {}}};

@@ -143,6 +143,7 @@ class Module {
   IdRange<OpaqueId> opaques() const { return IdRange<OpaqueId>(opaques_.size()); }
   IdRange<GlobalId> globals() const { return IdRange<GlobalId>(globals_.size()); }
   // A sweep over many small functions would wait for memory at each, so this range loads ahead.
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): callers keep it as an IdRange.
   class FunctionRange : public IdRange<FuncId> {
    public:
     struct Iterator : IdRange<FuncId>::Iterator {
@@ -158,6 +159,7 @@ class Module {
    private:
     const Module* module_;
   };
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
   FunctionRange functions() const { return FunctionRange(*this); }
 
   // The first function of that name, if any. Takes linear time.
