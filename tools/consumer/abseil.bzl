@@ -1,7 +1,7 @@
 """An installed abseil, under upstream's labels."""
 
 _TARGETS = {
-    "container": ["flat_hash_map", "inlined_vector"],
+    "container": ["flat_hash_map", "flat_hash_set", "inlined_vector"],
     "functional": ["function_ref"],
     "hash": ["hash"],
     "status": ["status", "statusor"],
