@@ -1,10 +1,12 @@
 #include "reclaim/ir/text/printer.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <optional>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "reclaim/base/text.h"
@@ -35,7 +37,10 @@ class LocalNamer {
   LocalNamer(const Module& module, char sigil) : module_(module), sigil_(1, sigil) {}
   std::string operator()(NameId name) {
     if (!name.valid()) return absl::StrCat(sigil_, next_number_++);
-    const std::string unique = uniquifier_(module_[name]);
+    // The parser takes %`7` for %7, which is a nameless value's.
+    const std::string_view text = module_[name];
+    const bool is_number = std::ranges::all_of(text, absl::ascii_isdigit);
+    const std::string unique = is_number ? uniquifier_(absl::StrCat("_", text)) : uniquifier_(text);
     return sigil_ + (IsIdentifier(unique) ? unique : Quote(unique, '`'));
   }
 

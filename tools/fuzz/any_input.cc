@@ -14,18 +14,22 @@
 namespace reclaim {
 namespace {
 
+absl::Status ReadBack(const Module& module) {
+  const std::string printed = Print(module);
+  const absl::StatusOr<Module> again = Parse(printed);
+  if (again.ok() && Print(*again) == printed) return absl::OkStatus();
+  return absl::InternalError(
+      absl::StrCat("this does not read back: ", again.status().message(), "\n", printed));
+}
+
 absl::Status Build(std::string_view extension, std::string_view text) {
   const std::string path = absl::StrCat("input.", extension);
   RECLAIM_ASSIGN_OR_RETURN(Module module,
                            extension == "rir" ? Parse(text, path) : ParseBril(text, path));
-  const std::string printed = Print(module);
-  const absl::StatusOr<Module> again = Parse(printed);
-  if (!again.ok() || Print(*again) != printed) {
-    return absl::InternalError(
-        absl::StrCat("this does not read back: ", again.status().message(), "\n", printed));
-  }
+  RECLAIM_RETURN_IF_ERROR(ReadBack(module));
   std::stringstream nowhere;
   RECLAIM_RETURN_IF_ERROR(Compile(module, {}, {nowhere, nowhere, nowhere}));
+  RECLAIM_RETURN_IF_ERROR(ReadBack(module));
   return EmitC(module).status();
 }
 

@@ -6,6 +6,7 @@
 #include "gtest/gtest.h"
 #include "reclaim/frontends/bril/bril.h"
 #include "reclaim/ir/text/parser.h"
+#include "reclaim/ir/text/printer.h"
 
 namespace reclaim {
 namespace {
@@ -17,6 +18,17 @@ TEST(AnyInput, AnOpaqueTypeNamedDataDeclaresNoConstructors) {
   constexpr char kText[] = "rir 1\nopaque data List { Nil }";
   EXPECT_EQ(TryAnyInput("rir", kText), absl::OkStatus());
   EXPECT_THAT(Parse(kText, "a.rir").status().message(), HasSubstr("a.rir:2:13: error"));
+}
+
+TEST(AnyInput, ANameOfDigitsStaysApartFromTheNameless) {
+  constexpr char kJson[] = R"({"functions": [{"name": "main", "instrs": [
+      {"label": "0"}, {"op": "const", "dest": "0", "type": "int", "value": 7},
+      {"label": "_0"}, {"op": "id", "dest": "_0", "type": "int", "args": ["0"]},
+      {"op": "print", "args": ["_0"]}]}]})";
+  EXPECT_TRUE(ParseBril(kJson, "a.json").ok());
+  EXPECT_EQ(TryAnyInput("json", kJson), absl::OkStatus());
+  EXPECT_THAT(Print(Parse("rir 1 fn f(`1`: i64) -> i64 = `1` + 2").value()),
+              HasSubstr("%1: i64 = add %_1, %0"));
 }
 
 TEST(AnyInput, EveryPrefixOfAProgramCompilesOrIsRefused) {
