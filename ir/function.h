@@ -111,6 +111,8 @@ struct FunctionHeader {
   // may promise that.
   bool pure = false;
   bool calls_back = false;
+  // Its result may be a copy of an argument, or of a part of one, however unique that is.
+  bool copies = false;
 };
 
 // A function owns its blocks, instructions and values. References to them stay valid while others

@@ -22,6 +22,7 @@ inline constexpr std::pair<std::string_view, bool FunctionHeader::*> kFunctionWo
     {"no_copy", &FunctionHeader::no_copy},
     {"pure", &FunctionHeader::pure},
     {"calls_back", &FunctionHeader::calls_back},
+    {"copies", &FunctionHeader::copies},
 };
 
 }  // namespace reclaim

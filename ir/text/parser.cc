@@ -208,6 +208,8 @@ class FileParser {
     const bool is_foreign = header.linkage == Linkage::kForeign;
     if (!is_foreign && header.calls_back)
       in_.Fail(name.location, "only a foreign function calls back");
+    if (!is_foreign && header.copies)
+      in_.Fail(name.location, "only a foreign function says that it copies");
     SignatureSyntax signature = in_.ReadSignature();
     if (is_foreign && in_.Accept("=")) header.c_name = ReadCName();
     if (in_.Accept("in")) {
