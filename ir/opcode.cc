@@ -66,6 +66,8 @@ constexpr OpcodeInfo kOpcodes[] = {
     {kField, "field", 1, 1, I::kField, kNoEffect, C::kNone, G::kPartOfFirst},
     {kBox, "box", 1, 1, I::kNone, kNoEffect, C::kAll},
     {kUnbox, "unbox", 1, 1, I::kNone, kNoEffect, C::kNone, G::kPartOfFirst},
+    {kKind, "kind", 1, 1},
+    {kKeep, "keep", 1, 0, I::kNone, kWritesMemory},
     {kGlobal, "global", 0, 1, I::kGlobal, kAllEffects, C::kNone, G::kShared},
     {kDefine, "define", 0, 0, I::kFunction},
     {kOuter, "outer", 0, 1, I::kOuter, kNoEffect, C::kNone, G::kShared},

@@ -62,6 +62,8 @@ enum class Opcode : uint8_t {
   kField,
   kBox,
   kUnbox,
+  kKind,
+  kKeep,
   kGlobal,
   kDefine,
   kOuter,
@@ -114,8 +116,15 @@ constexpr bool IsComparison(Opcode op) { return op >= Opcode::kEq && op <= Opcod
 constexpr bool IsCall(Opcode op) { return op == Opcode::kCall || op == Opcode::kTailCall; }
 constexpr bool IsApply(Opcode op) { return op == Opcode::kApply || op == Opcode::kTailApply; }
 constexpr bool IsTail(Opcode op) { return op == Opcode::kTailCall || op == Opcode::kTailApply; }
+// Copies contents each time that it runs.
+constexpr bool IsCopy(Opcode op) {
+  return op == Opcode::kBlit || op == Opcode::kConcat || op == Opcode::kSubstring;
+}
 // Ends the program, so that nothing need be freed on the way.
 constexpr bool IsDeadEnd(Opcode op) { return op == Opcode::kTrap || op == Opcode::kUnreachable; }
+
+// What `kind` gives. Each opaque type has a number of its own, from the last of these on.
+enum AnyKind : uint8_t { kOtherKind, kFunctionKind, kStringKind, kFirstOpaqueKind };
 
 // What running something may do besides computing its results.
 using EffectSet = uint8_t;

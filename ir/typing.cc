@@ -315,6 +315,15 @@ class InstChecker {
         return inst_.op == kBox ? Signature({content}, {kAnyType})
                                 : Signature({kAnyType}, {content});
       }
+      case kKind:
+        Need(module_.target.checked && !module_.target.fixed_layouts,
+             "needs `target checked`, without fixed layouts");
+        return Signature({kAnyType}, {kI64Type});
+      case kKeep:
+        Need(module_.stage == Stage::kClosed || module_.stage == Stage::kBuffered,
+             "belongs to the closed and buffered stages");
+        Accepts(module_.IsReference(in_[0]), in_[0]);
+        return;
       case kGlobal:
         return Signature({}, {module_[inst_.global()].type});
       case kOuter:
