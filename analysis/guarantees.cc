@@ -22,7 +22,8 @@ Reasons Because(const Inst& inst, std::string message, Reasons further = std::ve
 Reasons WhyCopies(const Module& module, FuncId id, InstId inst_id, const OtherReferences& others) {
   const Inst& inst = module[id][inst_id];
   if (IsApply(inst.op)) return Because(inst, "this calls a closure whose code is not known");
-  if (inst.op == Opcode::kBlit) return Because(inst, "this copies an array");
+  if (IsCopy(inst.op))
+    return Because(inst, IsArrayOp(inst.op) ? "this copies an array" : "this copies a string");
   if (!UpdatedOperand(module, inst).valid()) return std::nullopt;
   return Because(inst,
                  StrCat("this `", SiteName(module, inst), "` copies its array if that is shared"),

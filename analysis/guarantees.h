@@ -10,7 +10,7 @@ namespace reclaim {
 //
 // `no_alloc`: no call of it allocates. Evaluating a constant does not count, and nor does reusing a
 // cell that is unique at every call.
-// `no_copy`: a call whose arguments are unique, all the way down, copies no array.
+// `no_copy`: a call whose arguments are unique, all the way down, copies no array and no string.
 //
 // Both cover all that it calls. A foreign function is trusted: it allocates if it gives an owned
 // reference and does not say `no_alloc`, and copies only what it updates.

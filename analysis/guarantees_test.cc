@@ -70,6 +70,22 @@ TEST(Guarantees, WhatIsNotKnownIsNotProved) {
               HasSubstr("`make` may allocate"));
 }
 
+TEST(Guarantees, EveryOperationThatCopiesIsRefused) {
+  for (const char* body : {"s ++ s", "substring(s, 1, len(s))"}) {
+    EXPECT_THAT(Verdict(absl::StrCat("no_copy fn f(s: str) -> str = ", body)),
+                HasSubstr("this copies a string"))
+        << body;
+  }
+  for (const char* body :
+       {"a ++ b", "copy(a)", "fill(2, a)[0]", "[a, b][0]", "{ var c = a; c[..len(b)] = b; c }"}) {
+    EXPECT_THAT(
+        Verdict(absl::StrCat("no_copy fn f(a: array<i64>, b: array<i64>) -> array<i64> = ", body)),
+        HasSubstr("this copies an array"))
+        << body;
+  }
+  EXPECT_EQ(Verdict("no_copy fn f(s: str) -> str = to_string(byte_at(s, 0))"), "");
+}
+
 }  // namespace
 
 }  // namespace reclaim
