@@ -3,6 +3,14 @@
 #include <utility>
 
 namespace reclaim {
+namespace {
+
+bool HasDestructor(const Module& module, TypeId type) {
+  return module.Is(type, TypeKind::kOpaque) && module[module[type].opaque()].destructor.valid();
+}
+
+}  // namespace
+
 Digraph Holdings(const Module& module) {
   std::vector<Arc> arcs;
   for (TypeId id : module.types()) {
@@ -41,11 +49,23 @@ std::vector<bool> MindsLateRelease(const Module& module) {
     }
   }
   return MayHold(module, [&](TypeId id) {
-    const Type& type = module[id];
-    return updated[id.index] || type.kind == TypeKind::kArray ||
-           (type.kind == TypeKind::kOpaque && module[type.opaque()].destructor.valid()) ||
+    return updated[id.index] || module.Is(id, TypeKind::kArray) || HasDestructor(module, id) ||
            (id == kAnyType && module.target.fixed_layouts);
   });
+}
+
+DestructorHolders::DestructorHolders(const Module& module) {
+  bool any = false;
+  for (OpaqueId id : module.opaques()) any |= module[id].destructor.valid();
+  if (any) holds_ = MayHold(module, [&](TypeId type) { return HasDestructor(module, type); });
+}
+
+bool DestructorHolders::OccurIn(const Function& function) const {
+  if (empty()) return false;
+  for (ValueId value : function.values()) {
+    if (Has(function.TypeOf(value))) return true;
+  }
+  return false;
 }
 
 }  // namespace reclaim

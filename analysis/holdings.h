@@ -23,6 +23,21 @@ std::vector<bool> MayHold(const Module& module, absl::FunctionRef<bool(TypeId)> 
 // hold something with a destructor, or something that is updated in place while it is unshared.
 std::vector<bool> MindsLateRelease(const Module& module);
 
+// The types whose values may hold something with a destructor. When such a value dies can be seen
+// from outside, so no pass may move that moment.
+class DestructorHolders {
+ public:
+  explicit DestructorHolders(const Module& module);
+
+  bool empty() const { return holds_.empty(); }
+  bool Has(TypeId type) const { return type.index < holds_.size() && holds_[type.index]; }
+  // Whether the function has such a value.
+  bool OccurIn(const Function& function) const;
+
+ private:
+  std::vector<bool> holds_;
+};
+
 }  // namespace reclaim
 
 #endif  // RECLAIM_ANALYSIS_HOLDINGS_H_

@@ -84,6 +84,8 @@ class Placer {
   bool IsOwnedAt(ValueId value, uint32_t place) const {
     return !state_[value].anchor.valid() || !IsLiveAt(state_[value].anchor, place);
   }
+  // A destructor that is due must run, even if a trap comes next.
+  bool FreesNothing(const Inst& next) const { return IsDeadEnd(next.op) && !has_keeps_; }
   void Add(Edit::Kind kind, ValueId value, uint32_t place, size_t operand = 0) {
     result_.edits[block_].push_back({kind, value, static_cast<uint32_t>(operand), place});
   }
@@ -174,7 +176,7 @@ class Placer {
       ForEachPart(value, [&](ValueId part) {
         if (IsLiveAt(part, place)) Add(Edit::Kind::kPromote, part, place);
       });
-      if (!IsDeadEnd(fn_[fn_[block_].insts[place]].op)) Add(Edit::Kind::kRelease, value, place);
+      if (!FreesNothing(fn_[fn_[block_].insts[place]])) Add(Edit::Kind::kRelease, value, place);
     }
   }
 
@@ -265,7 +267,7 @@ class Placer {
 
   void VisitEdge(const Inst& inst, const Edge& edge, uint32_t place) {
     const Block& target = fn_[edge.target];
-    if (target.params.empty() && IsDeadEnd(fn_[target.insts[0]].op)) return;
+    if (target.params.empty() && FreesNothing(fn_[target.insts[0]])) return;
     ++step_;
     SharedSets& sets = live_.sets();
     const auto is_owned = [&](ValueId value) {
@@ -312,7 +314,7 @@ class Placer {
     bool delays = live_.sets().Size(dead) >= kShareFrom && size <= kMaxExitBlocks;
     for (uint32_t i = first; delays && has_destructors_ && i < first + size; ++i) {
       for (InstId id : fn_[BlockId(dominance_.preorder()[i])].insts)
-        delays &= (Info(fn_[id].op).effects & kDoesIo) == 0;
+        delays &= (Info(fn_[id].op).effects & (has_keeps_ ? kDoesIo | kTraps : kDoesIo)) == 0;
     }
     return delayed_[target] = delays ? dead : delayed_[block_];
   }
@@ -353,6 +355,7 @@ class Placer {
   Liveness& live_;
   const bool frugal_;
   const bool has_destructors_ = frugal_ && HasDestructors(module_);
+  const bool has_keeps_ = HasAny(fn_, {Opcode::kKeep});
   IdMap<ValueId, State> state_;
   // What is live just before each terminator.
   IdMap<BlockId, Set> at_end_;

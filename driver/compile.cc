@@ -77,6 +77,20 @@ absl::Status MarkGuarantees(Module& module, const CommandLine& line) {
   return absl::OkStatus();
 }
 
+// Checks put values into cells and keep blocks off the stack, so guarantees speak of the program
+// without them.
+absl::Status ProveWithoutChecks(const Module& input, PipelineOptions options) {
+  bool promises = false;
+  for (FuncId id : input.functions())
+    promises |= !input[id].is_foreign() && (input[id].no_alloc || input[id].no_copy);
+  if (!promises) return absl::OkStatus();
+  options.checked = false;
+  RECLAIM_ASSIGN_OR_RETURN(const std::vector<Pass> passes, DefaultPipeline(input.stage, options));
+  Module module = input;
+  RECLAIM_RETURN_IF_ERROR(RunPasses(module, passes, {.verify_each = false}).status());
+  return ProveGuarantees(module);
+}
+
 }  // namespace
 
 absl::Status Compile(Module& module, const CommandLine& line, const Console& console,
@@ -84,10 +98,10 @@ absl::Status Compile(Module& module, const CommandLine& line, const Console& con
   RECLAIM_RETURN_IF_ERROR(MarkGuarantees(module, line));
   const bool manages_itself = module.stage == Stage::kExplicit;
   if (module.stage == Stage::kBuffered) RECLAIM_RETURN_IF_ERROR(CheckOwnership(module));
-  RECLAIM_ASSIGN_OR_RETURN(
-      const std::vector<Pass> passes,
-      DefaultPipeline(module.stage, {line.Has("--strip-frees"), line.Has("--checked"),
-                                     line.List("--disable-pass")}));
+  const PipelineOptions pipeline{line.Has("--strip-frees"), line.Has("--checked"),
+                                 line.List("--disable-pass")};
+  RECLAIM_ASSIGN_OR_RETURN(const std::vector<Pass> passes, DefaultPipeline(module.stage, pipeline));
+  if (pipeline.checked) RECLAIM_RETURN_IF_ERROR(ProveWithoutChecks(module, pipeline));
   options.verify_each = line.Has("--verify-each");
   RECLAIM_RETURN_IF_ERROR(RunReportedPasses(module, passes, line, console, std::move(options)));
   const auto start = std::chrono::steady_clock::now();
@@ -106,7 +120,7 @@ absl::Status Compile(Module& module, const CommandLine& line, const Console& con
                : absl::InternalError(absl::StrCat(
                      "the ownership check rejects what the passes made:\n", status.message()));
   }
-  RECLAIM_RETURN_IF_ERROR(ProveGuarantees(module));
+  if (!pipeline.checked) RECLAIM_RETURN_IF_ERROR(ProveGuarantees(module));
   // Inlining copies stores.
   std::set<Location> warned;
   for (const Diagnostic& warning : FindHeapCycles(module)) {

@@ -4,11 +4,21 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "reclaim/analysis/holdings.h"
 #include "reclaim/base/status.h"
 #include "reclaim/driver/passes.h"
 
 namespace reclaim {
 namespace {
+
+// A variable in memory holds its value until it is overwritten, which a destructor would show.
+Pass OnlyForDestructors(Pass pass) {
+  pass.run = [run = pass.run](Module& module, Remarks* remarks) -> absl::StatusOr<Statistics> {
+    if (DestructorHolders(module).empty()) return Statistics();
+    return run(module, remarks);
+  };
+  return pass;
+}
 
 class Schedule {
  public:
@@ -16,8 +26,10 @@ class Schedule {
 
   void Add(std::string_view names, const std::vector<std::string_view>& if_fired = {}) {
     for (const std::string_view name : absl::StrSplit(names, ' ')) {
-      if (std::ranges::count(options_.disabled, name) > 0) continue;
-      passes.push_back(*std::ranges::find(AllPasses(), name, &Pass::name));
+      const bool is_disabled = std::ranges::count(options_.disabled, name) > 0;
+      if (is_disabled && name != "construct-ssa") continue;
+      const Pass& pass = *std::ranges::find(AllPasses(), name, &Pass::name);
+      passes.push_back(is_disabled ? OnlyForDestructors(pass) : pass);
       passes.back().if_fired = if_fired;
       // `simplify` also tidies up after changes that no pass counts, such as demoted tail calls.
       passes.back().waits_for_change = name != "simplify";

@@ -174,7 +174,8 @@ class ObjectMover {
       const bool applied =
           i == 0 && (inst.op == kApply ||
                      (inst.op == kTailApply && fn[inst.operands[0]].block == Function::kEntry));
-      if (inst.op != kField && inst.op != kMatch && !applied) Escape(value, &inst);
+      if (inst.op != kField && inst.op != kMatch && inst.op != kKeep && !applied)
+        Escape(value, &inst);
     }
   }
 

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/call_graph.h"
+#include "reclaim/analysis/holdings.h"
 #include "reclaim/analysis/last_use.h"
 #include "reclaim/analysis/numbering.h"
 #include "reclaim/analysis/redundant_params.h"
@@ -25,12 +26,13 @@ bool IsArray(const Module& module, const Function& fn, ValueId value) {
 void ScopeReadOnlyParams(Module& module, const std::vector<FuncId>& functions) {
   const CallGraph calls(module);
   const ValueNumbering values(module);
+  const DestructorHolders holders(module);
   std::vector<Arc> taints;
   std::vector<uint32_t> kept;
   for (FuncId id : functions) {
     const Function& fn = module[id];
     for (ValueId param : fn.params()) {
-      if (!calls.IsPrivate(id)) kept.push_back(values(id, param));
+      if (!calls.IsPrivate(id) || holders.Has(fn.TypeOf(param))) kept.push_back(values(id, param));
     }
     fn.ForEachInst([&](const Inst& inst) {
       for (const Edge& edge : inst.edges) {

@@ -10,6 +10,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/transforms/fix_lifetimes.h"
 
 namespace reclaim {
 namespace {
@@ -119,10 +120,11 @@ absl::StatusOr<ConvertClosuresStats> ConvertClosures(Module& module) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, "convert-closures", Stage::kOpen, Stage::kOpen));
   RemoveUnreachableCode(module);
   module.stage = Stage::kClosed;
-  for (FuncId id : module.functions()) {
-    if (module[id].parent.valid()) return Converter(module).Run();
-  }
-  return ConvertClosuresStats();
+  bool nests = false;
+  for (FuncId id : module.functions()) nests |= module[id].parent.valid();
+  const ConvertClosuresStats stats = nests ? Converter(module).Run() : ConvertClosuresStats();
+  FixLifetimes(module);
+  return stats;
 }
 
 }  // namespace reclaim

@@ -23,6 +23,8 @@ struct ConvertClosuresStats {
 // closures, so there is no heap cycle. A captured slot is passed by address. The signatures of
 // top-level functions do not change.
 //
+// It also fixes when destructors run, with a `keep` wherever a value that may hold one dies.
+//
 // Needs: the open stage.
 // Gives: the closed stage, without unreachable blocks or nested functions that nothing refers to.
 // Costs: near linear in the input and the output.

@@ -118,6 +118,7 @@ absl::StatusOr<CountReferencesStats> CountReferences(Module& module) {
     const OwnershipEdits edits = PlaceOwnership(
         module, fn, analyses, [&](ValueId value) { return !module[fn.TypeOf(value)].is_static; });
     const EditCounts counts = ApplyOwnershipEdits(module, fn, analyses.dominance(), edits);
+    RemoveInstructions(fn, [](const Inst& inst) { return inst.op == Opcode::kKeep; });
     Tally(stats.retains, counts.retains);
     Tally(stats.releases, counts.releases);
     Tally(stats.edges_split, counts.edges_split);

@@ -34,9 +34,10 @@ struct Computation {
 
 class Folder {
  public:
-  Folder(Module& module, Function& function)
+  Folder(Module& module, Function& function, const DestructorHolders& holders)
       : module_(module),
         fn_(function),
+        holders_(holders),
         build_(module, function),
         analyses_(function),
         known_(analyses_.dominance(), function.num_values()),
@@ -127,6 +128,8 @@ class Folder {
       case kApply:
       case kTailApply:
         return FoldApply(inst);
+      case kKeep:
+        return FoldKeep(inst);
       case kRequire:
         if (Known(inst.operands[0]) != 1) return false;
         ++counts_.values;
@@ -155,6 +158,20 @@ class Folder {
       default:
         return inst.op >= kAdd && inst.op <= kBitcast && FoldScalar(inst);
     }
+  }
+
+  // To keep a new object is to keep its parts, and then the object may not be needed.
+  bool FoldKeep(const Inst& inst) {
+    using enum Opcode;
+    const InstId maker = fn_[inst.operands[0]].inst;
+    if (!maker.valid() || fn_[maker].operands.size() > 16) return false;
+    if (const Opcode op = fn_[maker].op; op != kConstruct && op != kClosure && op != kBox)
+      return false;
+    for (ValueId part : fn_[maker].operands) {
+      if (holders_.Has(fn_.TypeOf(part))) build_.Emit(kKeep, {part});
+    }
+    ++counts_.values;
+    return true;
   }
 
   bool FoldScalar(Inst& inst) {
@@ -247,6 +264,7 @@ class Folder {
 
   Module& module_;
   Function& fn_;
+  const DestructorHolders& holders_;
   Builder build_;
   FunctionAnalyses analyses_;
   ScopedTable<std::optional<uint64_t>> known_;
@@ -260,6 +278,8 @@ class Folder {
 
 }  // namespace
 
-FoldCounts Fold(Module& module, Function& function) { return Folder(module, function).Run(); }
+FoldCounts Fold(Module& module, Function& function, const DestructorHolders& holders) {
+  return Folder(module, function, holders).Run();
+}
 
 }  // namespace reclaim

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "reclaim/analysis/holdings.h"
 #include "reclaim/ir/module.h"
 
 namespace reclaim {
@@ -14,7 +15,7 @@ struct FoldCounts {
 
 // Part of simplification: one sweep down the dominator tree that replaces what is known by its
 // value. It may leave dead code and unreachable blocks.
-FoldCounts Fold(Module& module, Function& function);
+FoldCounts Fold(Module& module, Function& function, const DestructorHolders& holders);
 
 }  // namespace reclaim
 

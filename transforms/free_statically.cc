@@ -9,6 +9,7 @@
 #include "reclaim/analysis/alias.h"
 #include "reclaim/analysis/borrows.h"
 #include "reclaim/analysis/call_graph.h"
+#include "reclaim/analysis/holdings.h"
 #include "reclaim/analysis/placement.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/edit.h"
@@ -41,6 +42,7 @@ class StaticFrees {
     }
     if (functions_.empty()) return stats_;
     if (options_.annotate_only) RECLAIM_RETURN_IF_ERROR(RefuseExposed());
+    if (!options_.annotate_only) FindLentDestructors();
     InferPointerSignatures(
         module_, calls_, [&](FuncId id, ValueId value) { return IsCandidate(id, value); },
         [&](FuncId id, size_t position) { return IsCandidateResult(id, position); });
@@ -62,12 +64,30 @@ class StaticFrees {
     return module_.Is(type, TypeKind::kPointer) && !module_[type].is_static;
   }
   bool IsCandidate(FuncId id, ValueId value) const {
-    return IsDynamicPointer(module_[id].TypeOf(value)) &&
-           !classes_.Exposure(classes_.ClassOf(id, value));
+    return IsDynamicPointer(module_[id].TypeOf(value)) && !WhyCounted(classes_.ClassOf(id, value));
   }
   bool IsCandidateResult(FuncId id, size_t position) const {
     return IsDynamicPointer(module_[id].results[position].type) &&
-           !classes_.Exposure(classes_.ClassOfResult(id, position));
+           !WhyCounted(classes_.ClassOfResult(id, position));
+  }
+  std::optional<Note> WhyCounted(uint32_t pointer_class) const {
+    const auto found = lent_destructors_.find(pointer_class);
+    return found != lent_destructors_.end() ? found->second : classes_.Exposure(pointer_class);
+  }
+
+  // A static block is lent for a whole call, which is too long for a destructor.
+  void FindLentDestructors() {
+    const DestructorHolders holders(module_);
+    for (FuncId id : functions_) {
+      const Function& fn = module_[id];
+      for (ValueId param : fn.params()) {
+        if (!IsDynamicPointer(fn.TypeOf(param)) || !holders.Has(fn.TypeOf(param))) continue;
+        lent_destructors_.try_emplace(
+            classes_.ClassOf(id, param),
+            Note{fn.location, absl::StrCat("it goes to ", module_.Describe(id),
+                                           ", and may hold something with a destructor")});
+      }
+    }
   }
 
   absl::Status RefuseExposed() const {
@@ -199,7 +219,7 @@ class StaticFrees {
     const uint32_t pointer_class = classes_.ClassOf(id, alloc.result());
     if (marked_[id][alloc.result()]) {
       remarks_->push_back({Remark::Kind::kApplied, alloc.location, "freed statically", frees});
-    } else if (const std::optional<Note> why = classes_.Exposure(pointer_class)) {
+    } else if (const std::optional<Note> why = WhyCounted(pointer_class)) {
       remarks_->push_back({Remark::Kind::kMissed, alloc.location, "counted", {*why}});
     } else if (failures_.contains(pointer_class)) {
       remarks_->push_back(
@@ -214,7 +234,7 @@ class StaticFrees {
   const AliasClasses classes_;
   std::vector<FuncId> functions_;
   IdMap<FuncId, IdMap<ValueId, bool>> marked_;
-  absl::flat_hash_map<uint32_t, Note> failures_;
+  absl::flat_hash_map<uint32_t, Note> lent_destructors_, failures_;
   FreeStaticallyStats stats_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "reclaim/analysis/holdings.h"
 #include "reclaim/analysis/layout.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
@@ -20,6 +21,7 @@ class Hoister {
         options_(options),
         remarks_(remarks),
         layouts_(module),
+        holders_(module),
         is_initializer_(module.num_functions()) {
     for (GlobalId id : module.globals()) is_initializer_[module[id].initializer] = true;
   }
@@ -73,6 +75,7 @@ class Hoister {
       const Function& callee = module_[inst.function()];
       return callee.pure && callee.results[0].borrowed_from < 0 &&
              !module_.Is(fn.TypeOf(inst.result()), TypeKind::kOpaque) &&
+             !holders_.Has(fn.TypeOf(inst.result())) &&
              std::ranges::none_of(
                  callee.params(), [&](ValueId param) { return callee[param].convention.observed; });
     }
@@ -179,6 +182,7 @@ class Hoister {
   const HoistClosedTermsOptions options_;
   Remarks* remarks_;
   const Layouts layouts_;
+  const DestructorHolders holders_;
   IdMap<FuncId, bool> is_initializer_;
   IdMap<ValueId, Term> terms_;
   absl::flat_hash_map<std::vector<uint64_t>, uint32_t> numbers_;
@@ -191,7 +195,8 @@ absl::StatusOr<HoistClosedTermsStats> HoistClosedTerms(Module& module,
                                                        const HoistClosedTermsOptions& options,
                                                        Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(
-      RequireStage(module, "hoist-closed-terms", Stage::kClosed, Stage::kClosed));
+      RequireStage(module, options.objects ? "hoist-closed-terms" : "hoist-closed-calls",
+                   Stage::kClosed, Stage::kClosed));
   std::vector<Opcode> roots;
   if (options.objects) roots = {Opcode::kConstruct, Opcode::kClosure, Opcode::kBox};
   bool has_pure = false;

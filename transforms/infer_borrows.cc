@@ -52,6 +52,7 @@ class Borrowability {
         return callee[param].convention.updated || callee[param].convention.observed;
       });
     });
+    const DestructorHolders holders(module_);
     const Layouts layouts(module_);
     std::vector<std::pair<FuncId, ValueId>> tried;
     for (FuncId id : module_.functions()) {
@@ -63,7 +64,8 @@ class Borrowability {
                                      fn.linkage == Linkage::kInternal && id != module_.main);
         if (!module_.IsReference(type) || fn[param].convention.borrowed) continue;
         if (!is_open || module_[type].is_static || module_.Is(type, TypeKind::kArray) ||
-            fn[param].convention.unique || fn.no_copy || (minds[type.index] && updates[id.index])) {
+            fn[param].convention.unique || fn.no_copy || holders.Has(type) ||
+            (minds[type.index] && updates[id.index])) {
           needs_.push_back(fn[param].convention.updated ? Unique(id, param) : HandedOn(id, param));
           continue;
         }

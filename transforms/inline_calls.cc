@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "reclaim/analysis/call_graph.h"
+#include "reclaim/analysis/holdings.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
@@ -17,6 +18,7 @@ struct Summary {
   size_t cost = 0;
   bool builds_result = false;
   bool may_inline = false;
+  bool has_dead_end = false;
 };
 
 Summary Summarize(const Function& fn) {
@@ -25,6 +27,7 @@ Summary Summarize(const Function& fn) {
   fn.ForEachInst([&](const Inst& inst) {
     // The caller may have an unfinished value of its own.
     if (inst.op == Opcode::kHole) summary.may_inline = false;
+    summary.has_dead_end |= IsDeadEnd(inst.op);
     summary.cost += inst.op == Opcode::kConst || inst.op == Opcode::kJump
                         ? 0
                         : 1 + (inst.operands.size() + inst.edges.size()) / 8;
@@ -83,7 +86,9 @@ void Inline(Builder& build, const Inst& call) {
 }
 
 int64_t InlineInto(Module& module, Function& fn, const IdMap<FuncId, Summary>& summaries,
-                   const CallGraph& calls) {
+                   const CallGraph& calls, const DestructorHolders& holders) {
+  // What is live across a call would die on the way to the callee's trap, were that inlined.
+  const bool minds_dead_ends = holders.OccurIn(fn);
   Builder build(module, fn);
   size_t allowance = 2 * kOnlyCall + 8 * CountInstructions(fn);
   int64_t inlined = 0;
@@ -92,6 +97,7 @@ int64_t InlineInto(Module& module, Function& fn, const IdMap<FuncId, Summary>& s
       const Inst& inst = fn[id];
       const Summary* callee = IsCall(inst.op) ? &summaries[inst.function()] : nullptr;
       if (callee == nullptr || !callee->may_inline ||
+          (minds_dead_ends && callee->has_dead_end && inst.op == Opcode::kCall) ||
           callee->cost > std::min(allowance, Limit(module, fn, inst, *callee, calls))) {
         build.Keep(id);
         continue;
@@ -110,11 +116,12 @@ absl::StatusOr<InlineCallsStats> InlineCalls(Module& module) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, "inline-calls", Stage::kClosed, Stage::kClosed));
   const CallGraph calls(module);
   IdMap<FuncId, Summary> summaries(module.num_functions());
+  const DestructorHolders holders(module);
   InlineCallsStats stats;
   const auto may_inline = [&](uint32_t callee) { return summaries[FuncId(callee)].may_inline; };
   for (FuncId id : calls.BottomUp()) {
     if (std::ranges::any_of(calls.callees()[id.index], may_inline))
-      stats.calls_inlined += InlineInto(module, module[id], summaries, calls);
+      stats.calls_inlined += InlineInto(module, module[id], summaries, calls, holders);
     if (!calls.IsRecursive(id) && !calls.CallSites(id).empty())
       summaries[id] = Summarize(module[id]);
   }

@@ -6,6 +6,7 @@
 #include "reclaim/analysis/slot_uses.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
+#include "reclaim/transforms/check_any.h"
 
 namespace reclaim {
 namespace {
@@ -60,6 +61,8 @@ absl::StatusOr<InsertChecksStats> InsertChecks(Module& module) {
   module.target.checked = true;
   const SlotUses slots(module);
   for (FuncId id : module.functions()) stats.checks += CheckFunction(module, id, slots);
+  // A runtime that fixes the layouts looks into every `any`.
+  if (!module.target.fixed_layouts) stats.checks += CheckAny(module);
   return stats;
 }
 

@@ -13,7 +13,7 @@ struct InsertChecksStats {
 };
 
 // Turns what would be undefined into a trap: an access out of bounds or after `free`, a bad `free`,
-// and a read of memory or of a variable that was never written.
+// a read of memory or of a variable that was never written, and a wrong way out of `any`.
 //
 //   %v = load %p     =>     check_load %p
 //                           %v = load %p

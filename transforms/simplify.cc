@@ -137,11 +137,12 @@ int64_t MarkTailCalls(const Module& module, Function& fn) {
   return marked;
 }
 
-void SimplifyFunction(Module& module, Function& fn, const Effects& effects, SimplifyStats& stats) {
+void SimplifyFunction(Module& module, Function& fn, const Effects& effects,
+                      const DestructorHolders& holders, SimplifyStats& stats) {
   constexpr int kMaxSweeps = 6;
   RemoveUnreachableBlocks(fn);
   for (int sweep = 0; sweep < kMaxSweeps; ++sweep) {
-    const FoldCounts folds = Fold(module, fn);
+    const FoldCounts folds = Fold(module, fn, holders);
     if (folds.branches > 0) RemoveUnreachableBlocks(fn);
     const auto redundant = FindRedundantParams(fn);
     ReplaceBlockParams(fn, redundant);
@@ -162,9 +163,10 @@ void SimplifyFunction(Module& module, Function& fn, const Effects& effects, Simp
 absl::StatusOr<SimplifyStats> Simplify(Module& module) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, "simplify", Stage::kClosed, Stage::kClosed));
   const Effects effects(module);
+  const DestructorHolders holders(module);
   IdMap<FuncId, SimplifyStats> each(module.num_functions());
   ForEachFunction(module, [&](FuncId id) {
-    if (!module[id].is_foreign()) SimplifyFunction(module, module[id], effects, each[id]);
+    if (!module[id].is_foreign()) SimplifyFunction(module, module[id], effects, holders, each[id]);
   });
   // Only now, since other functions read the parameters that this moves.
   ForEachFunction(module, [&](FuncId id) {
