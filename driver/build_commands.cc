@@ -1,5 +1,6 @@
 #include <csignal>
 #include <filesystem>
+#include <new>
 #include <ostream>
 
 #include "absl/strings/str_cat.h"
@@ -20,9 +21,13 @@ namespace {
 
 absl::StatusOr<int> RunInterpreted(const Module& module, const CommandLine& line,
                                    const Console& console) {
-  RECLAIM_ASSIGN_OR_RETURN(
-      const Outcome outcome,
-      Interpret(module, {line.arguments, [&](std::string_view text) { console.out << text; }}));
+  // Memory that runs out from here on is the program's trap, and no error of ours.
+  const std::new_handler handler = std::set_new_handler(nullptr);
+  const absl::StatusOr<Outcome> run =
+      Interpret(module, {line.arguments, [&](std::string_view text) { console.out << text; }});
+  std::set_new_handler(handler);
+  RECLAIM_RETURN_IF_ERROR(run.status());
+  const Outcome& outcome = *run;
   if (!(console.out << std::flush)) {
     console.err << "trap: the output could not be written\n";
     return 2;
@@ -51,9 +56,12 @@ absl::StatusOr<int> RunCommand(const CommandLine& line, const Console& console) 
   process.words.insert(process.words.end(), line.arguments.begin(), line.arguments.end());
   console.out << std::flush;
   RECLAIM_ASSIGN_OR_RETURN(const ProcessResult result, RunProcess(process));
-  if (result.status == 128 + SIGSEGV)
-    console.err << "The program crashed. If it accesses memory through pointers, --checked finds "
-                   "the place.\n";
+  if (result.status == 128 + SIGSEGV) {
+    console.err << "The program crashed."
+                << (program.module.target.checked
+                        ? "\n"
+                        : " If it misuses a pointer or an `any`, --checked finds the place.\n");
+  }
   return result.status;
 }
 

@@ -86,16 +86,20 @@ void Heap::Free(Word word) {
 }
 
 void Heap::Destroy(Word word) {
-  std::vector<Word> dying = {word};
-  while (!dying.empty() && fault.empty()) {
-    const Word next = dying.back();
-    dying.pop_back();
-    Object& object = Get(next);
+  // Depth first and in the order of the fields, as in emitted code, since destructors show it.
+  std::vector<Word> held;
+  const auto end = [&](Word dead) {
+    const Object& object = Get(dead);
     if (object.kind == Object::Kind::kOpaque && on_destroy) on_destroy(object);
     for (size_t i = object.fields.size(); i-- > 0;) {
-      if (Decrement(object.fields[i])) dying.push_back(object.fields[i]);
+      if (object.fields[i].object != 0) held.push_back(object.fields[i]);
     }
-    Discard(next);
+    Discard(dead);
+  };
+  for (end(word); !held.empty() && fault.empty();) {
+    const Word next = held.back();
+    held.pop_back();
+    if (Decrement(next)) end(next);
   }
 }
 

@@ -93,6 +93,7 @@ void Machine::ComputeString(const Inst& inst) {
     if (in[1].bits > in[2].bits || in[2].bits > text.size()) return Trap("index out of bounds");
     result = NewString(text.substr(in[1].bits, in[2].bits - in[1].bits));
   }
+  if (IsCopy(inst.op) && running()) heap_.counters.copied_bytes += std::ssize(Text(result));
 }
 
 Word Machine::Allocate(const Inst& inst) {
@@ -266,8 +267,17 @@ void Machine::Plug(Object& hole, Word value) {
   }
 }
 
+namespace {
+uint64_t KindOf(const Object& object) {
+  if (object.kind == Kind::kOpaque) return kFirstOpaqueKind + object.symbol;
+  if (object.kind == Kind::kString) return kStringKind;
+  return object.kind == Kind::kClosure ? kFunctionKind : kOtherKind;
+}
+}  // namespace
+
 void Machine::ComputeObject(const Inst& inst) {
   using enum Opcode;
+  if (inst.op == kKeep) return;
   if (inst.op == kTake) return Take(inst);
   if (inst.op == kRelease) return heap_.Release(Operand(inst, 0));
   Word result = inst.operands.empty() ? Word() : Operand(inst, 0);
@@ -296,6 +306,9 @@ void Machine::ComputeObject(const Inst& inst) {
         result = Word::Unset();
       if (!layouts_.BoxesOnHeap(fn().TypeOf(inst.result())) || result.object == 0) break;
       if (const Object& box = heap_.Get(result, Kind::kBox); running()) result = box.fields[0];
+      break;
+    case kKind:
+      result = {result.object == 0 ? uint64_t{kOtherKind} : KindOf(heap_.Get(result))};
       break;
     case kHole:
       result = heap_.New({.kind = Kind::kHole, .life = Life::kFrame, .fields = {Word(), Word()}});

@@ -1,6 +1,7 @@
 #include "reclaim/backends/interpreter/interpreter.h"
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -59,6 +60,27 @@ absl::StatusOr<Machine::Words> Machine::ReadArguments() {
 absl::StatusOr<Outcome> Machine::Run() {
   if (!module_.main.valid()) return absl::InvalidArgumentError("error: the program has no `main`");
   RECLAIM_ASSIGN_OR_RETURN(const Words args, ReadArguments());
+#ifdef __cpp_exceptions
+  try {
+    RunProgram(args);
+  } catch (const std::bad_alloc&) {
+    // Nothing from here on allocates: the message fits inside its string.
+    Trap("out of memory");
+  }
+#else
+  RunProgram(args);
+#endif
+  RECLAIM_RETURN_IF_ERROR(failure_);
+  if (!heap_.fault.empty()) {
+    outcome_.kind = Outcome::Kind::kFaulted;
+    outcome_.message = heap_.fault;
+  }
+  if (outcome_.kind != Outcome::Kind::kExited) outcome_.exit_status = 2;
+  outcome_.counters = heap_.counters;
+  return std::move(outcome_);
+}
+
+void Machine::RunProgram(const Words& args) {
   for (GlobalId id : module_.globals()) {
     if (module_[id].lazy || globals_[id].started || !running()) continue;
     Force(id);
@@ -67,7 +89,6 @@ absl::StatusOr<Outcome> Machine::Run() {
   returned_.clear();
   if (running()) Enter(module_.main, args, 0);
   Execute();
-  RECLAIM_RETURN_IF_ERROR(failure_);
   if (running()) {
     outcome_.exit_status = returned_.empty() ? 0 : static_cast<int>(returned_[0].bits & 0xFF);
     // Constants are never freed, and so are no leak.
@@ -77,13 +98,6 @@ absl::StatusOr<Outcome> Machine::Run() {
     const int64_t leaked = heap_.counters.allocations - heap_.counters.frees;
     (heap_.counters = before).leaked = leaked;
   }
-  if (!heap_.fault.empty()) {
-    outcome_.kind = Outcome::Kind::kFaulted;
-    outcome_.message = heap_.fault;
-  }
-  if (outcome_.kind != Outcome::Kind::kExited) outcome_.exit_status = 2;
-  outcome_.counters = heap_.counters;
-  return std::move(outcome_);
 }
 
 void Machine::Execute() {

@@ -56,8 +56,9 @@ struct Outcome {
 };
 
 // Runs `main` of a verified module of any stage, on a heap that catches every use after free,
-// double free and bad access. It needs no native stack. The status is for what keeps the program
-// from running: no `main`, bad arguments, or a C function that nothing stands in for.
+// double free and bad access. It needs no native stack, and running out of memory is a trap. The
+// status is for what keeps the program from running: no `main`, bad arguments, or a C function that
+// nothing stands in for.
 absl::StatusOr<Outcome> Interpret(const Module& module, const InterpreterOptions& options = {});
 
 }  // namespace reclaim

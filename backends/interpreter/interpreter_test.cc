@@ -117,6 +117,18 @@ TEST(Interpreter, EvaluatesEachGlobalOnce) {
             "1-25");
 }
 
+TEST(Interpreter, RunningOutOfMemoryIsATrap) {
+  const auto exhaust = [](std::string_view, absl::Span<const ForeignValue>,
+                          std::string&) -> ForeignValue { throw std::bad_alloc(); };
+  const Outcome outcome = Interpret(Load("extern fn exhaust()\nfn main() { print(1); exhaust() }"),
+                                    {.foreign = exhaust})
+                              .value();
+  EXPECT_EQ(outcome.kind, Outcome::Kind::kTrapped);
+  EXPECT_EQ(outcome.exit_status, 2);
+  EXPECT_EQ(outcome.output, "1");
+  EXPECT_EQ(outcome.message, "out of memory");
+}
+
 }  // namespace
 
 }  // namespace reclaim

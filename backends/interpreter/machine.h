@@ -62,6 +62,7 @@ class Machine {
 
   // In interpreter.cc.
   absl::StatusOr<Words> ReadArguments();
+  void RunProgram(const Words& args);
   void Execute();
   void Step(const Inst& inst);
   void Branch(const Inst& inst);

@@ -73,6 +73,16 @@ TEST(Explain, NothingOfTheInputBecomesMarkup) {
   EXPECT_EQ(page.find("</script>\\\""), std::string::npos);
 }
 
+TEST(Explain, JoiningStringsIsACopy) {
+  const nlohmann::json site =
+      nlohmann::json::parse(Explained({"--format=json", "--profile"},
+                                      "rir 1 fn main() { var s = \"\"\nfor _ in 0..100 { s = s ++ "
+                                      "\"x\" }\nlet _ = byte_at(s, 99) }"))["sites"][0];
+  EXPECT_EQ(site["line"], 2);
+  EXPECT_EQ(site["fate"], "copies");
+  EXPECT_EQ(site["copied_bytes"], 100 * 101 / 2);
+}
+
 }  // namespace
 
 }  // namespace reclaim

@@ -14,7 +14,7 @@ namespace {
 using Key = std::pair<Location, std::string>;
 
 std::optional<Fate> FateOf(const Module& module, const Function& fn, const Inst& inst) {
-  if (inst.op == Opcode::kBlit) return Fate::kCopies;
+  if (IsCopy(inst.op)) return Fate::kCopies;
   if (UpdatedOperand(module, inst).valid()) return Fate::kInPlace;
   if (!MakesObject(module, fn, inst)) return std::nullopt;
   if (inst.has(kOnStack | kConstant | kReusing))
