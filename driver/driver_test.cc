@@ -9,6 +9,7 @@
 #include "nlohmann/json.hpp"
 #include "reclaim/driver/command_table.h"
 #include "reclaim/driver/files.h"
+#include "reclaim/driver/passes.h"
 #include "reclaim/driver/process.h"
 #include "reclaim/driver/reports.h"
 
@@ -148,6 +149,107 @@ TEST_F(Driver, WarnsOfACycleThatThenLeaks) {
       0);
   EXPECT_THAT(err_, testing::AllOf(HasSubstr("warning: this store may close a cycle"),
                                    HasSubstr(R"("leaked":2)")));
+}
+
+TEST_F(Driver, APassAtTheWrongStageNamesItself) {
+  for (const Pass& pass : AllPasses()) {
+    int refusals = 0;
+    for (const std::string_view stage : kStageNames) {
+      if (Run({"opt", "-", absl::StrCat("--passes=", pass.name)},
+              absl::StrCat("rir 1 stage ", stage)) == 0)
+        continue;
+      ++refusals;
+      EXPECT_THAT(err_,
+                  testing::ContainsRegex(absl::StrCat("(^| )", pass.name, " (cannot|comes)")));
+    }
+    EXPECT_GT(refusals, 0) << pass.name;
+  }
+}
+
+class BothBackEnds : public Driver {
+ protected:
+  // The interpreter and the native program must end alike. Gives the exit status.
+  int RunBoth(std::vector<std::string> flags, const std::string& text) {
+    const std::string input = File("input.rir", text), program = folder_.path() / "program";
+    flags.insert(flags.begin(), {"build", input, "-o", program});
+    EXPECT_EQ(Run(flags), 0) << err_;
+    const Captured native = Capture({{program}}).value();
+    flags.erase(flags.begin() + 2);
+    flags[0] = "run";
+    flags[2] = "--interpret";
+    EXPECT_EQ(Run(flags), native.status);
+    EXPECT_EQ(out_, native.output);
+    EXPECT_EQ(err_, native.errors);
+    return native.status;
+  }
+};
+
+TEST_F(BothBackEnds, TrapOnAWrongWayOutOfAny) {
+  for (const char* body :
+       {"println(len(id(5) as str))", "println(id(\"a\") as f64)", "let _ = id(to_string(1))(2)",
+        "let _ = id(partial(id))(1.5, 2)", "println(id(partial(id)) as str)"}) {
+    EXPECT_EQ(
+        RunBoth({"--checked"},
+                absl::StrCat("rir 1 noinline fn id(x: any) -> any = x\nfn main() { print(1); ",
+                             body, " }")),
+        2);
+    EXPECT_THAT(err_, HasSubstr("trap: the `any` is no")) << body;
+  }
+}
+
+TEST_F(BothBackEnds, CountCopiesOfStrings) {
+  EXPECT_EQ(RunBoth({"--stats"},
+                    "rir 1 fn main() { println(substring(to_string(123) ++ \"ab\", 1, 3)) }"),
+            0);
+  EXPECT_EQ(nlohmann::json::parse(err_)["copied_bytes"], 5 + 2);
+}
+
+TEST_F(BothBackEnds, GiveTheFirstOperandOfMinAndMaxUnlessTheSecondBeatsIt) {
+  for (const char* inlining : {"inline", "noinline"}) {
+    RunBoth({},
+            absl::StrCat("rir 1 ", inlining,
+                         R"( fn show(a: f64, b: f64) { print(min(a, b), " ", max(a, b), " ") }
+      )",
+                         inlining,
+                         R"( fn bits(a: f32) { print(bitcast<u32>(min(a, 1.0)) == bitcast<u32>(a)) }
+      fn main() { let nan = 0.0 / 0.0; show(nan, 1.0); show(1.0, nan); show(0.0, -0.0); show(-0.0, 0.0)
+        bits(bitcast<f32>(0x7F800001 as u32)) })"));
+    EXPECT_EQ(out_, "NaN NaN 1 1 0 0 -0 -0 true");
+  }
+}
+
+TEST_F(Driver, ChecksDoNotBreakAGuarantee) {
+  EXPECT_EQ(Run({"run", "--interpret", "--checked", "-"},
+                "rir 1 no_alloc fn f(x: i32) -> any = x\nfn main() { print(f(1) as i32) }"),
+            0)
+      << err_;
+  EXPECT_EQ(Run({"run", "--interpret", "--checked", "-"},
+                "rir 1 no_alloc fn f(x: i32) -> str = to_string(x)\nfn main() { print(f(1)) }"),
+            1);
+}
+
+TEST_F(Driver, TypesNestAsDeepAsTheManualSays) {
+  const auto nested = [](int depth, const char* open, const char* base, const char* close) {
+    std::string type = base;
+    for (int i = 0; i < depth; ++i) type = absl::StrCat(open, type, close);
+    return type;
+  };
+  for (const int depth : {100, 101}) {
+    std::string addresses = "rir 1 fn main() { var v0 = 0\n";
+    for (int i = 0; i < depth; ++i) absl::StrAppend(&addresses, "var v", i + 1, " = &v", i, "\n");
+    for (const std::string& text :
+         {absl::StrCat("rir 1 fn f(x: ", nested(depth, "array<", "i64", ">"),
+                       ") { var y = x; fn g() { y = x }; g() }"),
+          absl::StrCat("rir 1 fn f(x: ", nested(depth, "fn() -> ", "i64", ""), ") {}"),
+          addresses + "}", absl::StrCat("@f(x: ", nested(depth, "ptr<", "int", ">"), ") {}"),
+          absl::StrCat(R"({"functions": [{"name": "f", "args": [{"name": "x", "type": )",
+                       nested(depth, R"({"ptr": )", R"("int")", "}"), "}]}]}")}) {
+      ASSERT_EQ(Run({"opt", "-", "--passes=convert-closures"}, text), depth - 100) << err_;
+      if (depth == 100) {
+        EXPECT_EQ(Run({"build", "-", "--emit=c"}, std::string(out_)), 0) << err_;
+      }
+    }
+  }
 }
 
 }  // namespace

@@ -45,10 +45,6 @@ double EvaluateFloat(Opcode op, double left, double right) {
       return left / right;
     case Opcode::kRem:
       return std::fmod(left, right);
-    case Opcode::kMin:
-      return right < left ? right : left;
-    case Opcode::kMax:
-      return left < right ? right : left;
     case Opcode::kNeg:
       return -left;
     default:
@@ -137,6 +133,9 @@ uint64_t FloatBits(TypeId type, double value) {
 std::optional<uint64_t> EvaluateScalar(Opcode op, TypeId type, uint64_t left, uint64_t right) {
   if (IsFloat(type)) {
     const double a = FloatValue(type, left), b = FloatValue(type, right);
+    // An operand as it is: going through a double could change the bits of a NaN.
+    if (op == Opcode::kMin) return b < a ? right : left;
+    if (op == Opcode::kMax) return a < b ? right : left;
     return IsComparison(op) ? Compare(op, a, b) : FloatBits(type, EvaluateFloat(op, a, b));
   }
   if (IsComparison(op)) {

@@ -118,9 +118,10 @@ class Linker {
   absl::StatusOr<FuncId> Resolve(size_t file, std::string name, Location use) {
     // A file may pass on what it imports, so this may go round in a circle.
     constexpr int kMaxHops = 1000;
-    for (int hops = 0; hops < kMaxHops; ++hops) {
+    for (int hops = 0; hops <= kMaxHops; ++hops) {
       const auto found = files_[file].names.find(name);
-      if (found == files_[file].names.end()) break;
+      if (found == files_[file].names.end())
+        return module_.sources.Error(use, StrCat("unknown function ", Quote("@" + name, '`')));
       Name& meaning = found->second;
       if (meaning.function == nullptr) {
         name = meaning.original;
@@ -134,7 +135,9 @@ class Linker {
       }
       return meaning.id;
     }
-    return module_.sources.Error(use, StrCat("unknown function ", Quote("@" + name, '`')));
+    return module_.sources.Error(
+        use, StrCat("unknown function ", Quote("@" + name, '`'),
+                    ": its imports go round in a circle, or take more than 1,000 steps"));
   }
 
   const BrilOptions& options_;

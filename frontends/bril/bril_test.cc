@@ -1,9 +1,12 @@
 #include "reclaim/frontends/bril/bril.h"
 
+#include <array>
 #include <map>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/substitute.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "reclaim/backends/interpreter/interpreter.h"
@@ -95,6 +98,49 @@ TEST(Bril, RefusesWhatIsIllFormedOrUnsupported) {
 TEST(Bril, NoTruncationCrashes) {
   for (size_t length = kText.find('@') + 1; length < kText.size(); ++length)
     EXPECT_THAT(Result(kText.substr(0, length)), HasSubstr(": error: "));
+}
+
+TEST(Bril, ANumberMayBeSpelledInAnyWayInBothForms) {
+  constexpr const char* kRefused = "no constant";
+  const std::array<const char*, 3> cases[] = {
+      {"int", "1.0", "1\n"},
+      {"int", "1e3", "1000\n"},
+      {"int", "-2.50E+1", "-25\n"},
+      {"int", "1200e-2", "12\n"},
+      {"int", "-0", "0\n"},
+      {"int", "-0.0e99", "0\n"},
+      {"int", "0.001e3", "1\n"},
+      {"int", "9007199254740993.0", "9007199254740993\n"},
+      {"int", "-9.223372036854775808e18", "-9223372036854775808\n"},
+      {"int", "9.223372036854775808e18", kRefused},
+      {"int", "1e300", kRefused},
+      {"int", "15e-1", kRefused},
+      {"int", "1.00000000000000000001", kRefused},
+      {"bool", "1", kRefused},
+      {"float", "-0", "-0.00000000000000000\n"},
+      {"float", "0", "0.00000000000000000\n"},
+      {"float", "-0e0", "-0.00000000000000000\n"},
+      {"float", "-3", "-3.00000000000000000\n"},
+      {"float", "100000000000000000000", "1.00000000000000000e+20\n"}};
+  for (const auto& [type, number, output] : cases) {
+    for (
+        const char* form :
+        {"@main { x: $0 = const $1; print x; }",
+         R"({"functions": [{"name": "main", "instrs": [{"op": "const", "dest": "x", "type": "$0", "value": $1}, {"op": "print", "args": ["x"]}]}]})"}) {
+      const std::string result = Result(absl::Substitute(form, type, number));
+      EXPECT_EQ(absl::StrContains(result, kRefused) ? kRefused : result, output) << number;
+    }
+  }
+}
+
+TEST(Bril, AnImportMayTakeAThousandSteps) {
+  for (const int steps : {1000, 1001}) {
+    std::map<std::string, std::string> files = {{absl::StrCat(steps), "@f { print; }"}};
+    for (int i = 1; i < steps; ++i)
+      files[absl::StrCat(i)] = absl::StrCat("from \"", i + 1, "\" import @f;");
+    EXPECT_THAT(Result("from \"1\" import @f; @main { call @f; }", files),
+                testing::MatchesRegex(steps == 1000 ? "\n" : ".*more than 1,000 steps.*"));
+  }
 }
 
 }  // namespace

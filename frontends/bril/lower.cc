@@ -1,11 +1,13 @@
 #include "reclaim/frontends/bril/lower.h"
 
 #include <algorithm>
+#include <limits>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "reclaim/base/digraph.h"
 #include "reclaim/base/status.h"
@@ -58,6 +60,24 @@ constexpr Simple kSimple[] = {{"add", Opcode::kAdd, kI64Type, kI64Type},
 constexpr std::pair<std::string_view, TypeId> kBaseTypes[] = {
     {"int", kI64Type}, {"bool", kBoolType}, {"float", kF64Type}, {"char", kCharType}};
 
+// JSON has one kind of number, so 1.0 and 1e3 are integers too. The digits are moved as text,
+// since a double would lose some.
+std::optional<uint64_t> ParseWholeNumber(std::string_view text) {
+  if (!ParseScalar(kF64Type, text)) return std::nullopt;
+  const size_t mark = std::min(text.find_first_of("eE"), text.size());
+  std::string digits(text.substr(0, mark));
+  if (digits.find_first_of("123456789") == std::string::npos) return 0;
+  int32_t exponent = 0;
+  if (mark < text.size() && !absl::SimpleAtoi(text.substr(mark + 1), &exponent))
+    return std::nullopt;
+  int64_t shift = exponent;
+  if (const size_t point = digits.find('.'); point != std::string::npos)
+    shift -= std::ssize(digits.erase(point, 1)) - static_cast<int64_t>(point);
+  for (; shift < 0 && digits.ends_with('0'); ++shift) digits.pop_back();
+  if (shift < 0 || shift > std::numeric_limits<int64_t>::digits10) return std::nullopt;
+  return ParseScalar(kI64Type, digits.append(shift, '0'));
+}
+
 const Simple* FindSimple(std::string_view name) {
   const auto* found = std::ranges::find(kSimple, name, &Simple::name);
   return found == std::end(kSimple) ? nullptr : found;
@@ -70,7 +90,7 @@ absl::StatusOr<TypeId> Convert(Module& module, const Type& type, Location locati
       std::ranges::find(kBaseTypes, type.base, [](const auto& entry) { return entry.first; });
   if (base == std::end(kBaseTypes))
     return module.sources.Error(location, StrCat("unknown type ", Quote(type.base, '`')));
-  if (type.pointers >= kMaxTypeDepth)
+  if (type.pointers > kMaxTypeDepth)
     return module.sources.Error(location, "the type nests too deeply");
   TypeId result = base->second;
   for (int i = 0; i < type.pointers; ++i) result = module.PointerTo(result);
@@ -282,8 +302,9 @@ class Lowerer {
                                : type == kCharType ? Literal::Kind::kChar
                                                    : Literal::Kind::kNumber;
     const bool fits = inst_->value && inst_->value->kind == kind && IsScalar(type);
-    const std::optional<uint64_t> bits =
-        fits ? ParseScalar(type, inst_->value->text) : std::nullopt;
+    const std::optional<uint64_t> bits = !fits              ? std::nullopt
+                                         : type == kI64Type ? ParseWholeNumber(inst_->value->text)
+                                                            : ParseScalar(type, inst_->value->text);
     if (!bits) return Error(StrCat("this is no constant of type ", Spell(type)));
     return Give(build_.Const(type, *bits));
   }

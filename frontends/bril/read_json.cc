@@ -75,7 +75,10 @@ class JsonReader {
 
     bool null() override { return Add(nullptr); }
     bool boolean(bool value) override { return Add(value); }
-    bool number_integer(int64_t value) override { return Number(absl::StrCat(value)); }
+    // Only a number with a minus sign comes here, and a float needs the sign of zero.
+    bool number_integer(int64_t value) override {
+      return Number(value == 0 ? "-0" : absl::StrCat(value));
+    }
     bool number_unsigned(uint64_t value) override { return Number(absl::StrCat(value)); }
     bool number_float(double /*value*/, const std::string& text) override { return Number(text); }
     bool string(std::string& value) override { return Add(std::move(value)); }

@@ -18,10 +18,8 @@ inline constexpr std::pair<std::string_view, bool Target::*> kTargetWords[] = {
 };
 
 inline constexpr std::pair<std::string_view, bool FunctionHeader::*> kFunctionWords[] = {
-    {"no_alloc", &FunctionHeader::no_alloc},
-    {"no_copy", &FunctionHeader::no_copy},
-    {"pure", &FunctionHeader::pure},
-    {"calls_back", &FunctionHeader::calls_back},
+    {"no_alloc", &FunctionHeader::no_alloc}, {"no_copy", &FunctionHeader::no_copy},
+    {"pure", &FunctionHeader::pure},         {"calls_back", &FunctionHeader::calls_back},
     {"copies", &FunctionHeader::copies},
 };
 

@@ -302,8 +302,13 @@ Recursive<bool> Lowerer::LowerBinding(const Node& node) {
     BindValue(*node.token, value);
     co_return true;
   }
-  const ValueId slot =
-      build().Slot(value.valid() ? TypeOf(value) : node.type, in_.NameOf(*node.token));
+  const TypeId type = value.valid() ? TypeOf(value) : node.type;
+  // Addresses of variables could make a type deeper than any that can be written.
+  int depth = 0;
+  for (TypeId part = type; module_[part].element.valid(); part = module_[part].element) ++depth;
+  if (depth > kMaxTypeDepth)
+    Fail(node, absl::StrCat("types nest at most ", kMaxTypeDepth, " deep"));
+  const ValueId slot = build().Slot(type, in_.NameOf(*node.token));
   if (value.valid()) build().Store(slot, value);
   Bind(*node.token, {Binding::Kind::kSlot, frames_.back().id, slot});
   co_return true;

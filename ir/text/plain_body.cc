@@ -99,7 +99,7 @@ class PlainBodyReader {
         in_.Expect("%");
         const Token& name = in_.ExpectLocalName();
         in_.Expect(":");
-        inst.results.push_back(Define(name, in_.ReadType()));
+        inst.results.push_back(Define(name, in_.ReadPlainType()));
       });
     }
     const std::optional<Opcode> op = OpcodeNamed(in_.Peek().spelling);

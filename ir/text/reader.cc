@@ -83,7 +83,7 @@ TypeId Reader::ReadFunctionType(int depth) {
 }
 
 TypeId Reader::ReadType(int depth) {
-  if (depth >= kMaxTypeDepth)
+  if (depth > kMaxTypeDepth)
     Fail(Peek().location, absl::StrCat("types nest at most ", kMaxTypeDepth, " deep"));
   if (Accept("fn")) return ReadFunctionType(depth);
   const bool is_static = Accept("static");
@@ -126,7 +126,7 @@ CtorId Reader::ReadConstructor() {
   return ctor;
 }
 
-void Reader::ReadQualifiedType(ParamSyntax& param) {
+void Reader::ReadQualifiedType(ParamSyntax& param, bool is_plain) {
   Convention& how = param.convention;
   how.observed = Accept("observed");
   const bool is_destination = Accept("destination");
@@ -141,7 +141,7 @@ void Reader::ReadQualifiedType(ParamSyntax& param) {
     param.owner = &ExpectLocalName();
     Expect(")");
   }
-  param.type = ReadType();
+  param.type = is_plain ? ReadPlainType() : ReadType();
 }
 
 std::vector<ParamSyntax> Reader::ReadParams() {
@@ -149,9 +149,10 @@ std::vector<ParamSyntax> Reader::ReadParams() {
   Expect("(");
   ReadList(")", [&] {
     ParamSyntax& param = params.emplace_back();
-    param.name = Accept("%") ? &ExpectLocalName() : &ExpectName("a parameter");
+    const bool is_plain = Accept("%");
+    param.name = is_plain ? &ExpectLocalName() : &ExpectName("a parameter");
     Expect(":");
-    ReadQualifiedType(param);
+    ReadQualifiedType(param, is_plain);
   });
   return params;
 }

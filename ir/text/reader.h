@@ -75,6 +75,8 @@ class Reader {
   const absl::Status& status() const { return status_; }
 
   TypeId ReadType(int depth = 0);
+  // The plain form also has the slots of variables, which are one level deeper than their types.
+  TypeId ReadPlainType() { return ReadType(-1); }
   CtorId ReadConstructor();
   std::vector<ParamSyntax> ReadParams();
   SignatureSyntax ReadSignature();
@@ -85,7 +87,7 @@ class Reader {
 
  private:
   TypeId ReadFunctionType(int depth);
-  void ReadQualifiedType(ParamSyntax& param);
+  void ReadQualifiedType(ParamSyntax& param, bool is_plain = false);
 
   Tokens tokens_;
   size_t position_ = 0;
