@@ -197,6 +197,32 @@ TEST(EmitC, CountsSaturate) {
   EXPECT_THAT(run.errors, testing::StartsWith(R"({"allocations":4,"frees":3,"leaked":1,)"));
 }
 
+TEST(EmitC, RefusesAnExportThatWouldReplaceWhatOthersDependOn) {
+  const auto emit = [](std::string_view name) {
+    return std::string(
+        EmitC(Load(absl::StrCat("export fn ", name, "() {}"), kExplicit)).status().message());
+  };
+  for (const char* name : {"fmod", "strlen", "malloc", "memcpy", "puts", "stdout", "optind",
+                           "_start", "__stack_chk_fail", "rc_trap", "reclaim_release"})
+    EXPECT_THAT(emit(name),
+                HasSubstr(absl::StrCat("test:1:17: error: cannot export `", name, "`")));
+  for (const char* name : {"time", "index", "pow", "size", "rc_car", "reclaim_all", "__mine"})
+    EXPECT_EQ(emit(name), "");
+}
+
+TEST(EmitC, HasAsManyShapesAsTheManualSays) {
+  const auto emit = [](int with_fields, int without) {
+    Module module = Load("data List { Nil }\ndata Many { First }", kExplicit);
+    const TypeId many = module[CtorId(1)].type;
+    for (int i = 0; i < without; ++i) module.AddConstructor(many, {});
+    for (int i = 0; i < with_fields; ++i) module.AddConstructor(many, {{}, {{{}, kI64Type}}});
+    return EmitC(module).status();
+  };
+  EXPECT_EQ(emit(65'535, 9).message(), "");
+  EXPECT_THAT(emit(65'536, 0).message(),
+              HasSubstr("test:2:6: error: the program has more than 65,535"));
+}
+
 }  // namespace
 
 }  // namespace reclaim

@@ -188,6 +188,8 @@ std::string FunctionEmitter::Object(const Inst& inst) {
       return model_.Box(first, Name(inst.result()), Operand(inst, 0));
     case kUnbox:
       return Set(inst, model_.UnboxedValue(fn_.TypeOf(inst.result()), Operand(inst, 0)));
+    case kKind:
+      return Set(inst, StrCat("rc_kind(", Operand(inst, 0), ")"));
     case kGlobal:
       return Set(inst, model_.GlobalValue(inst.global()));
     case kClosure:

@@ -126,8 +126,7 @@ std::string FunctionEmitter::Text(const Inst& inst) {
       return TrapIf(inst,
                     Substitute("$1 < 0 || $1 > $2 || $2 > RC_LENGTH($0)", in[0], in[1], in[2]),
                     "index out of bounds") +
-             Set(inst,
-                 Substitute("rc_new_string(RC_CONTENTS($0) + $1, $2 - $1)", in[0], in[1], in[2]));
+             Set(inst, Substitute("rc_substring($0, $1, $2)", in[0], in[1], in[2]));
     case kToString:
       return Set(inst, StrCat("rc_text_to_string(", Formatted(type, in[0]), ")"));
     case kPrintDecimals:

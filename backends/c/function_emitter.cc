@@ -141,9 +141,10 @@ std::string FunctionEmitter::Cases(const Inst& inst) {
              ") {\n");
   for (size_t i = 0; i + 1 < inst.edges.size(); ++i) {
     const Edge& edge = inst.edges[i];
-    StrAppend(&code, "    case ",
-              is_match ? StrCat(module_[CtorId(edge.key)].tag) : unit_.Scalar(type, edge.key), ": ",
-              Goto(id_, edge.target, edge.args), "\n");
+    StrAppend(
+        &code, "    case ",
+        is_match ? StrCat(model_.TagOf(module_, CtorId(edge.key))) : unit_.Scalar(type, edge.key),
+        ": ", Goto(id_, edge.target, edge.args), "\n");
   }
   return StrCat(code, "    default: ", last, "\n  }");
 }

@@ -26,6 +26,8 @@ class ObjectModel {
 
   // The tag of a value of `type`, which is that of `ctor` or `any`.
   virtual std::string TagValue(TypeId type, CtorId ctor, const std::string& value) = 0;
+  // What that gives for one constructor.
+  virtual uint32_t TagOf(const Module& module, CtorId ctor) { return module[ctor].tag; }
   // Whether an `any` can be read as `ctor`, whatever it is.
   virtual std::string HasConstructorValue(CtorId ctor, const std::string& value) = 0;
   // Sets `cell` to a new cell, with its header filled in.

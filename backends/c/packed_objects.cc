@@ -3,30 +3,41 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "reclaim/backends/runtime/sources.h"
+#include "reclaim/base/status.h"
 namespace reclaim::c {
 
 using absl::StrAppend;
 using absl::StrCat;
 using absl::Substitute;
 
+namespace {
+// One of them is the runtime's.
+constexpr uint32_t kMaxShapes = 1 << 16;
+constexpr std::string_view kTooManyShapes = "the program has more than 65,535 kinds of object";
+}  // namespace
+
 PackedObjects::PackedObjects(Unit& unit)
     : unit_(unit),
       module_(unit.module),
+      holders_(module_),
       varieties_(module_.num_types()),
+      cell_number_(module_.num_ctors()),
       has_destroyer_(module_.num_types()) {
   for (CtorId id : module_.ctors()) {
     const Constructor& ctor = module_[id];
     Variety& variety = varieties_[ctor.type];
+    cell_number_[id] = variety.cells;
+    if (ctor.fields.empty()) variety.first_cell_tag = ctor.tag + 1;
     ++(ctor.fields.empty() ? variety.immediates : variety.cells);
     (ctor.fields.empty() ? variety.immediate_tag : variety.cell_tag) = ctor.tag;
   }
   for (TypeId type : module_.types()) {
     if (varieties_[type].cells == 0 || !unit.layouts.HasShape(type)) continue;
     varieties_[type].first_shape = num_shapes_;
-    for (CtorId ctor : module_.DataOf(type).ctors) {
-      if (!module_[ctor].fields.empty()) StrAppend(&shape_cases_, "    case ", num_shapes_, ":\n");
-      ++num_shapes_;
-    }
+    for (uint32_t i = 0; i < varieties_[type].cells; ++i)
+      StrAppend(&shape_cases_, "    case ", num_shapes_++, ":\n");
+    if (num_shapes_ > kMaxShapes)
+      refusal_.Update(module_.sources.Error(module_.DataOf(type).location, kTooManyShapes));
     StrAppend(&shape_cases_, "      ", Destroyer(type), "(o, depth); return;\n");
   }
 }
@@ -86,6 +97,8 @@ std::string PackedObjects::DestroyCell(CtorId id) {
   size_t looped = ctor.fields.size();
   std::string reads, releases;
   for (size_t i = 0; i < ctor.fields.size(); ++i) {
+    // Destructors run in the order of the fields.
+    if (holders_.Has(ctor.fields[i].type)) looped = ctor.fields.size();
     if (ctor.fields[i].type == ctor.type) looped = i;
   }
   for (size_t i = 0; i < ctor.fields.size(); ++i) {
@@ -105,10 +118,11 @@ std::string PackedObjects::DestroyerBody(TypeId id) {
   const Type& type = module_[id];
   if (type.kind == TypeKind::kOpaque) {
     const NameId destructor = module_[type.opaque()].destructor;
-    if (!destructor.valid()) return "  rc_free(o, 16);\n";
+    constexpr std::string_view kOursOnly = "  if (rc_send_home(o)) return;\n";
+    if (!destructor.valid()) return StrCat(kOursOnly, "  rc_free(o, 16);\n");
     StrAppend(&unit_.declarations, "void destructor", id.index, "(void*) RC_SYMBOL(",
               Literal(module_[destructor]), ");\n");
-    return StrCat("  if (!rc_exiting) destructor", id.index,
+    return StrCat(kOursOnly, "  if (!rc_exiting) destructor", id.index,
                   "(RC_AT(rc_obj, o, 8));\n  rc_free(o, 16);\n");
   }
   std::string body = StrCat("  if (RC_UNLIKELY(depth > RC_MAX_DEPTH)) { rc_defer(", Destroyer(id),
@@ -127,10 +141,13 @@ std::string PackedObjects::DestroyerBody(TypeId id) {
   body += "  for (;;) switch (o->shape) {\n";
   for (CtorId ctor : module_.DataOf(id).ctors) {
     if (!module_[ctor].fields.empty())
-      StrAppend(&body, "    case ", variety.first_shape + module_[ctor].tag, ": ",
-                DestroyCell(ctor));
+      StrAppend(&body, "    case ", ShapeOf(ctor), ": ", DestroyCell(ctor));
   }
   return body + "    default: __builtin_unreachable();\n  }\n";
+}
+
+uint32_t PackedObjects::ShapeOf(CtorId ctor) const {
+  return varieties_[module_[ctor].type].first_shape + cell_number_[ctor];
 }
 
 uint32_t PackedObjects::Shape(const std::string& destroy) {
@@ -173,8 +190,10 @@ std::string PackedObjects::StringValue(NameId text) {
 std::string PackedObjects::TagValue(TypeId type, CtorId ctor, const std::string& value) {
   if (module_.IsEnum(type)) return value;
   const Variety& variety = varieties_[module_[ctor].type];
-  const std::string of_cell = variety.cells == 1 ? StrCat(variety.cell_tag)
-                                                 : StrCat(value, "->shape - ", variety.first_shape);
+  const std::string of_cell =
+      variety.cells == 1
+          ? StrCat(variety.first_cell_tag)
+          : StrCat(value, "->shape + ", int64_t{variety.first_cell_tag} - variety.first_shape);
   const std::string of_immediate = variety.immediates == 1 ? StrCat(variety.immediate_tag)
                                                            : StrCat("(int)RC_NUMBER(", value, ")");
   if (variety.cells == 0 || variety.immediates == 0)
@@ -182,19 +201,22 @@ std::string PackedObjects::TagValue(TypeId type, CtorId ctor, const std::string&
   return Substitute("RC_IS_CELL($0) ? $1 : $2", value, of_cell, of_immediate);
 }
 
+uint32_t PackedObjects::TagOf(const Module& module, CtorId ctor) {
+  return module[ctor].fields.empty()
+             ? module[ctor].tag
+             : varieties_[module[ctor].type].first_cell_tag + cell_number_[ctor];
+}
+
 std::string PackedObjects::HasConstructorValue(CtorId id, const std::string& value) {
   const Constructor& ctor = module_[id];
   if (ctor.fields.empty()) return Substitute("$0 == RC_IMMEDIATE($1)", value, ctor.tag);
   if (!unit_.layouts.HasShape(ctor.type)) return "0";
-  return Substitute("RC_IS_CELL($0) && $0->shape == $1", value,
-                    varieties_[ctor.type].first_shape + ctor.tag);
+  return Substitute("RC_IS_CELL($0) && $0->shape == $1", value, ShapeOf(id));
 }
 
 std::string PackedObjects::Retag(CtorId ctor, const std::string& cell) {
   const TypeId type = module_[ctor].type;
-  return unit_.layouts.HasShape(type)
-             ? StrCat(cell, "->shape = ", varieties_[type].first_shape + module_[ctor].tag, "; ")
-             : "";
+  return unit_.layouts.HasShape(type) ? StrCat(cell, "->shape = ", ShapeOf(ctor), "; ") : "";
 }
 
 std::string PackedObjects::NewCell(CtorId ctor, const std::string& cell) {
@@ -298,9 +320,10 @@ std::string PackedObjects::NewClosure(TypeId type, FuncId code, const std::strin
     const std::string name = "closure_" + entry;
     if (unit_.IsNew(name)) {
       unit_.DefineVariable(StrCat("uint64_t ", name, "[2]"));
-      StrAppend(&unit_.start_up, Substitute(is_partial ? "  RC_FUNCTION($0) = &$1;\n"
-                                                       : "  RC_CODE($0) = (rc_code)$1;\n",
-                                            name, entry));
+      StrAppend(&unit_.start_up,
+                Substitute(is_partial ? "  RC_VARIETY($0) = RC_PARTIAL; RC_FUNCTION($0) = &$1;\n"
+                                      : "  RC_CODE($0) = (rc_code)$1;\n",
+                           name, entry));
     }
     return StrCat(target, " = (rc_obj)", name, ";");
   }
@@ -347,34 +370,49 @@ std::string PackedObjects::GlobalValue(GlobalId id) {
   return Substitute("(RC_LIKELY($0_state == 2) ? (void)0 : force_$0(), $0)", name);
 }
 
+void PackedObjects::EmitKind() {
+  StrAppend(&unit_.support, Substitute(R"(RC_DEFINE int64_t rc_kind(rc_obj o) {
+  if (!RC_IS_CELL(o) || o == RC_NOTHING) return $0;
+  switch (o->shape) {
+    case RC_BUILT_IN: return RC_VARIETY(o) == RC_STRING ? $1 : RC_VARIETY(o) == RC_BOX && o->count > 0 ? $0 : $2;
+)",
+                                       int{kOtherKind}, int{kStringKind}, int{kFunctionKind}));
+  for (TypeId type : module_.types()) {
+    if (!module_.Is(type, TypeKind::kOpaque)) continue;
+    StrAppend(&unit_.support, "    case ", OpaqueShape(type), ": return ",
+              kFirstOpaqueKind + module_[type].opaque().index, ";\n");
+  }
+  StrAppend(&unit_.support, "    default: return ", int{kOtherKind}, ";\n  }\n}\n");
+}
+
 std::string PackedObjects::Prelude() {
-  return StrCat(RuntimeCommonHeader(), RuntimeObjectsHeader(),
-                uses_handles_ ? RuntimeHandlesHeader() : "");
+  return StrCat(uses_handles_ ? "#define RC_HANDLES 1\n" : "", RuntimeCommonHeader(),
+                RuntimeObjectsHeader(), uses_handles_ ? RuntimeHandlesHeader() : "");
 }
 
 absl::Status PackedObjects::Finish() {
   if (!refusal_.ok()) return refusal_;
+  RECLAIM_RETURN_IF_ERROR(ReserveSymbols());
   EmitExports();
   EmitMain();
+  if (module_.target.checked) EmitKind();
   // Destroyers ask for those of their fields.
   for (size_t i = 0; i < wanted_destroyers_.size(); ++i) {
     const TypeId type = wanted_destroyers_[i];
     const std::string body = DestroyerBody(type);
     unit_.Define(StrCat("void ", Destroyer(type), "(rc_obj o, int depth)"), body);
   }
-  if (num_shapes_ > UINT16_MAX)
-    return absl::InvalidArgumentError("error: the program has more than 65,535 kinds of object");
-  unit_.support =
-      StrCat(RuntimeProfileSource(), RuntimeCommonSource(), RuntimeObjectsSource(),
-             RuntimeTextSource(), uses_handles_ ? RuntimeHandlesSource() : "", unit_.support, R"(
+  if (num_shapes_ > kMaxShapes) return module_.sources.Error({}, kTooManyShapes);
+  unit_.support = StrCat(RuntimeProfileSource(), RuntimeCommonSource(), RuntimeReservationSource(),
+                         RuntimeObjectsSource(), RuntimeTextSource(),
+                         uses_handles_ ? RuntimeHandlesSource() : "", unit_.support, R"(
 RC_DEFINE void rc_destroy(rc_obj o, int depth) {
+  if (rc_send_home(o)) return;
   if (RC_UNLIKELY(depth > RC_MAX_DEPTH)) { rc_defer(rc_destroy, o); return; }
   switch (o->shape) {
-    case RC_STRING: rc_destroy_string(o, depth); return;
-    case RC_BOX: rc_free(o, 16); return;
-    case RC_PARTIAL: rc_destroy_partial(o, depth); return;
+    case RC_BUILT_IN: rc_destroy_built_in(o, depth); return;
 )",
-             shape_cases_, "  }\n}\n");
+                         shape_cases_, "  }\n}\n");
   return absl::OkStatus();
 }
 

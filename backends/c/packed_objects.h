@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "reclaim/analysis/holdings.h"
 #include "reclaim/backends/c/object_model.h"
 namespace reclaim::c {
 
@@ -21,6 +22,7 @@ class PackedObjects : public ObjectModel {
   std::string UndefinedValue(TypeId type) override;
   std::string StringValue(NameId text) override;
   std::string TagValue(TypeId type, CtorId ctor, const std::string& value) override;
+  uint32_t TagOf(const Module& module, CtorId ctor) override;
   std::string HasConstructorValue(CtorId ctor, const std::string& value) override;
   std::string NewCell(CtorId ctor, const std::string& cell) override;
   std::string PinCell(CtorId ctor, const std::string& cell) override;
@@ -45,7 +47,8 @@ class PackedObjects : public ObjectModel {
   struct Variety {
     uint32_t cells = 0, immediates = 0;
     uint32_t cell_tag = 0, immediate_tag = 0;
-    uint32_t first_shape = 0;
+    // Only constructors with cells have shapes. To a `match`, they come after all the others.
+    uint32_t first_shape = 0, first_cell_tag = 0;
   };
 
   // The object that has the count, and the test that must precede touching it.
@@ -57,26 +60,33 @@ class PackedObjects : public ObjectModel {
   std::string ReleaseWithin(TypeId type, const std::string& value);
   std::string DestroyerBody(TypeId type);
   std::string DestroyCell(CtorId ctor);
+  uint32_t ShapeOf(CtorId ctor) const;
   // A shape whose objects `destroy` ends; it sees them as `o`.
   uint32_t Shape(const std::string& destroy);
+  uint32_t OpaqueShape(TypeId type) { return Shape(Destroyer(type) + "(o, depth);"); }
   uint32_t RecordShape(absl::Span<const TypeId> fields, const CellLayout& layout);
   std::string ClosureEntry(TypeId type, FuncId code, size_t num_captured);
   std::string PartialFunction(FuncId code);
+  void EmitKind();
 
   // In c_interface.cc.
   std::string InterfaceType(TypeId type, bool as_view);
   std::string ExportSignature(FuncId function, std::string_view name);
+  absl::Status ReserveSymbols();
   void EmitExports();
   void EmitMain();
 
   Unit& unit_;
   const Module& module_;
+  const DestructorHolders holders_;
   IdMap<TypeId, Variety> varieties_;
+  // Among the constructors of its type that have cells.
+  IdMap<CtorId, uint32_t> cell_number_;
   IdMap<TypeId, bool> has_destroyer_;
   std::vector<TypeId> wanted_destroyers_;
   std::map<std::string, uint32_t> shapes_;
   std::string shape_cases_;
-  uint32_t num_shapes_ = 3;
+  uint32_t num_shapes_ = 1;
   bool uses_handles_ = false;
   absl::Status refusal_;
 };

@@ -104,7 +104,7 @@ RC_ALIASING(rc_f64, double);
                             : (type)(x))
 
 /* Flushes the output, prints the message and exits with status 2. */
-RC_DECLARE RC_COLD _Noreturn void rc_trap(const char* message);
+RC_DECLARE RC_COLD __attribute__((noreturn)) void rc_trap(const char* message);
 
 #ifdef RC_THREADS
 #define RC_PER_THREAD _Thread_local

@@ -1,6 +1,3 @@
-#include <stddef.h>
-#include <stdint.h>
-
 /* A reference to a string, a data value, a closure or an opaque value. Whoever owns one must
    release it, or hand it to a function that consumes it. */
 typedef struct reclaim_object reclaim_object;

@@ -1,17 +1,17 @@
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 RC_DEFINE uint64_t rc_nothing[2];
 RC_DEFINE _Bool rc_exiting;
 
 RC_DEFINE void* rc_allocate_large(size_t size) {
-  void* memory = malloc(size);
+  char* memory = (char*)malloc(RC_PREFIX + size);
   if (!memory) rc_trap("trap: out of memory");
+  memory += RC_PREFIX;
+  rc_adopt(memory);
 #ifdef MADV_HUGEPAGE
   /* Faulting in small pages one by one would cost as much as filling them. */
   const uintptr_t huge_page = 2 << 20, skip = -(uintptr_t)memory & (huge_page - 1);
-  if (size >= 2 * huge_page)
-    madvise((char*)memory + skip, (size - skip) & -huge_page, MADV_HUGEPAGE);
+  if (size >= 2 * huge_page) madvise(memory + skip, (size - skip) & -huge_page, MADV_HUGEPAGE);
 #endif
   return memory;
 }
@@ -19,34 +19,6 @@ RC_DEFINE void* rc_allocate_large(size_t size) {
 RC_DEFINE char* rc_scratch(int64_t length, size_t size) {
   return RC_CONTENTS(rc_new_block(length, size));
 }
-
-#ifndef RC_MALLOC
-RC_DEFINE void* rc_free_lists[RC_MAX_SMALL / 8 + 1];
-
-RC_DEFINE char* rc_fresh;
-RC_DEFINE char* rc_page_end;
-RC_DEFINE char* rc_fresh_end;
-
-/* Only address space: the system supplies pages as they are touched. */
-RC_DEFINE void rc_reserve_memory(void) {
-  enum { HUGE_PAGE = 2 << 20 };
-  if (rc_fresh) return;
-  size_t size = (size_t)1 << 40;
-  struct rlimit limit;
-  /* Where address space is limited, leave some to malloc. */
-  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur / 3 < size) size = limit.rlim_cur / 3;
-  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-  while ((rc_fresh = (char*)mmap(0, size, PROT_READ | PROT_WRITE, flags, -1, 0)) == MAP_FAILED) {
-    if ((size /= 2) < HUGE_PAGE) rc_trap("trap: out of memory");
-  }
-  rc_page_end = rc_fresh;
-  rc_fresh_end = rc_fresh + size - RC_PAGE;
-#ifdef MADV_HUGEPAGE
-  /* The first pages are small, so that small programs stay small. */
-  if (size > HUGE_PAGE) madvise(rc_fresh + HUGE_PAGE / 2, size - HUGE_PAGE / 2, MADV_HUGEPAGE);
-#endif
-}
-#endif
 
 RC_DEFINE size_t rc_num_deferred;
 static struct rc_deferred {
@@ -69,12 +41,6 @@ RC_DEFINE void rc_drain_all(void) {
     const struct rc_deferred next = rc_deferred[--rc_num_deferred];
     next.destroy(next.object, 0);
   }
-}
-
-RC_DEFINE void rc_release_any(rc_obj o) {
-  if (!RC_IS_CELL(o) || !rc_drop(o)) return;
-  rc_destroy(o, 0);
-  rc_drain();
 }
 
 #ifdef RC_CHECKED
@@ -110,7 +76,8 @@ RC_DEFINE void rc_check(rc_ptr pointer, size_t size, enum rc_access access, cons
 RC_DEFINE rc_obj rc_box_bits(uint64_t bits) {
   rc_obj o = rc_allocate(16);
   o->count = 1;
-  o->shape = RC_BOX;
+  o->shape = RC_BUILT_IN;
+  RC_VARIETY(o) = RC_BOX;
   RC_AT(rc_u64, o, 8) = bits;
   return o;
 }
@@ -119,14 +86,19 @@ RC_DEFINE rc_obj rc_new_partial(const struct rc_function* function, size_t count
                                 const rc_obj* arguments) {
   rc_obj o = rc_allocate(16 + 8 * count);
   o->count = 1;
-  o->shape = RC_PARTIAL;
-  RC_NUM_BOUND(o) = (uint16_t)count;
+  o->shape = RC_BUILT_IN;
+  RC_VARIETY(o) = (uint16_t)(RC_PARTIAL + count);
   RC_FUNCTION(o) = function;
   memcpy(RC_CONTENTS(o), arguments, 8 * count);
   return o;
 }
 
-RC_DEFINE void rc_destroy_partial(rc_obj o, int depth) {
+RC_DEFINE void rc_destroy_built_in(rc_obj o, int depth) {
+  if (RC_VARIETY(o) == RC_STRING) {
+    rc_destroy_string(o, depth);
+    return;
+  }
+  /* A box is as large as a partial application without arguments. */
   for (size_t i = 0; i < RC_NUM_BOUND(o); ++i) {
     rc_obj bound = RC_AT(rc_obj, o, 16 + 8 * i);
     if (RC_IS_CELL(bound) && rc_drop(bound)) rc_destroy(bound, depth + 1);

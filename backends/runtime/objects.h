@@ -7,20 +7,54 @@ typedef struct __attribute__((may_alias)) rc_header {
   uint16_t shape;
 }* __attribute__((may_alias)) rc_obj;
 
-/* The shapes that the runtime makes itself. The program's follow. */
-enum { RC_STRING, RC_BOX, RC_PARTIAL, RC_FIRST_SHAPE };
+/* What the runtime makes itself shares one shape, so that all others are the program's. The rest of
+   the header tells those apart: a partial application counts its arguments on from RC_PARTIAL. One
+   without any is static data, which a box never is. */
+enum { RC_BUILT_IN };
+enum { RC_STRING = 0, RC_BOX = 1, RC_PARTIAL = 1 };
+#define RC_VARIETY(o) RC_AT(rc_u16, o, 6)
 
 /* What `undef` refers to, so that no code need test for null. */
 RC_DECLARE uint64_t rc_nothing[2];
 #define RC_NOTHING ((rc_obj)rc_nothing)
 
+/* Each page of small objects starts with a gap. Cells whose numbers differ by a power of two, as
+   along a path of a tree, would otherwise compete for the same sets of the cache. */
+enum { RC_PAGE = 32 << 10, RC_GAP = 64 };
+
+/* Where C has handles, it may give an object to another library than the one that made it. So each
+   object has a home: the function that destroys it, or null if `free` does. That stands in the gap
+   of a small object's page, and just before one from `malloc`. Bit 3 of the address says which. */
+#ifdef RC_HANDLES
+enum { RC_GRAIN = 16, RC_PREFIX = 8 };
+typedef void (*__attribute__((may_alias)) rc_home)(rc_obj o);
+RC_DECLARE void rc_destroy_own(rc_obj o);
+RC_INLINE rc_home* rc_home_of(void* o) {
+  return (rc_home*)((uintptr_t)o & RC_PREFIX ? (uintptr_t)o - RC_PREFIX : (uintptr_t)o & -RC_PAGE);
+}
+#define rc_adopt(memory) ((void)(*rc_home_of(memory) = rc_destroy_own))
+/* Destroys the object if it is not ours, and says whether it was not. */
+RC_INLINE _Bool rc_send_home(rc_obj o) {
+  const rc_home home = *rc_home_of(o);
+  if (RC_LIKELY(home == rc_destroy_own)) return 0;
+  home ? home(o) : free(rc_home_of(o));
+  return 1;
+}
+#else
+enum { RC_GRAIN = 8, RC_PREFIX = 0 };
+#define rc_adopt(memory) ((void)0)
+#define rc_send_home(o) 0
+#endif
+
 #define RC_MAX_SMALL 256
+#define RC_WORDS(size) (((size) + RC_GRAIN - 1) / RC_GRAIN * (RC_GRAIN / 8))
 RC_DECLARE void* rc_allocate_large(size_t size);
+#define rc_free_large(memory) free((char*)(memory) - RC_PREFIX)
 
 #ifdef RC_MALLOC
-#define rc_reserve_memory() ((void)0)
+#define rc_reserve_memory(shares) ((void)0)
 #define rc_take_memory(size) rc_allocate_large(size)
-#define rc_give_memory(memory, size) free(memory)
+#define rc_give_memory(memory, size) rc_free_large(memory)
 #else
 RC_ALIASING(rc_link, void*);
 RC_DECLARE void* rc_free_lists[RC_MAX_SMALL / 8 + 1];
@@ -29,14 +63,12 @@ RC_DECLARE void* rc_free_lists[RC_MAX_SMALL / 8 + 1];
 RC_DECLARE char* rc_fresh;
 RC_DECLARE char* rc_page_end;
 RC_DECLARE char* rc_fresh_end;
-/* Each page starts with a gap. Cells whose numbers differ by a power of two, as along a path of a
-   tree, would otherwise compete for the same sets of the cache. */
-enum { RC_PAGE = 32 << 10, RC_GAP = 64 };
-RC_DECLARE void rc_reserve_memory(void);
+/* Where address space is limited, takes one of so many shares of what is left. */
+RC_DECLARE void rc_reserve_memory(size_t shares);
 
 RC_INLINE void* rc_take_memory(size_t size) {
   if (size > RC_MAX_SMALL) return rc_allocate_large(size);
-  const size_t words = (size + 7) / 8;
+  const size_t words = RC_WORDS(size);
   void* memory = rc_free_lists[words];
   if (RC_LIKELY(memory)) {
     rc_free_lists[words] = *(rc_link*)memory;
@@ -46,6 +78,7 @@ RC_INLINE void* rc_take_memory(size_t size) {
     rc_fresh = rc_page_end + RC_GAP;
     rc_page_end += RC_PAGE;
     if (RC_UNLIKELY(rc_page_end > rc_fresh_end)) rc_trap("trap: out of memory");
+    rc_adopt(rc_fresh);
   }
   memory = rc_fresh;
   rc_fresh += words * 8;
@@ -54,11 +87,11 @@ RC_INLINE void* rc_take_memory(size_t size) {
 
 RC_INLINE void rc_give_memory(void* memory, size_t size) {
   if (size > RC_MAX_SMALL) {
-    free(memory);
+    rc_free_large(memory);
     return;
   }
-  *(rc_link*)memory = rc_free_lists[(size + 7) / 8];
-  rc_free_lists[(size + 7) / 8] = memory;
+  *(rc_link*)memory = rc_free_lists[RC_WORDS(size)];
+  rc_free_lists[RC_WORDS(size)] = memory;
 }
 #endif
 
@@ -109,8 +142,13 @@ RC_DECLARE RC_COLD void rc_drain_all(void);
 #define rc_drain() (RC_UNLIKELY(rc_num_deferred) ? rc_drain_all() : (void)0)
 /* Emitted with the program: destroys any object that has a shape. */
 RC_DECLARE void rc_destroy(rc_obj o, int depth);
-RC_DECLARE void rc_release_any(rc_obj o);
-/* Set while constants are released to count leaks, which no destructor may notice. */
+/* Emitted with a checked program: the instruction `kind`. */
+#ifdef RC_CHECKED
+RC_DECLARE int64_t rc_kind(rc_obj o);
+#endif
+/* Emitted with the program: readies the runtime and the globals, the first time. */
+RC_DECLARE void rc_start(void);
+/* Set while constants are released, to count leaks or to unload, which no destructor may notice. */
 RC_DECLARE _Bool rc_exiting;
 
 /* Blocks and strings have their length after the header, and then their contents. */
@@ -169,6 +207,7 @@ RC_DECLARE RC_COLD char* rc_scratch(int64_t length, size_t size);
 RC_DECLARE rc_obj rc_new_string(const char* text, size_t length);
 RC_DECLARE void rc_destroy_string(rc_obj o, int depth);
 RC_DECLARE rc_obj rc_concat(rc_obj a, rc_obj b);
+RC_DECLARE rc_obj rc_substring(rc_obj string, int64_t from, int64_t to);
 RC_DECLARE int rc_compare(rc_obj a, rc_obj b);
 
 typedef struct {
@@ -193,7 +232,8 @@ RC_INLINE rc_obj rc_box_integer(uint64_t bits) {
                                                                    : rc_box_bits(bits);
 }
 RC_INLINE uint64_t rc_unbox_integer(rc_obj o) {
-  return RC_IS_CELL(o) && o->shape == RC_BOX ? RC_AT(rc_u64, o, 8) : (uint64_t)((intptr_t)o >> 1);
+  return RC_IS_CELL(o) && o->shape == RC_BUILT_IN ? RC_AT(rc_u64, o, 8)
+                                                  : (uint64_t)((intptr_t)o >> 1);
 }
 
 /* A closure has its code after the header, and then its captures. The code consumes the closure. */
@@ -207,9 +247,9 @@ struct rc_function {
 };
 RC_ALIASING(rc_function_link, const struct rc_function*);
 #define RC_FUNCTION(o) RC_AT(rc_function_link, o, 8)
-#define RC_NUM_BOUND(o) RC_AT(rc_u16, o, 6)
+#define RC_NUM_BOUND(o) ((size_t)RC_VARIETY(o) - RC_PARTIAL)
 RC_DECLARE rc_obj rc_new_partial(const struct rc_function* function, size_t count,
                                  const rc_obj* arguments);
-RC_DECLARE void rc_destroy_partial(rc_obj o, int depth);
+RC_DECLARE void rc_destroy_built_in(rc_obj o, int depth);
 /* Consumes everything. The last call that it makes may bounce. */
 RC_DECLARE rc_obj rc_apply(rc_obj closure, size_t count, const rc_obj* arguments);

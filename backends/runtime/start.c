@@ -3,6 +3,9 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 /* Emitted with the program. */
 static int rc_main(void);
@@ -102,12 +105,18 @@ int main(int argc, char** argv) {
   rc_argv = argv;
   const char* wanted = getenv("RECLAIM_STACK_KB");
   size_t size = wanted && atol(wanted) >= 64 ? (size_t)atol(wanted) / 64 << 16 : (size_t)1 << 30;
-  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-  /* Where address space is limited, take what there is. */
-  while ((rc_guard = (char*)mmap(0, RC_GUARD + size, PROT_READ | PROT_WRITE, flags, -1, 0)) ==
-         MAP_FAILED) {
-    if ((size = size / 2 >> 16 << 16) == 0) rc_trap("trap: out of memory");
-  }
+  /* Where address space is limited, the heap needs most of it, unless the user says otherwise. */
+  const size_t space = rc_free_address_space(),
+               quarter = (space > RC_GUARD ? space - RC_GUARD : 0) / 4;
+  if (size > (wanted ? 3 : 1) * quarter) size = (wanted ? 3 : 1) * quarter;
+#ifdef M_ARENA_MAX
+  /* glibc would reserve 64 MiB for the new thread if it could, and larger blocks would lack them.
+   */
+  if (space != SIZE_MAX) mallopt(M_ARENA_MAX, 1);
+#endif
+  size += RC_GUARD;
+  rc_guard = rc_map(&size, RC_GUARD + (64 << 10));
+  size -= RC_GUARD;
   int status = 0;
   pthread_attr_t attributes;
   pthread_t thread;

@@ -1,11 +1,16 @@
-static rc_obj rc_blank_string(size_t length) {
+static rc_obj rc_begin_string(void* memory, size_t length) {
   rc_count_allocation(length);
-  rc_obj o = (rc_obj)rc_take_memory(17 + length);
+  rc_obj o = (rc_obj)memory;
   o->count = 1;
-  o->shape = RC_STRING;
+  o->shape = RC_BUILT_IN;
+  RC_VARIETY(o) = RC_STRING;
   RC_LENGTH(o) = length;
   RC_CONTENTS(o)[length] = 0;
   return o;
+}
+
+static rc_obj rc_blank_string(size_t length) {
+  return rc_begin_string(rc_take_memory(17 + length), length);
 }
 
 RC_DEFINE rc_obj rc_new_string(const char* text, size_t length) {
@@ -15,6 +20,7 @@ RC_DEFINE rc_obj rc_new_string(const char* text, size_t length) {
 }
 
 RC_DEFINE void rc_destroy_string(rc_obj o, int depth) {
+  if (rc_send_home(o)) return;
   rc_count_free(RC_LENGTH(o));
   rc_give_memory(o, 17 + RC_LENGTH(o));
 }
@@ -23,7 +29,13 @@ RC_DEFINE rc_obj rc_concat(rc_obj a, rc_obj b) {
   rc_obj o = rc_blank_string(RC_LENGTH(a) + RC_LENGTH(b));
   memcpy(RC_CONTENTS(o), RC_CONTENTS(a), RC_LENGTH(a));
   memcpy(RC_CONTENTS(o) + RC_LENGTH(a), RC_CONTENTS(b), RC_LENGTH(b));
+  rc_count_copy(RC_LENGTH(o));
   return o;
+}
+
+RC_DEFINE rc_obj rc_substring(rc_obj string, int64_t from, int64_t to) {
+  rc_count_copy(to - from);
+  return rc_new_string(RC_CONTENTS(string) + from, to - from);
 }
 
 RC_DEFINE int rc_compare(rc_obj a, rc_obj b) {
@@ -83,7 +95,7 @@ RC_DEFINE rc_text rc_format_f64(double value) { return rc_shortest(value, 0); }
 RC_DEFINE rc_text rc_format_decimals(double value) {
   if (!isfinite(value)) return rc_not_finite(value);
   rc_text text;
-  const _Bool extreme = value != 0 && fabs(log10(fabs(value))) >= 10;
+  const _Bool extreme = value != 0 && __builtin_fabs(log10(__builtin_fabs(value))) >= 10;
   text.length = snprintf(text.bytes, sizeof text.bytes, extreme ? "%.17e" : "%.17f", value);
   return text;
 }
