@@ -9,6 +9,7 @@
 #include "reclaim/ir/text/parser.h"
 #include "reclaim/ir/text/printer.h"
 #include "reclaim/tools/fuzz/differential.h"
+#include "reclaim/tools/fuzz/foreign.h"
 #include "reclaim/tools/fuzz/generator.h"
 #include "reclaim/tools/fuzz/shrink.h"
 
@@ -41,7 +42,9 @@ absl::Status TrySeed(uint64_t seed, const CampaignOptions& options, CampaignRepo
         "\n", options.shrink ? Print(Shrink(*module, still_fails)) : text));
   }
   if (!comparison->conclusive) {
-    RECLAIM_ASSIGN_OR_RETURN(const Outcome outcome, Interpret(*module, {.max_steps = 200'000}));
+    RECLAIM_ASSIGN_OR_RETURN(const Outcome outcome,
+                             Interpret(*module, fuzz::WithForeignCalls({.max_steps = 200'000},
+                                                                       fuzz::Destructors::kQuiet)));
     if (outcome.kind == Outcome::Kind::kFaulted)
       return absl::InternalError(
           absl::StrCat("the generator is wrong: ",
@@ -50,6 +53,7 @@ absl::Status TrySeed(uint64_t seed, const CampaignOptions& options, CampaignRepo
     return absl::OkStatus();
   }
   ++report.compared;
+  report.with_destructors += comparison->ran_destructors ? 1 : 0;
   report.trapped += comparison->trapped ? 1 : 0;
   for (const std::string_view name : comparison->fired) ++report.fired[name];
   std::mt19937_64 random(seed);
@@ -64,9 +68,9 @@ std::string CampaignReport::ToString() const {
   const auto share = [&](int64_t count) {
     return 100.0 * static_cast<double>(count) / static_cast<double>(compared);
   };
-  std::string text =
-      absl::StrFormat("%d programs agree; %d (%.1f%%) trap; %d more ran too long to compare\n",
-                      compared, trapped, share(trapped), too_long);
+  std::string text = absl::StrFormat(
+      "%d programs agree; %d (%.1f%%) trap; %d run destructors; %d more ran too long to compare\n",
+      compared, trapped, share(trapped), with_destructors, too_long);
   for (const auto& [name, count] : fired)
     absl::StrAppendFormat(&text, "  %-24s fired in %6d (%.1f%%)\n", name, count, share(count));
   if (mutants.tried > 0) text += mutants.ToString();

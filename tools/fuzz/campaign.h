@@ -26,6 +26,7 @@ struct CampaignOptions {
 struct CampaignReport {
   int64_t compared = 0;
   int64_t trapped = 0;
+  int64_t with_destructors = 0;
   int64_t too_long = 0;
   // In how many programs each pass changed something.
   std::map<std::string_view, int64_t> fired;

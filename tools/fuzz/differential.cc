@@ -1,5 +1,6 @@
 #include "reclaim/tools/fuzz/differential.h"
 
+#include <algorithm>
 #include <random>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "reclaim/backends/c/emit_c.h"
 #include "reclaim/backends/interpreter/interpreter.h"
 #include "reclaim/base/status.h"
+#include "reclaim/base/text.h"
 #include "reclaim/driver/files.h"
 #include "reclaim/driver/passes.h"
 #include "reclaim/driver/pipeline.h"
@@ -16,11 +18,13 @@
 #include "reclaim/ir/text/parser.h"
 #include "reclaim/ir/text/printer.h"
 #include "reclaim/ir/verifier.h"
+#include "reclaim/tools/fuzz/foreign.h"
 
 namespace reclaim {
 namespace {
 
 using absl::StrCat;
+using fuzz::Destructors;
 
 constexpr int64_t kMaxSteps = 200'000;
 
@@ -28,18 +32,47 @@ absl::Status Mismatch(std::string_view step, std::string_view what) {
   return absl::InternalError(StrCat("after `", step, "`: ", what));
 }
 
+std::string Difference(std::string_view actual, std::string_view expected) {
+  const size_t same = std::ranges::mismatch(actual, expected).in1 - actual.begin();
+  const size_t from = same - std::min<size_t>(same, 40);
+  return StrCat(Quote(actual.substr(from, 120)), " instead of\n",
+                Quote(expected.substr(from, 120)));
+}
+
+absl::StatusOr<Outcome> Run(const Module& module, int64_t max_steps, Destructors destructors) {
+  return Interpret(module, fuzz::WithForeignCalls({.max_steps = max_steps}, destructors));
+}
+
 absl::StatusOr<Outcome> RunAndCompare(const Module& module, const Outcome& expected,
-                                      std::string_view step) {
-  RECLAIM_ASSIGN_OR_RETURN(Outcome actual, Interpret(module, {.max_steps = 20 * kMaxSteps}));
+                                      std::string_view step,
+                                      Destructors destructors = Destructors::kPrint) {
+  RECLAIM_ASSIGN_OR_RETURN(Outcome actual, Run(module, 20 * kMaxSteps, destructors));
   if (actual.kind != expected.kind || actual.message != expected.message ||
       actual.exit_status != expected.exit_status) {
     return Mismatch(step, StrCat("the program ends differently:\n\"", actual.message,
                                  "\" instead of \"", expected.message, "\""));
   }
-  if (actual.output != expected.output) return Mismatch(step, "the output differs");
+  if (actual.output != expected.output)
+    return Mismatch(step,
+                    StrCat("the output differs:\n", Difference(actual.output, expected.output)));
   if (module.stage == Stage::kExplicit && actual.counters.leaked != 0)
     return Mismatch(step, "the program leaks");
   return actual;
+}
+
+// What the program does once it has destructors, with no more passes than give it its meaning.
+absl::StatusOr<Outcome> RunWithDestructors(Module module, absl::Span<const Pass> passes,
+                                           const Outcome& without) {
+  std::vector<Pass> needed;
+  bool is_open = true;
+  for (const Pass& pass : passes) {
+    if (pass.required || is_open) needed.push_back(pass);
+    is_open &= !pass.required;
+  }
+  RECLAIM_RETURN_IF_ERROR(RunPasses(module, needed, {.verify_each = false}).status());
+  RECLAIM_RETURN_IF_ERROR(
+      RunAndCompare(module, without, "the required passes", Destructors::kQuiet).status());
+  return Run(module, 20 * kMaxSteps, Destructors::kPrint);
 }
 
 absl::Status CheckText(const Module& module, std::string_view step) {
@@ -54,7 +87,12 @@ absl::Status CheckText(const Module& module, std::string_view step) {
 absl::Status RunNatively(const Module& module, const Outcome& expected, const CCompiler& compiler) {
   RECLAIM_ASSIGN_OR_RETURN(const CProgram program, EmitC(module, {.stats = true}));
   RECLAIM_ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Create());
-  RECLAIM_ASSIGN_OR_RETURN(const NativeProgram built, CompileC(compiler, {program}, folder.path()));
+  NativeJob job{program};
+  if (module.num_opaques() > 0) {
+    RECLAIM_RETURN_IF_ERROR(WriteFile(job.other_files.emplace_back(folder.path() / "foreign.c"),
+                                      fuzz::ForeignSource()));
+  }
+  RECLAIM_ASSIGN_OR_RETURN(const NativeProgram built, CompileC(compiler, job, folder.path()));
   if (!built.warnings.empty())
     return Mismatch("cc", StrCat("the C compiler warns:\n", built.warnings));
   const Process process{.words = {built.executable},
@@ -65,7 +103,8 @@ absl::Status RunNatively(const Module& module, const Outcome& expected, const CC
   RECLAIM_ASSIGN_OR_RETURN(const std::string errors, ReadFile(process.errors));
   if (result.status != expected.exit_status || !absl::StrContains(errors, expected.message))
     return Mismatch("cc", StrCat("the program ends differently:\n", errors));
-  if (output != expected.output) return Mismatch("cc", "the output differs");
+  if (output != expected.output)
+    return Mismatch("cc", StrCat("the output differs:\n", Difference(output, expected.output)));
   const std::string counters = expected.counters.ToJson() + "\n";
   if (expected.kind == Outcome::Kind::kExited && errors != counters)
     return Mismatch("cc", StrCat("the counters differ:\n", errors, counters));
@@ -77,11 +116,15 @@ absl::Status RunNatively(const Module& module, const Outcome& expected, const CC
 absl::StatusOr<Comparison> CompareAcrossPasses(Module module, absl::Span<const Pass> passes,
                                                const CCompiler* compiler) {
   Comparison comparison;
-  RECLAIM_ASSIGN_OR_RETURN(const Outcome expected, Interpret(module, {.max_steps = kMaxSteps}));
+  RECLAIM_ASSIGN_OR_RETURN(const Outcome expected, Run(module, kMaxSteps, Destructors::kQuiet));
   if (expected.kind > Outcome::Kind::kTrapped) return comparison;
   comparison.conclusive = true;
   comparison.trapped = expected.kind == Outcome::Kind::kTrapped;
-  Outcome latest = expected;
+  Outcome latest = expected, in_the_end = expected;
+  if (module.num_opaques() > 0) {
+    RECLAIM_ASSIGN_OR_RETURN(in_the_end, RunWithDestructors(module, passes, expected));
+    comparison.ran_destructors = in_the_end.output != expected.output;
+  }
   Stage stage = module.stage;
   const auto after_each = [&](const Module& current, const PassRecord& record) -> absl::Status {
     const bool new_stage = std::exchange(stage, current.stage) != current.stage;
@@ -94,7 +137,9 @@ absl::StatusOr<Comparison> CompareAcrossPasses(Module module, absl::Span<const P
         !status.ok()) {
       return Mismatch(record.name, StrCat("the checker objects:\n", status.message()));
     }
-    RECLAIM_ASSIGN_OR_RETURN(latest, RunAndCompare(current, expected, record.name));
+    RECLAIM_ASSIGN_OR_RETURN(
+        latest,
+        RunAndCompare(current, stage == Stage::kExplicit ? in_the_end : expected, record.name));
     return absl::OkStatus();
   };
   RECLAIM_RETURN_IF_ERROR(

@@ -18,6 +18,7 @@ struct Comparison {
   // False if the program itself faults or runs too long, so that nothing could be compared.
   bool conclusive = false;
   bool trapped = false;
+  bool ran_destructors = false;
   std::set<std::string_view> fired;
   Module result;
 };
@@ -25,7 +26,7 @@ struct Comparison {
 // Interprets `module`, and again after each of `passes` that changes it; with a compiler, it also
 // runs the native program. It is an error, which names the step, if output, trap or exit status
 // differ, if the verifier or the ownership checker objects, if anything leaks, or if printing and
-// parsing changes a module.
+// parsing changes a module. Destructors must run when they do without the optional passes.
 absl::StatusOr<Comparison> CompareAcrossPasses(Module module, absl::Span<const Pass> passes,
                                                const CCompiler* compiler = nullptr);
 

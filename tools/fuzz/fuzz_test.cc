@@ -14,6 +14,7 @@ TEST(Fuzz, GeneratedProgramsAgreeAcrossPassesAndMutantsAreRejected) {
       RunCampaign({.programs = 150, .mutants_per_program = 3, .shrink = false});
   ASSERT_EQ(report.status().message(), "");
   EXPECT_LE(report->trapped, report->compared / 5);
+  EXPECT_GT(report->with_destructors, report->compared / 5);
   EXPECT_GT(report->mutants.harmful, 50);
   for (const auto& [pass, count] : report->fired) EXPECT_GT(count, 0) << pass;
 }

@@ -25,14 +25,16 @@ using enum fuzz::Kind;
 // NOLINTBEGIN(misc-no-recursion): `depth` bounds it.
 class Generator {
  public:
-  explicit Generator(uint64_t seed) : random_(seed) {
+  explicit Generator(uint64_t seed) : random_(seed), calls_c_(Chance(40)) {
     // Each program leans towards some kinds, so that they meet more often.
-    for (const fuzz::KindInfo& info : fuzz::Kinds())
-      kinds_.insert(kinds_.end(), Chance(45) || info.kind == kInt ? info.weight : 0, info.kind);
+    for (const fuzz::KindInfo& info : fuzz::Kinds()) {
+      if (fuzz::CallsC(info.show) ? calls_c_ && Chance(70) : Chance(45) || info.kind == kInt)
+        kinds_.insert(kinds_.end(), info.weight, info.kind);
+    }
   }
 
   std::string Program() && {
-    std::string text(fuzz::Prelude());
+    std::string text = StrCat(fuzz::Prelude(), calls_c_ ? fuzz::ForeignPrelude() : "");
     for (size_t count = 1 + Below(4); count > 0; --count)
       text += Chance(20) ? Irreducible() : Functions(3);
     if (Chance(20)) {
@@ -136,7 +138,8 @@ class Generator {
     return text;
   }
   std::string OneOf(std::string_view forms, int depth) {
-    const std::vector<std::string_view> all = absl::StrSplit(forms, '|');
+    std::vector<std::string_view> all = absl::StrSplit(forms, '|');
+    if (!calls_c_) std::erase_if(all, fuzz::CallsC);
     return Expand(all[depth <= 0 ? 0 : Below(all.size())], depth);
   }
 
@@ -354,6 +357,7 @@ class Generator {
   }
 
   std::mt19937_64 random_;
+  const bool calls_c_;
   std::vector<Kind> kinds_;
   std::vector<Variable> scope_;
   std::vector<Callee> callees_;

@@ -10,7 +10,7 @@ namespace reclaim {
 // behaviour and no heap cycle, and ends, though perhaps with a trap or after very long.
 //
 // It has data, strings, arrays, closures, `any`, slots, heap pointers, globals, recursion, tail
-// calls and irreducible loops.
+// calls and irreducible loops. Some programs call the C of foreign.h, and have destructors.
 std::string GenerateProgram(uint64_t seed);
 
 }  // namespace reclaim

@@ -10,6 +10,7 @@
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/text/printer.h"
 #include "reclaim/ir/verifier.h"
+#include "reclaim/tools/fuzz/foreign.h"
 
 namespace reclaim {
 namespace {
@@ -53,7 +54,8 @@ absl::Status TryMutants(const Module& module, int count, std::mt19937_64& random
       }
     }
   }
-  const InterpreterOptions options{.arguments = arguments, .max_steps = 20'000'000};
+  const InterpreterOptions options = fuzz::WithForeignCalls(
+      {.arguments = arguments, .max_steps = 20'000'000}, fuzz::Destructors::kQuiet);
   RECLAIM_ASSIGN_OR_RETURN(const Outcome expected, Interpret(module, options));
   for (int i = 0; i < count && !sites.empty() && expected.kind != Outcome::Kind::kOutOfSteps; ++i) {
     const auto [id, inst] = sites[random() % sites.size()];

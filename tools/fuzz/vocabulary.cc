@@ -1,6 +1,8 @@
 #include "reclaim/tools/fuzz/vocabulary.h"
 
 #include <algorithm>
+
+#include "absl/strings/ascii.h"
 namespace reclaim::fuzz {
 namespace {
 
@@ -14,7 +16,8 @@ constexpr KindInfo kKinds[] = {
      "3]|4611686018427387904|peek(one_cell($i))|*$h.cell|fold($l, $i, fn(acc: i64, it: i64) -> i64 "
      "{ acc + @i })|scratch($i)|score($j)|unwrap($z)|cube(#5)|cube(cube(#3))|"
      "{ let by = $i\n let less = $i\n fold($l, 1, fn(acc: i64, it: i64) -> i64 { acc * by + it - "
-     "less }) }"},
+     "less }) }|h_use($k)|h_peek($k)|h_count($f)|h_number($K)|h_first($R)|h_lent($k, "
+     "$i)|h_cell($P)"},
     {kSmall, "i32", 1, "$0", "(#99 as i32)|($i as i32)|($w * $w)|($w - $w)|($w / -1)|($w >> #40)"},
     {kByte, "u8", 1, "$0", "(#200 as u8)|($i as u8)|($u * $u)|($u ^ $u)|byte_at($s ++ \"z\", 0)"},
     {kBool, "bool", 2, "$0",
@@ -23,7 +26,7 @@ constexpr KindInfo kKinds[] = {
     {kFloat, "f64", 1, "$0",
      "#9.25|($i as f64)|($d * $d)|($d / $d)|($d + $d)|(($d as any) as f64)|sqrt($d)"},
     {kText, "str", 3, "$0",
-     "\"é#9\"|to_string($i)|clip($s ++ $s)|to_string($d)|$r.label|(($s as any) as str)"},
+     "\"é#9\"|to_string($i)|clip($s ++ $s)|to_string($d)|$r.label|(($s as any) as str)|h_echo($s)"},
     {kColor, "Color", 1, "$0 == Red", "Red|Green|Blue|(($c as any) as Color)"},
     {kList, "List", 8, "digest($0)",
      "upto(#5)|Nil|maybe($i, $l)|Cons(#9, Cons(#9, Nil))|Cons($i, $l)|Cons($i, "
@@ -75,6 +78,20 @@ constexpr KindInfo kKinds[] = {
      "$j)|advance($j)|advance(attempt($i, $j))"},
     {kAnyCell, "any", 4, "unwrap($0)",
      "wrap(#3, #9, 0)|wrap($i & 3, $x, $z)|rewrap($z)|rewrap(wrap($i & 3, $x, $z))"},
+    {kHandle, "Handle", 12, "h_use($0)",
+     "h_open(#999)|h_open($i)|h_make(#999)|h_or($f, $k)|$K.first|$K.second|$R[#2]|(*$P)|($X as "
+     "Handle)"},
+    {kHandles, "Handles", 6, "h_count($0)",
+     "h_several(#4)|NoHandles|More($k, $f)|Fork($f, $k, $f)|h_rest($f)|h_renew($f)|h_flip($f, $f)"},
+    {kGuard, "Guard", 6, "h_number($0)",
+     "Guard(h_open(#999), #9, h_open(#999))|Guard($k, $i, $k)|h_swap($K)|h_guard($i)"},
+    {kHandleRow, "array<Handle>", 6, "h_first($0)",
+     "[h_open(#999), h_open(#999)]|[$k, $k, $k]|fill(2, $k)|($R[1..] ++ $R[..1])|$R[..2]|copy($R)|"
+     "tabulate(2, fn(it: i64) -> Handle { @k })|{ var r = $R\n r[#2] = $k\n r }|{ var r = $R\n "
+     "r[..1] = r[1..2]\n r }"},
+    {kHandleCell, "ptr<Handle>", 4, "h_cell($0)",
+     "h_hold(h_open(#999))|h_hold($k)|{ var v = $k\n &v }"},
+    {kAnyHandle, "any", 1, "h_use($0 as Handle)", "(h_open(#999) as any)|($k as any)"},
     {kIntFn, "fn(i64) -> i64", 4, "$0(3)",
      "negate|fn(it: i64) -> i64 { @i }|fn(it: i64) -> i64 { @i }|compose($F, $F)"},
     {kListFn, "fn(List) -> List", 1, "digest($0(upto(2)))",
@@ -93,7 +110,40 @@ const KindInfo& InfoOf(Kind kind) { return *std::ranges::find(kKinds, kind, &Kin
 
 std::string_view StatementForms() {
   return "{ let b = $p\n b[#4] = $i }|{ let c = $q\n *c = $i }|{ let m = $m\n m[#2] = $l "
-         "}|println($i, \" \", $s)";
+         "}|println($i, \" \", $s)|h_give($k)|{ let _ = h_peek($k) }|{ let c = $P\n *c = "
+         "h_open($i) }|h_check($i)";
+}
+
+bool CallsC(std::string_view form) {
+  const size_t at = form.find("h_");
+  return at != std::string_view::npos && (at == 0 || !absl::ascii_isalpha(form[at - 1]));
+}
+
+std::string_view ForeignPrelude() {
+  return R"(opaque Handle destructor "h_close"
+extern fn h_open(number: i64) -> Handle
+extern pure fn h_make(number: i64) -> Handle
+extern fn h_use(handle: borrowed Handle) -> i64
+extern pure fn h_peek(handle: borrowed Handle) -> i64
+extern fn h_give(handle: owned Handle)
+extern fn h_echo(text: borrowed str) -> str
+data Handles { NoHandles, More(handle: Handle, rest: Handles), Fork(left: Handles, handle: Handle, right: Handles) }
+data Guard { Guard(first: Handle, number: i64, second: Handle) }
+fn h_several(n: i64) -> Handles = if n <= 0 { NoHandles } else { More(h_open(n), h_several(n - 1)) }
+fn h_count(hs: Handles) -> i64 = match hs { NoHandles => 0, More(h, more) => h_peek(h) + h_count(more), Fork(l, h, _) => h_count(l) + h_use(h) }
+fn h_or(hs: Handles, other: Handle) -> Handle = match hs { More(h, _) => h, Fork(Fork(_, h, _), _, _) => h, _ => other }
+fn h_rest(hs: Handles) -> Handles = match hs { More(_, more) => more, Fork(l, h, _) => More(h, l), _ => hs }
+fn h_renew(hs: Handles) -> Handles = match hs { More(h, more) => More(h_open(h_peek(h) + 1), h_renew(more)), _ => hs }
+fn h_flip(hs: Handles, out: Handles) -> Handles = match hs { More(h, more) => h_flip(more, More(h, out)), _ => out }
+fn h_number(g: Guard) -> i64 { print("number"); g.number }
+noinline fn h_swap(g: Guard) -> Guard = Guard(g.second, g.number + 1, g.first)
+noinline fn h_guard(n: i64) -> Guard = Guard(h_open(n), n, h_make(n + 1))
+fn h_first(row: array<Handle>) -> i64 { let n = h_use(row[0]); print("first"); n }
+fn h_lent(h: borrowed Handle, n: i64) -> i64 { let m = h_peek(h); print("lent"); m + n }
+fn h_hold(h: Handle) -> ptr<Handle> { let p = alloc<Handle>(1); *p = h; p }
+fn h_cell(p: ptr<Handle>) -> i64 { let n = h_use(*p); print("cell"); n }
+fn h_check(n: i64) { if n % 8 == 1 { trap("checked") } }
+)";
 }
 
 std::string_view Prelude() {

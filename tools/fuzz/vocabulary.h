@@ -34,10 +34,16 @@ enum Kind : char {
   kAnyList = 'y',
   kOutcome = 'j',  // Small types inside each other.
   kAnyCell = 'z',  // A `Wrap` that was built as `any`.
-  // From here on they hold code.
+  kHandle = 'k',   // Of C's, with a destructor.
+  kHandles = 'f',  // A list of them.
+  // From here on they may hold code.
   kIntFn = 'F',
   kListFn = 'G',
   kLazy = 'Z',
+  kGuard = 'K',      // A number between two handles.
+  kHandleRow = 'R',  // Two or more.
+  kHandleCell = 'P',
+  kAnyHandle = 'X',
   kAnyFn1 = 'A',
   kAnyFn2 = 'B',  // They take one or two kAnyInt, and give one.
 };
@@ -61,6 +67,9 @@ const KindInfo& InfoOf(Kind kind);
 std::string_view StatementForms();
 // The declarations that the forms use.
 std::string_view Prelude();
+// Only some programs call C, and have these too. A kind or a form is theirs if it names `h_`.
+std::string_view ForeignPrelude();
+bool CallsC(std::string_view form);
 
 }  // namespace reclaim::fuzz
 
