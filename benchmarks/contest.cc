@@ -44,6 +44,14 @@ absl::StatusOr<std::string> RunTool(const Process& process) {
       absl::StrCat(absl::StrJoin(process.words, " "), " failed:\n", said.output, said.errors));
 }
 
+Process PlainBuild(const std::string& driver, const std::filesystem::path& program,
+                   const std::string& disabled_passes, const std::filesystem::path& output) {
+  Process build{{driver, "build", program, "-o", output},
+                {"CFLAGS=", "LDFLAGS=", "BUILD_WORKING_DIRECTORY="}};
+  if (!disabled_passes.empty()) build.words.push_back("--disable-pass=" + disabled_passes);
+  return build;
+}
+
 absl::Status RunContest(Contest& contest, int rounds, const std::filesystem::path& folder) {
   std::optional<std::string> answer;
   for (int round = 0; round < rounds; ++round) {

@@ -30,6 +30,10 @@ struct Contest {
 // Runs a tool to its end. If it fails, the error holds what it said.
 absl::StatusOr<std::string> RunTool(const Process& process);
 
+// The command that a user would give, whatever flags for the C compiler the environment holds.
+Process PlainBuild(const std::string& driver, const std::filesystem::path& program,
+                   const std::string& disabled_passes, const std::filesystem::path& output);
+
 // Runs the entrants in turn, `rounds` times. It is an error if their outputs differ.
 absl::Status RunContest(Contest& contest, int rounds, const std::filesystem::path& folder);
 

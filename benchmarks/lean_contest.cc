@@ -51,17 +51,18 @@ absl::StatusOr<Contest> PrepareLeanContest(const fs::path& program, const std::s
   const std::string compiler = "LEAN_CC=" + EnvironmentVariable("CC", "cc"),
                     counter = folder / "counter.c";
   RECLAIM_RETURN_IF_ERROR(WriteFile(counter, kCounter));
-  const auto ours = [&](const char* name, const char* c_flags, bool counts) {
-    Process build{
-        {driver, "build", program, "--disable-pass=" + disabled_passes, "-o", folder / name},
-        {std::string("CFLAGS=") + c_flags, std::string("LDFLAGS=") + (counts ? kWrap : ""),
-         "BUILD_WORKING_DIRECTORY="}};
+  RECLAIM_RETURN_IF_ERROR(
+      RunTool(PlainBuild(driver, program, disabled_passes, folder / "ours")).status());
+  const auto without_free_lists = [&](const char* name, bool counts) {
+    Process build = PlainBuild(driver, program, disabled_passes, folder / name);
+    build.environment = {"CFLAGS=-DRC_NO_FREE_LISTS",
+                         std::string("LDFLAGS=") + (counts ? kWrap : ""),
+                         "BUILD_WORKING_DIRECTORY="};
     if (counts) build.words.push_back(counter);
     return RunTool(build).status();
   };
-  RECLAIM_RETURN_IF_ERROR(ours("ours", "", /*counts=*/false));
-  RECLAIM_RETURN_IF_ERROR(ours("plain", "-DRC_NO_FREE_LISTS", /*counts=*/false));
-  RECLAIM_RETURN_IF_ERROR(ours("ours_counted", "-DRC_NO_FREE_LISTS", /*counts=*/true));
+  RECLAIM_RETURN_IF_ERROR(without_free_lists("plain", /*counts=*/false));
+  RECLAIM_RETURN_IF_ERROR(without_free_lists("ours_counted", /*counts=*/true));
   for (const std::vector<std::string>& words :
        {std::vector<std::string>{"lean", "-R", program.parent_path(), program, "-c", "peer.c"},
         {"leanc", "-O3", "-DNDEBUG", "-c", "peer.c", "-o", "peer.o"},

@@ -49,6 +49,7 @@ constexpr Workload kWorkloads[] = {{"rbtree", "4200000", "1000"},
 
 constexpr Flag kFlags[] = {
     {"--reference", "FOLDER", "where NAME.c, the reference C of each workload, stands"},
+    {"--reference-flags", "FLAGS", "what that is compiled with (-O3 -fno-strict-aliasing)"},
     {"--lean-programs", "FOLDER",
      "instead of the workloads, its Lean programs against Lean's own back end"},
     {"--only", "PATTERNS", "just the workloads that one of these regular expressions matches"},
@@ -125,8 +126,7 @@ class Runner {
     return fs::path(EnvironmentVariable("BUILD_WORKING_DIRECTORY", ".")) / line_.Value(flag);
   }
   absl::Status Tool(std::vector<std::string> words, const fs::path& in = {}) const {
-    return RunTool({std::move(words), {"CFLAGS=" + c_flags_, "BUILD_WORKING_DIRECTORY="}, in})
-        .status();
+    return RunTool({std::move(words), {}, in}).status();
   }
   bool HasPeer(const std::string& name, const char* program) const {
     return (!line_.Has("--peers") || std::ranges::count(line_.List("--peers"), name) > 0) &&
@@ -135,26 +135,23 @@ class Runner {
 
   absl::Status Enter(Contest& contest, const std::string& size) const {
     const std::string& name = contest.workload;
-    std::vector<std::string> build = {line_.Value("--driver"),
-                                      "build",
-                                      "benchmarks/workloads/" + name + ".rir",
-                                      "--disable-pass=" + line_.Value("--disable-pass"),
-                                      "-o",
-                                      folder_ / "ours",
-                                      "--stats"};
-    RECLAIM_RETURN_IF_ERROR(Tool(build));
+    Process build = PlainBuild(line_.Value("--driver"), "benchmarks/workloads/" + name + ".rir",
+                               line_.Value("--disable-pass"), folder_ / "ours");
+    build.words.emplace_back("--stats");
+    RECLAIM_RETURN_IF_ERROR(RunTool(build).status());
     RECLAIM_ASSIGN_OR_RETURN(const std::string counted, RunTool({{folder_ / "ours", size}}));
     if (!RE2::PartialMatch(counted, R"("allocations":(\d+),"frees":\d+,"leaked":0,)",
                            &contest.notes.emplace_back())) {
       return absl::InternalError(absl::StrCat(name, " leaks:\n", counted));
     }
-    build.pop_back();
-    RECLAIM_RETURN_IF_ERROR(Tool(build));
+    build.words.pop_back();
+    RECLAIM_RETURN_IF_ERROR(RunTool(build).status());
     contest.entrants.push_back({"Reclaim", {{folder_ / "ours", size}}});
 
     if (line_.Has("--reference")) {
       std::vector<std::string> words =
-          SplitWords(absl::StrCat(EnvironmentVariable("CC", "cc"), " ", c_flags_));
+          SplitWords(absl::StrCat(EnvironmentVariable("CC", "cc"), " ",
+                                  line_.Value("--reference-flags", "-O3 -fno-strict-aliasing")));
       words.insert(words.end(),
                    {UsersPath("--reference") / (name + ".c"), "-o", folder_ / "reference"});
       RECLAIM_RETURN_IF_ERROR(Tool(words));
@@ -182,7 +179,6 @@ class Runner {
 
   const CommandLine& line_;
   const fs::path folder_;
-  const std::string c_flags_ = EnvironmentVariable("CFLAGS", "-O3 -fno-strict-aliasing");
 };
 
 absl::Status Main(absl::Span<const std::string> words) {
