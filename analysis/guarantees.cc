@@ -24,6 +24,11 @@ Reasons WhyCopies(const Module& module, FuncId id, InstId inst_id, const OtherRe
   if (IsApply(inst.op)) return Because(inst, "this calls a closure whose code is not known");
   if (IsCopy(inst.op))
     return Because(inst, IsArrayOp(inst.op) ? "this copies an array" : "this copies a string");
+  if (IsCall(inst.op) && module[inst.function()].copies)
+    return Because(inst, StrCat("this `", SiteName(module, inst),
+                                "` may make a copy, even of what is unique"));
+  if (IsCall(inst.op) && module[inst.function()].calls_back)
+    return Because(inst, StrCat("this `", SiteName(module, inst), "` runs code that is not known"));
   if (!UpdatedOperand(module, inst).valid()) return std::nullopt;
   return Because(inst,
                  StrCat("this `", SiteName(module, inst), "` copies its array if that is shared"),
@@ -53,6 +58,7 @@ Reasons WhyAllocates(const Module& module, FuncId id, InstId inst_id,
     if ((gives_new || callee.calls_back) && !callee.no_alloc)
       return Because(
           inst, StrCat("the foreign function ", module.Describe(inst.function()), " may allocate"));
+    if (callee.calls_back) return std::nullopt;
   }
   return inst.op == Opcode::kBlit ? std::nullopt : WhyCopies(module, id, inst_id, others);
 }

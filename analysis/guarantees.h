@@ -13,7 +13,8 @@ namespace reclaim {
 // `no_copy`: a call whose arguments are unique, all the way down, copies no array and no string.
 //
 // Both cover all that it calls. A foreign function is trusted: it allocates if it gives an owned
-// reference and does not say `no_alloc`, and copies only what it updates.
+// reference and does not say `no_alloc`, and copies only what it updates, unless it says
+// `copies` or `calls_back`.
 //
 // Needs: the explicit stage, checked.
 // Costs: near linear for each function that promises something.

@@ -70,6 +70,16 @@ TEST(Guarantees, WhatIsNotKnownIsNotProved) {
               HasSubstr("`make` may allocate"));
 }
 
+TEST(Guarantees, AForeignFunctionIsTakenAtItsWord) {
+  const auto with = [](std::string_view words) {
+    return Verdict(absl::StrCat("extern ", words, " fn g(s: borrowed str) -> str\n",
+                                "no_copy fn f(s: str) -> str = g(s)"));
+  };
+  EXPECT_EQ(with(""), "");
+  EXPECT_THAT(with("copies"), HasSubstr("this `g` may make a copy"));
+  EXPECT_THAT(with("calls_back"), HasSubstr("this `g` runs code that is not known"));
+}
+
 TEST(Guarantees, EveryOperationThatCopiesIsRefused) {
   for (const char* body : {"s ++ s", "substring(s, 1, len(s))"}) {
     EXPECT_THAT(Verdict(absl::StrCat("no_copy fn f(s: str) -> str = ", body)),

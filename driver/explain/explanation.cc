@@ -15,6 +15,8 @@ using Key = std::pair<Location, std::string>;
 
 std::optional<Fate> FateOf(const Module& module, const Function& fn, const Inst& inst) {
   if (IsCopy(inst.op)) return Fate::kCopies;
+  if (IsCall(inst.op) && module[inst.function()].copies)
+    return UpdatedOperand(module, inst).valid() ? Fate::kMayCopy : Fate::kCopies;
   if (UpdatedOperand(module, inst).valid()) return Fate::kInPlace;
   if (!MakesObject(module, fn, inst)) return std::nullopt;
   if (inst.has(kOnStack | kConstant | kReusing))
