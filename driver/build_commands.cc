@@ -47,12 +47,12 @@ absl::StatusOr<int> RunCommand(const CommandLine& line, const Console& console) 
   RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(line, !line.Has("--interpret")));
   if (line.Has("--interpret") && IsLeanInput(line))
     return UsageError("a Lean program needs Lean's runtime, and so cannot be interpreted");
-  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console));
+  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console, !line.Has("--interpret")));
   RECLAIM_RETURN_IF_ERROR(Compile(program.module, line, console));
   if (line.Has("--interpret")) return RunInterpreted(program.module, line, console);
   RECLAIM_ASSIGN_OR_RETURN(const Executable executable,
                            BuildExecutable(program, {.stats = line.Has("--stats")}, line, console));
-  Process process{{executable.path}};
+  Process process{{executable.path}, program.environment};
   process.words.insert(process.words.end(), line.arguments.begin(), line.arguments.end());
   console.out << std::flush;
   RECLAIM_ASSIGN_OR_RETURN(const ProcessResult result, RunProcess(process));
@@ -69,7 +69,7 @@ absl::StatusOr<int> BuildCommand(const CommandLine& line, const Console& console
   RECLAIM_ASSIGN_OR_RETURN(const std::string emit, line.Choice("--emit", {"exe", "c", "ir"}));
   if (emit == "exe" && !line.Has("-o")) return UsageError("name the executable with -o");
   RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(line, emit == "exe"));
-  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console));
+  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console, emit == "exe"));
   RECLAIM_RETURN_IF_ERROR(Compile(program.module, line, console));
   const EmitCOptions options{.stats = line.Has("--stats")};
   CProgram emitted;

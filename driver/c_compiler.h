@@ -16,11 +16,29 @@ struct CCompiler {
   // These follow our own, and so win over them.
   std::vector<std::string> flags;
   std::vector<std::string> link_flags;
-  // If it has no words, the compiler links.
-  Process linker;
 
   // As CC, CFLAGS and LDFLAGS say.
-  static CCompiler FromEnvironment();
+  static CCompiler FromEnvironment(std::string otherwise = "cc");
+};
+
+// What a language's own tools ask of a build.
+struct BuildRecipe {
+  // C that another command compiles.
+  struct Unit {
+    std::string source;
+    Process compiler;
+  };
+
+  // Unless CC names one.
+  std::string compiler = "cc";
+  // Where the relative paths of the flags below start, if not here.
+  std::filesystem::path folder;
+  std::vector<std::string> c_flags;
+  std::vector<Unit> units;
+  // If it has no words, the compiler links.
+  Process linker;
+  // Before and after the user's.
+  std::vector<std::string> link_flags, last_link_flags;
 };
 
 struct NativeJob {
@@ -31,6 +49,7 @@ struct NativeJob {
   std::string header_name = "program.h";
   // How many files to compile at a time.
   int jobs = 1;
+  BuildRecipe recipe;
 };
 
 struct NativeProgram {
@@ -40,7 +59,7 @@ struct NativeProgram {
 };
 
 // Builds an executable inside `folder`, where the compiler keeps its temporary files too.
-absl::StatusOr<NativeProgram> CompileC(const CCompiler& compiler, const NativeJob& job,
+absl::StatusOr<NativeProgram> CompileC(CCompiler compiler, const NativeJob& job,
                                        const std::filesystem::path& folder);
 
 }  // namespace reclaim

@@ -17,9 +17,9 @@ absl::Status RunProfiled(const Program& program, const Module& input, const Comm
   RECLAIM_ASSIGN_OR_RETURN(const Executable executable,
                            BuildExecutable(program, {.profile = true}, line, console));
   const std::filesystem::path file = executable.folder.path() / "profile";
-  Process process{.words = {executable.path},
-                  .environment = {"RECLAIM_PROFILE=" + file.string()},
-                  .output_to_errors = true};
+  Process process{
+      .words = {executable.path}, .environment = program.environment, .output_to_errors = true};
+  process.environment.push_back("RECLAIM_PROFILE=" + file.string());
   process.words.insert(process.words.end(), line.arguments.begin(), line.arguments.end());
   RECLAIM_ASSIGN_OR_RETURN(const ProcessResult result, RunProcess(process));
   RECLAIM_RETURN_IF_ERROR(
@@ -36,7 +36,7 @@ absl::StatusOr<int> ExplainCommand(const CommandLine& line, const Console& conso
   RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(line, line.Has("--profile")));
   if (!line.arguments.empty() && !line.Has("--profile"))
     return UsageError("only --profile runs the program, and so takes arguments");
-  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console));
+  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console, line.Has("--profile")));
   const Module input = program.module;
   Remarks remarks;
   Page page;

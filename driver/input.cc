@@ -65,11 +65,11 @@ absl::StatusOr<Module> LoadText(const CommandLine& line, const Console& console)
 
 }  // namespace
 
-absl::StatusOr<Program> LoadInput(const CommandLine& line, const Console& console) {
+absl::StatusOr<Program> LoadInput(const CommandLine& line, const Console& console, bool is_native) {
   RECLAIM_ASSIGN_OR_RETURN(const int jobs, Jobs(line));
   Program program;
   if (IsLeanInput(line)) {
-    RECLAIM_ASSIGN_OR_RETURN(program, LoadLean(line, console));
+    RECLAIM_ASSIGN_OR_RETURN(program, LoadLean(line, console, is_native));
   } else {
     RECLAIM_ASSIGN_OR_RETURN(program.module, LoadText(line, console));
   }

@@ -12,7 +12,8 @@ namespace reclaim {
 // Whether the command line names a .lean file, a Lake project's folder, or a module.
 bool IsLeanInput(const CommandLine& line);
 
-absl::StatusOr<Program> LoadLean(const CommandLine& line, const Console& console);
+// `is_native` says that an executable will be made of it.
+absl::StatusOr<Program> LoadLean(const CommandLine& line, const Console& console, bool is_native);
 
 // Lean's own counted code for the module that --lean-module names, and for its imports.
 absl::StatusOr<lean::Export> LoadCountedLean(const CommandLine& line, const Console& console);

@@ -21,19 +21,13 @@ absl::StatusOr<Executable> BuildExecutable(const Program& program, EmitCOptions 
   }
   options.split = true;
   RECLAIM_ASSIGN_OR_RETURN(CProgram emitted, EmitProgram(program, options));
-  CCompiler compiler = CCompiler::FromEnvironment();
-  const auto prepend = [](std::vector<std::string>& words, const std::vector<std::string>& first) {
-    words.insert(words.begin(), first.begin(), first.end());
-  };
-  compiler.linker = program.linker;
-  prepend(compiler.flags, program.c_flags);
-  prepend(compiler.link_flags, program.link_flags);
-  if (options.stats || options.profile) prepend(compiler.link_flags, program.counting_link_flags);
   RECLAIM_ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Create());
-  const NativeJob job{emitted,
-                      {line.files.begin() + 1, line.files.end()},
-                      std::filesystem::path(line.files[0]).stem().string() + ".h",
-                      program.module.jobs};
+  NativeJob job{.program = emitted, .jobs = program.module.jobs, .recipe = program.recipe};
+  if (!line.files.empty()) {
+    job.other_files = {line.files.begin() + 1, line.files.end()};
+    job.header_name = std::filesystem::path(line.files[0]).stem().string() + ".h";
+  }
+  const CCompiler compiler = CCompiler::FromEnvironment(program.recipe.compiler);
   NativeProgram built;
   {
     const Progress progress(console, "Compiling the C");

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "reclaim/backends/c/emit_c.h"
-#include "reclaim/driver/process.h"
+#include "reclaim/driver/c_compiler.h"
 #include "reclaim/ir/module.h"
 
 namespace reclaim {
@@ -16,12 +16,9 @@ struct Program {
   Module module;
   // By default, our own.
   std::optional<CRuntime> runtime;
-  std::vector<std::string> c_flags;
-  // By default, the C compiler.
-  Process linker;
-  std::vector<std::string> link_flags;
-  // Further flags for a build that counts allocations.
-  std::vector<std::string> counting_link_flags;
+  BuildRecipe recipe;
+  // NAME=VALUE, for when we run it.
+  std::vector<std::string> environment;
 };
 
 }  // namespace reclaim

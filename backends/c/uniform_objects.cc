@@ -51,9 +51,14 @@ std::string UniformObjects::StringValue(NameId text) {
 
 std::string UniformObjects::Layout(CtorId id) const {
   const Constructor& ctor = module_[id];
-  const auto references = std::ranges::count_if(
-      ctor.fields, [&](const Field& field) { return module_.IsReference(field.type); });
-  return StrCat(ctor.tag, ", ", references, ", ", unit_.layouts.Of(id).size);
+  const CellLayout& layout = unit_.layouts.Of(id);
+  uint32_t references = 0, exact = 0;
+  for (size_t i = 0; i < ctor.fields.size(); ++i) {
+    references += module_.IsReference(ctor.fields[i].type) ? 1 : 0;
+    exact = std::max(exact, layout.offsets[i] + unit_.layouts.SizeOf(ctor.fields[i].type));
+  }
+  return Substitute(exact == layout.size ? "$0, $1, $2" : "$0, $1, RC_CELL_SIZE($2, $3)", ctor.tag,
+                    references, layout.size, exact);
 }
 
 std::string UniformObjects::TagValue(TypeId type, CtorId ctor, const std::string& value) {
@@ -149,13 +154,18 @@ std::string UniformObjects::ForeignBody(FuncId id) {
     StrAppend(&unit_.declarations, unit_.Results(fn.ResultTypes()), " ", name, "(",
               unit_.Params(fn.TypesOf(fn.params())), ") RC_SYMBOL(", symbol, ");\n");
   }
+  const std::string call = StrCat(name, "(", Unit::Args(fn.params().size()), ")");
+  const bool gives_copy =
+      fn.copies && fn.results.size() == 1 && module_.IsReference(fn.results[0].type);
+  std::string updated = "0";
   for (size_t i = 0; i < fn.params().size(); ++i) {
-    if (fn[fn.params()[i]].convention.updated) StrAppend(&body, "rc_will_update(a", i, "); ");
+    if (!fn[fn.params()[i]].convention.updated) continue;
+    updated = StrCat("a", i);
+    if (!gives_copy) StrAppend(&body, "rc_will_update(", updated, "); ");
   }
-  return StrCat(body,
-                unit_.Forward(StrCat(name, "(", Unit::Args(fn.params().size()), ")"),
-                              fn.ResultTypes(), /*settles=*/false),
-                "\n");
+  if (gives_copy)
+    return Substitute("  rc_obj r = $0; rc_did_copy(r, $1); return r;\n", call, updated);
+  return StrCat(body, unit_.Forward(call, fn.ResultTypes(), /*settles=*/false), "\n");
 }
 
 std::string UniformObjects::GlobalValue(GlobalId id) {
@@ -187,9 +197,10 @@ absl::Status UniformObjects::Finish() {
   for (FuncId id : module_.functions()) {
     const Function& fn = module_[id];
     if (fn.linkage != Linkage::kExported) continue;
-    const std::string signature = StrCat(unit_.Results(fn.ResultTypes()), " ", module_[fn.name],
-                                         "(", unit_.Params(fn.TypesOf(fn.params())), ")");
-    StrAppend(&unit_.support, "__attribute__((visibility(\"default\"))) ", signature, " {\n",
+    const std::string signature = StrCat(unit_.Results(fn.ResultTypes()), " export", id.index, "(",
+                                         unit_.Params(fn.TypesOf(fn.params())), ")");
+    StrAppend(&unit_.support, "__attribute__((visibility(\"default\"))) ", signature, " RC_SYMBOL(",
+              Literal(module_[fn.name]), ");\n", signature, " {\n",
               CallFromOutside(id, Unit::Args(fn.params().size())), "}\n");
   }
   StrAppend(&unit_.support, "static void rc_start(void) {\n", unit_.start_up, force,

@@ -1,4 +1,4 @@
-RC_DEFINE RC_PER_THREAD rc_code rc_next;
+RC_DEFINE_PER_THREAD(rc_code rc_next);
 
 #ifdef RC_STATS
 RC_DEFINE struct rc_counters rc_stats;

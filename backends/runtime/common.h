@@ -86,6 +86,9 @@ RC_ALIASING(rc_f32, float);
 RC_ALIASING(rc_f64, double);
 #define RC_AT(type, base, offset) (*(type*)((char*)(base) + (offset)))
 
+/* The size of a cell whose fields do not fill its last word. A runtime may ask for the other. */
+#define RC_CELL_SIZE(rounded, exact) (rounded)
+
 /* A value without fields is its tag, shifted and made odd. */
 #define RC_IS_CELL(o) (((uintptr_t)(o) & 1) == 0)
 #define RC_IMMEDIATE(n) ((rc_obj)((uintptr_t)(n) << 1 | 1))
@@ -110,6 +113,12 @@ RC_DECLARE RC_COLD __attribute__((noreturn)) void rc_trap(const char* message);
 #define RC_PER_THREAD _Thread_local
 #else
 #define RC_PER_THREAD
+#endif
+/* In C23, the static declaration of a variable of each thread is its one definition. */
+#ifdef RC_SPLIT
+#define RC_DEFINE_PER_THREAD(variable) RC_PER_THREAD variable
+#else
+#define RC_DEFINE_PER_THREAD(variable) struct rc_defined_already
 #endif
 
 /* A function in a large or indirect cycle of tail calls returns with the next call stored here. */

@@ -1,8 +1,6 @@
-#include <malloc.h>
 #include <pthread.h>
-#include <unistd.h>
 
-RC_DEFINE _Thread_local struct rc_free_list rc_free_lists[RC_MAX_KEPT_SIZE / 8 + 1];
+RC_DEFINE_PER_THREAD(struct rc_free_list rc_free_lists[RC_MAX_KEPT_SIZE / 8 + 1]);
 static pthread_key_t rc_thread_end;
 
 static void rc_empty_free_lists(void* unused) {
@@ -71,62 +69,6 @@ RC_DEFINE rc_obj rc_apply_many(rc_obj closure, size_t count, rc_obj* arguments) 
   return lean_apply_n(closure, count, (lean_object**)arguments);
 }
 
-#ifdef RC_STATS
-/* The linker sends every call of these here, from Lean's runtime too. */
-void* __real_malloc(size_t size);
-void __real_free(void* memory);
-static _Bool rc_counting, rc_has_event_thread;
-static _Thread_local _Bool rc_is_first_thread;
-__attribute__((constructor(101))) static void rc_mark_first_thread(void) { rc_is_first_thread = 1; }
-/* What constants hold is no leak. */
-static _Thread_local int rc_making_constants;
-static int64_t rc_constant_objects;
-
-void* __wrap_malloc(size_t size) {
-  void* memory = __real_malloc(size);
-  if (!rc_counting && !rc_is_first_thread)
-    __atomic_store_n(&rc_has_event_thread, 1, __ATOMIC_RELEASE);
-  if (rc_counting && memory) rc_count_allocation(malloc_usable_size(memory));
-  if (rc_counting && rc_making_constants)
-    __atomic_add_fetch(&rc_constant_objects, 1, __ATOMIC_RELAXED);
-  return memory;
-}
-
-RC_DEFINE void rc_will_update(rc_obj o) {
-  if (!rc_counting || !RC_IS_CELL(o) || lean_is_exclusive(o)) return;
-  const size_t bytes = lean_is_array(o)    ? 8 * lean_array_size(o)
-                       : lean_is_sarray(o) ? lean_sarray_elem_size(o) * lean_sarray_size(o)
-                       : lean_is_string(o) ? lean_string_size(o) - 1
-                                           : 0;
-  if (bytes > 0) rc_count_copy(bytes);
-}
-
-/* The IO.Refs that are constants, or fields of one. What they hold at the end is no leak. */
-static struct rc_constant_ref {
-  lean_object* ref;
-  struct rc_constant_ref* next;
-}* rc_constant_refs;
-
-RC_DEFINE void rc_note_constant(rc_obj o) {
-  const size_t fields = RC_IS_CELL(o) && lean_is_ctor(o) ? o->m_other : 0;
-  for (size_t i = 0; i <= fields; ++i) {
-    lean_object* ref = i == 0 ? o : lean_ctor_get(o, i - 1);
-    struct rc_constant_ref* entry =
-        RC_IS_CELL(ref) && lean_is_ref(ref) ? __real_malloc(sizeof *entry) : 0;
-    if (!entry) continue;
-    entry->ref = ref;
-    entry->next = __atomic_exchange_n(&rc_constant_refs, entry, __ATOMIC_ACQ_REL);
-  }
-}
-
-void __wrap_free(void* memory) {
-  if (rc_counting && memory) rc_count_free(malloc_usable_size(memory));
-  if (rc_counting && memory && rc_making_constants)
-    __atomic_sub_fetch(&rc_constant_objects, 1, __ATOMIC_RELAXED);
-  __real_free(memory);
-}
-#endif
-
 RC_DEFINE _Bool rc_begin_once(rc_once* state) {
   int expected = RC_NOT_BEGUN;
   if (!__atomic_compare_exchange_n(state, &expected, RC_BEGUN, 0, __ATOMIC_ACQUIRE,
@@ -180,28 +122,15 @@ rc_obj rc_lean_initialized(rc_obj outcome) {
 }
 
 void rc_lean_finished(rc_obj outcome, rc_u8 gives_status) {
+#ifdef RC_STATS
+  rc_has_returned = 1;
+#endif
   rc_outcome = outcome;
   rc_gives_status = gives_status;
 }
 
 static void rc_lean_start_library(void);
 char** lean_setup_args(int argc, char** argv);
-
-#ifdef RC_STATS
-/* A program that calls `exit` frees nothing more, and so leaks nothing. */
-static void rc_report_at_exit(void) {
-  const struct rc_counters at_exit = rc_stats;
-  for (struct rc_constant_ref* entry = rc_constant_refs; rc_outcome && entry; entry = entry->next) {
-    lean_object** value = &lean_to_ref(entry->ref)->m_value;
-    if (*value) lean_dec(*value);
-    *value = lean_box(0);
-  }
-  const int64_t left = rc_stats.allocations - rc_stats.frees - rc_constant_objects;
-  rc_counting = 0;
-  fflush(stdout);
-  rc_report(at_exit, rc_outcome && left > 0 ? left : 0);
-}
-#endif
 
 static lean_object* rc_run(int argc, char** argv) {
   rc_main();
@@ -217,11 +146,7 @@ int main(int argc, char** argv) {
   lean_io_mark_end_initialization();
   lean_init_task_manager();
 #ifdef RC_STATS
-  /* Lean's thread for events allocates once as it starts, which is none of the program's doing. */
-  for (int i = 0; i < 1000 && !__atomic_load_n(&rc_has_event_thread, __ATOMIC_ACQUIRE); ++i)
-    usleep(1000);
-  rc_counting = 1;
-  atexit(rc_report_at_exit);
+  rc_begin_counting();
 #endif
   lean_object* outcome = lean_run_main(rc_run, rc_argc, rc_argv);
   lean_finalize_task_manager();

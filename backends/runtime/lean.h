@@ -24,21 +24,39 @@ RC_DECLARE _Thread_local struct rc_free_list rc_free_lists[RC_MAX_KEPT_SIZE / 8 
 RC_DECLARE RC_NOINLINE void rc_give_back(lean_object* o);
 RC_DECLARE RC_NOINLINE void rc_destroy(lean_object* o);
 
+/* Lean records the size of a cell, and goes by that when it compares, copies or frees one. So cells
+   of ours record what Lean's would. Every allocator hands out whole words. */
+#undef RC_CELL_SIZE
+#define RC_CELL_SIZE(rounded, exact) (exact)
+#define RC_WORDS(size) (((size) + 7) / 8)
+#ifdef LEAN_MIMALLOC
+#define RC_RECORDED(size) (8 * RC_WORDS(size))
+#define RC_RECORD_SIZE(o, size) ((o)->m_cs_sz = RC_RECORDED(size))
+#else
+#define RC_RECORDED(size) (size)
+#define RC_RECORD_SIZE(o, size) (RC_AT(rc_u64, o, -8) = (size))
+#endif
+
 RC_INLINE void rc_retag(rc_obj o, unsigned tag, unsigned references, unsigned size) {
   o->m_tag = tag;
   o->m_other = references;
+  RC_RECORD_SIZE(o, size);
   /* Lean compares cells bytewise when it shares them, padding included. */
-  if (size > 8 + 8 * references) RC_AT(rc_u64, o, size - 8) = 0;
+  if (size % 8 != 0) RC_AT(rc_u64, o, size / 8 * 8) = 0;
+}
+
+RC_INLINE struct rc_free_list* rc_free_list_for(unsigned size) {
+  return &rc_free_lists[size <= RC_MAX_KEPT_SIZE ? RC_WORDS(size) : 0];
 }
 
 RC_INLINE rc_obj rc_new_cell(unsigned tag, unsigned references, unsigned size) {
-  struct rc_free_list* list = &rc_free_lists[size <= RC_MAX_KEPT_SIZE ? size / 8 : 0];
+  struct rc_free_list* list = rc_free_list_for(size);
   rc_obj o = list->first;
   if (RC_LIKELY(size <= RC_MAX_KEPT_SIZE && o)) {
     list->first = RC_AT(rc_obj, o, 8);
     ++list->room;
   } else {
-    o = lean_alloc_small_object(size);
+    o = lean_alloc_small_object(8 * RC_WORDS(size));
   }
   lean_set_st_header(o, tag, references);
   rc_retag(o, tag, references, size);
@@ -46,7 +64,7 @@ RC_INLINE rc_obj rc_new_cell(unsigned tag, unsigned references, unsigned size) {
 }
 
 RC_INLINE void rc_free_cell(rc_obj o, unsigned size) {
-  struct rc_free_list* list = &rc_free_lists[size <= RC_MAX_KEPT_SIZE ? size / 8 : 0];
+  struct rc_free_list* list = rc_free_list_for(size);
   if (RC_UNLIKELY(size > RC_MAX_KEPT_SIZE || list->room == 0)) {
     rc_give_back(o);
     return;
@@ -56,7 +74,10 @@ RC_INLINE void rc_free_cell(rc_obj o, unsigned size) {
   --list->room;
 }
 
-#define rc_pin_cell(o, tag, references, size) lean_set_non_heap_header(o, size, tag, references)
+RC_INLINE void rc_pin_cell(rc_obj o, unsigned tag, unsigned references, unsigned size) {
+  lean_set_non_heap_header(o, RC_RECORDED(size), tag, references);
+}
+
 #define rc_tag(o) lean_ptr_tag(o)
 #define rc_has_layout(o, tag, references, size) \
   (RC_IS_CELL(o) && (o)->m_tag == (tag) && (o)->m_other == (references))
@@ -85,7 +106,7 @@ RC_INLINE void rc_release(rc_obj o) {
 
 #define RC_BOXED(name, type)                                 \
   RC_INLINE rc_obj rc_box_##name(type value) {               \
-    rc_obj o = rc_new_cell(0, 0, 16);                        \
+    rc_obj o = rc_new_cell(0, 0, 8 + sizeof(type));          \
     RC_AT(type, o, 8) = value;                               \
     return o;                                                \
   }                                                          \
@@ -158,10 +179,12 @@ RC_INLINE rc_obj rc_string_next(rc_obj string, rc_obj position) {
 
 #ifdef RC_STATS
 RC_DECLARE void rc_will_update(rc_obj o);
+RC_DECLARE void rc_did_copy(rc_obj result, rc_obj updated);
 RC_DECLARE void rc_note_constant(rc_obj o);
 #else
 #define rc_note_constant(o) ((void)0)
 #define rc_will_update(o) ((void)0)
+#define rc_did_copy(result, updated) ((void)0)
 #endif
 
 RC_INLINE rc_obj rc_immortal(rc_obj o) {

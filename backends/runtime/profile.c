@@ -1,6 +1,6 @@
 /* The counters of `reclaim explain --profile`. The emitter defines RC_NUM_SITES. */
 #ifdef RC_PROFILE
-RC_DEFINE RC_PER_THREAD uint32_t rc_site;
+RC_DEFINE_PER_THREAD(uint32_t rc_site);
 static struct {
   int64_t allocations, bytes, copies, copied_bytes;
 } rc_sites[RC_NUM_SITES];

@@ -18,7 +18,11 @@ std::string_view RuntimeHandlesHeader();
 std::string_view RuntimeHandlesSource();
 std::string_view RuntimeProfileSource();
 std::string_view RuntimeLeanHeader();
+std::string_view RuntimeLeanAllocatorSource();
+std::string_view RuntimeLeanCountersSource();
 std::string_view RuntimeLeanSource();
+// A program of its own.
+std::string_view RuntimeLeanLayoutsSource();
 
 }  // namespace reclaim
 

@@ -1,12 +1,15 @@
 /-
 Writes compiled Lean declarations as JSON, one to a line. frontends/lean/export_format.h describes it.
 
-  lean --run Export.lean program MODULE   all that the module's `main` and initializers reach
-  lean --run Export.lean library MODULE   all that the module and its imports have code for
-  lean --run Export.lean counted MODULE   the same, as Lean's own back end sees it
+  lean --run Export.lean MODE MODULE [FILES]
 
-The first two lower the saved mono-phase code with no counting, which keeps the layout of each
-constructor. The third takes Lean's final IR.
+  program   all that the module's `main` and initializers reach
+  hosted    the same, for a program that links Lean's own objects, which keep and initialize its state
+  library   all that the module and its imports have code for
+  counted   the same, as Lean's own back end sees it
+
+All but the last lower the saved mono-phase code with no counting, which keeps the layout of each
+constructor. FILES is a JSON object that gives the compiled files of modules that are not on LEAN_PATH.
 -/
 import Lean
 open Lean Compiler
@@ -112,9 +115,16 @@ structure Progress where
   pending : Array Name := #[]
   types : NameHashSet := {}
 
-/-- It reads, by module index, whether each comes with Lean. That is apart from the progress, since a read
-of it that the compiler delays would keep the tables shared, and each update would copy them. -/
-abbrev Export := ReaderT (Array Bool) (StateRefT Progress CoreM)
+structure Setting where
+  /-- By module index. -/
+  inLibrary : Array Bool
+  isHosted : Bool
+  /-- By C name: which of its arguments some declaration says that the function only borrows. -/
+  lent : Std.HashMap String (Array Bool)
+
+/-- The setting is apart from the progress, since a read of it that the compiler delays would keep the
+tables shared, and each update would copy them. -/
+abbrev Export := ReaderT Setting (StateRefT Progress CoreM)
 
 def want (name : Name) : Export Unit := do
   unless (← get).seen.contains name do
@@ -172,83 +182,174 @@ def namesOf (source : LCNF.Decl .impure) (lowered : IR.Decl) : String := Id.run 
     | .str .anonymous text => if text.startsWith "_" then none else array #[var x, quoted text]
     | _ => none
 
+def keepValues (params : Array (LCNF.Param .pure)) : Array (LCNF.Param .pure) :=
+  params.map fun p => if p.type.isErased then { p with type := LCNF.anyExpr } else p
+
+/-- Where an erased value and a kept one meet, Lean types the parameter as erased, and lowering would drop
+both. So only arguments are erased, and no parameter is. -/
+partial def keepJoinedValues : LCNF.Code .pure → LCNF.Code .pure
+  | .let d k => .let d (keepJoinedValues k)
+  | .jp d k => .jp ⟨d.fvarId, d.binderName, keepValues d.params, d.type, keepJoinedValues d.value⟩ (keepJoinedValues k)
+  | .cases c => .cases ⟨c.typeName, c.resultType, c.discr, c.alts.map fun
+    | .alt ctor params k => .alt ctor params (keepJoinedValues k)
+    | .default k => .default (keepJoinedValues k)⟩
+  | code => code
+
 def uncounted (name : Name) : CoreM (Option (IR.Decl × String)) := withoutModifyingEnv do
   let some mono ← LCNF.getMonoDecl? name | return none
-  unless mono.value matches .code _ do return none
+  let .code code := mono.value | return none
+  let mono := { mono with params := keepValues mono.params, value := .code (keepJoinedValues code) }
   let lowered ← LCNF.CompilerM.run (phase := .mono) do LCNF.toImpure.run #[← mono.internalize]
   let (some source, some result) := (lowered[0]?, (← IR.toIR lowered)[0]?) | return none
   return (result, namesOf source result)
 
+def isPassedToC (param : IR.Param) : Bool := !(param.ty.isErased || param.ty.isVoid)
+
+/-- Two declarations of one C function can disagree, and then the one that hands its argument over leaks it. -/
+def lentArguments (env : Environment) (inLibrary : Array Bool) : Std.HashMap String (Array Bool) := Id.run do
+  let mut lent := {}
+  for module in [0:inLibrary.size] do
+    unless inLibrary[module]! do continue
+    for (name, data) in externAttr.ext.getModuleEntries env module do
+      let (some (.standard _ symbol), some final) := (getExternEntryFor data `c, IR.findEnvDecl env name) | continue
+      let borrows := (final.params.filter isPassedToC).map (·.borrow)
+      lent := lent.alter symbol fun others => some (borrows.zipWith (· || ·) (others.getD borrows))
+  return lent
+
+def borrowsOf (final : IR.Decl) (lent : Array Bool) : Array Bool :=
+  final.params.mapIdx fun i p => p.borrow || isPassedToC p && lent.getD ((final.params.take i).countP isPassedToC) false
+
 def emitDeclaration (name : Name) (counted : Bool) (final : IR.Decl) : Export Unit := do
   let env ← getEnv
+  let setting ← read
   let module := (env.getModuleIdxFor? name).map (·.toNat) |>.getD 0
-  let isUsers := !(← read).getD module true
+  let isUsers := !setting.inLibrary.getD module true
   let position ← if counted then pure ⟨0, 0⟩ else positionOf name
+  let symbol := getExternNameFor env `c name
+  let lent := if counted || isUsers then #[] else (symbol.bind setting.lent.get?).getD #[]
   let mut fields := #[("name", named name), ("module", toString module), ("line", toString position.line),
     ("column", toString (position.column + 1)), ("result", typeCode final.resultType),
-    ("borrows", array (final.params.map (toString ·.borrow))),
+    ("borrows", array ((borrowsOf final lent).map toString)),
     ("never_extract", toString (hasNeverExtractAttribute env name))]
-  if let some symbol := getExportNameFor? env name then
-    if isUsers then fields := fields.push ("export", named symbol)
-  let initializer := (getInitFnNameFor? env name).filter (!·.isAnonymous)
-  let body ← if counted then pure (some (final, "[]")) else if initializer.isSome then pure none else uncounted name
-  match body, final with
-  | some (.fdecl _ params _ code _, names), _ =>
+  let exported := (getExportNameFor? env name).map (·.toString (escape := false))
+  if isUsers && !setting.isHosted then
+    if let some exported := exported then fields := fields.push ("export", quoted exported)
+  let initializer := getInitFnNameFor? env name
+  -- Lean's own code must see the same state.
+  let isVariable := !counted && if isUsers then setting.isHosted && final.params.isEmpty && final matches .fdecl .. else initializer.isSome
+  let body ← if counted then pure (some (final, "[]")) else if initializer.isSome || isVariable then pure none else uncounted name
+  match body with
+  | some (.fdecl _ params _ code _, names) =>
     let (_, encoding) := (do block (← reserve) params {} code : Encode Unit).run {}
     unless counted do
       encoding.ctors.forM emitTypeOf
       encoding.callees.forM want
     fields := fields ++ #[("blocks", array encoding.blocks), ("names", names)]
-  | _, .extern _ _ _ data =>
+  | _ =>
     fields := fields.push ("params", parameters final.params)
-    if let some (.standard _ symbol) := getExternEntryFor data `c then fields := fields.push ("extern", quoted symbol)
-    if let some (.inline _ pattern) := getExternEntryFor data `c then fields := fields.push ("pattern", quoted pattern)
-  | _, _ =>
-    fields := fields.push ("params", parameters final.params)
-    match initializer with
-    | some action =>
-      if isUsers then
-        want action
-        fields := fields.push ("initializer", named action)
-      else
-        -- The library's own code must see the same state.
-        fields := fields.push ("variable", quoted (getSymbolStem env name))
-    | none => pure ()
+    if let .extern _ _ _ data := final then
+      if let some symbol := symbol then fields := fields.push ("extern", quoted symbol)
+      if let some (.inline _ pattern) := getExternEntryFor data `c then
+        fields := fields.push ("pattern", quoted pattern)
+        -- A pattern may call the C functions that its module declares.
+        for (other, _) in externAttr.ext.getModuleEntries env module do
+          if !counted && (getExternNameFor env `c other).any (pattern.contains ·) then want other
+    else if isVariable then
+      fields := fields.push ("variable", quoted (exported.getD (getSymbolStem env name)))
+    else if let some action := initializer then
+      want action
+      fields := fields.push ("initializer", named action)
   emit fields
 
 def finalDeclarations (env : Environment) (module : Nat) : Array IR.Decl :=
   let entries := IR.declMapExt.getModuleIREntries env module
   if entries.isEmpty then IR.declMapExt.getModuleEntries env module else entries
 
-/-- What starts the program: the library's modules, and then the user's initializers and constants. -/
-def emitStart : Export Unit := do
+/-- Lean evaluates these when they are needed. Its own test for them holds only in their module. -/
+def isClosedTerm (name : Name) : Bool :=
+  match name.eraseMacroScopes with
+  | .str _ last => last.startsWith "_closed_"
+  | _ => false
+
+/-- The constants and initializers of a module, in the order in which Lean compiled them, and so runs them.
+
+No table keeps that order. But auxiliary declarations are listed in it, and so date the one that they were made
+for. What has none follows the last dated declaration above it in the source. -/
+def startersOf (module : Nat) : CoreM (Array Name) := do
   let env ← getEnv
-  let inLibrary := (← read)
-  let mut libraries := #[]
-  let mut start := #[]
-  for module in [0:inLibrary.size] do
-    if inLibrary[module]! then continue
-    for imported in env.header.moduleData[module]!.imports do
-      let some index := env.getModuleIdx? imported.module | continue
-      if inLibrary[index.toNat]! && !imported.isMeta then libraries := libraries.push (toString index.toNat)
-    let actions := (regularInitAttr.ext.getModuleEntries env module ++ builtinInitAttr.ext.getModuleEntries env module).map (·.1)
-    let declared := env.header.moduleData[module]!.constNames.filterMap (IR.findEnvDecl env)
-    start := start ++ actions ++ (declared.filter fun d => d.params.isEmpty && d matches .fdecl .. && !actions.contains d.name).map (·.name)
-    (declared.filter fun d => (getExportNameFor? env d.name).isSome).forM (want ·.name)
-  start.forM want
+  let mut dates : NameMap Nat := {}
+  for auxiliary in env.header.moduleData[module]!.extraConstNames.reverse, date in 0...* do
+    let view := extractMacroScopes auxiliary
+    dates := ((dates.insert auxiliary date).insert auxiliary.getPrefix date).insert { view with name := view.name.getPrefix }.review date
+  let mut placed : Array (Position × Option Nat × IR.Decl) := #[]
+  for final in finalDeclarations env module do
+    unless final matches .fdecl .. && !isClosedTerm final.name && (← LCNF.getMonoDecl? final.name).isSome do continue
+    let position ← positionOf final.name
+    let mut date := dates.find? final.name
+    -- `initialize x : T ← …` declares an action, and `x` right after it.
+    if let some action := getInitFnNameFor? env final.name then
+      unless (← positionOf action).line != 0 && (← positionOf action).line < position.line do date := dates.find? action
+    placed := placed.push (position, date, final)
+  let key (entry : Position × Option Nat × IR.Decl) := [entry.1.line, entry.1.column, entry.2.1.isNone.toNat]
+  let mut latest := 0
+  let mut starters := #[]
+  for (position, date, final) in placed.qsort (key · < key ·), rank in 0...* do
+    if position.line != 0 then latest := max latest (date.getD 0)
+    if final.params.isEmpty || isIOUnitInitFn env final.name then starters := starters.push ([date.getD latest, rank], final.name)
+  return (starters.qsort (·.1 < ·.1)).map (·.2)
+
+structure Start where
+  begun : Std.HashSet (Nat × Nat) := {}
+  libraries : Array Nat := #[]
+  starters : Array Name := #[]
+
+/-- Follows the C function that starts a module. A file that says `module` has a phase for compile time apart,
+which runs only if a file that does not say so imports it. -/
+partial def startModule (module : Nat) (phases : IRPhases) : StateRefT Start Export Unit := do
+  let env ← getEnv
+  if (← get).begun.contains (module, phases.ctorIdx) then return
+  modify fun s => { s with begun := s.begun.insert (module, phases.ctorIdx) }
+  if (← read).inLibrary[module]! then return ← modify fun s => { s with libraries := s.libraries.push module }
+  let data := env.header.moduleData[module]!
+  for imported in data.imports do
+    let some index := env.getModuleIdx? imported.module | continue
+    if phases == .all then startModule index.toNat .all
+    else if imported.isMeta == (phases == .comptime) then startModule index.toNat .runtime
+  if phases == .all && data.isModule then
+    startModule module .runtime
+    startModule module .comptime
+  else
+    let own := (← startersOf module).filter fun name => phases == .all || isMarkedMeta env name == (phases == .comptime)
+    modify fun s => { s with starters := s.starters ++ own }
+
+def emitStart (root : Name) : Export Unit := do
+  let env ← getEnv
+  let some index := env.getModuleIdx? root | throwError "`{root}` was not imported"
+  let phases : IRPhases := if env.header.moduleData[index.toNat]!.isModule then .runtime else .all
+  let mut start : Start := {}
+  let mut host := ""
+  if (← read).isHosted then
+    host := mkModuleInitializationFunctionName root (env.getModulePackageByIdx? index) phases
+  else
+    start := (← (startModule index.toNat phases).run {}).2
+    start.starters.forM want
+    for inLibrary in (← read).inLibrary, module in 0...* do
+      unless inLibrary do (exportAttr.ext.getModuleEntries env module).forM fun (name, _) => do
+        if (IR.findEnvDecl env name).isSome then want name
   let main := env.find? `main
   if main.isSome then want `main
   let givesStatus := main.any (·.type.getForallBody.appArg!.isConstOf ``UInt32)
-  emit #[("start", array (start.map named)), ("libraries", array libraries), ("gives_status", toString givesStatus)]
+  emit #[("start", array (start.starters.map named)), ("libraries", array (start.libraries.map toString)),
+    ("host", quoted host), ("gives_status", toString givesStatus)]
 
-def run (mode : String) : Export Unit := do
+def run (mode : String) (root : Name) : Export Unit := do
   let env ← getEnv
-  for module in [0:env.header.moduleNames.size] do
-    let name := env.header.moduleNames[module]!
-    emit #[("module_name", named name), ("olean", quoted (← findOLean name).toString), ("library", toString (← read)[module]!),
+  for name in env.header.moduleNames, module in 0...* do
+    emit #[("module_name", named name), ("path", quoted ("/".intercalate (name.components.map (·.toString (escape := false))))),
+      ("library", toString (← read).inLibrary[module]!),
       ("initializer", quoted (mkModuleInitializationFunctionName name (env.getModulePackageByIdx? module)))]
-  if mode == "program" then emitStart
-  for module in [0:if mode == "program" then 0 else env.header.moduleNames.size] do
+  if mode == "program" || mode == "hosted" then emitStart root
+  else for module in [0:env.header.moduleNames.size] do
     for final in finalDeclarations env module do
       if mode == "counted" then emitDeclaration final.name true final
       else if (← LCNF.getMonoDecl? final.name).isSome then want final.name
@@ -258,12 +359,19 @@ def run (mode : String) : Export Unit := do
     emitDeclaration name false final
 
 unsafe def main (args : List String) : IO UInt32 := do
-  let [mode, module] := args | IO.eprintln "usage: Export.lean program|library|counted MODULE"; return 1
+  let mode :: module :: files := args | IO.eprintln "usage: Export.lean MODE MODULE [FILES]"; return 1
   let root ← findSysroot
   initSearchPath root
-  let env ← importModules #[{ module := module.toName }] {} (level := .private)
-  let library := (← IO.FS.realPath (← getLibDir root)).toString
-  let inLibrary ← env.header.moduleNames.mapM fun name => return (← IO.FS.realPath (← findOLean name)).toString.startsWith library
+  let arts : NameMap ImportArtifacts ← match files with
+    | [] => pure {}
+    | file :: _ => IO.ofExcept (Json.parse (← IO.FS.readFile file) >>= fromJson?)
+  let env ← importModules #[{ module := module.toName }] {} (level := .private) (arts := arts)
+  let library := (← IO.FS.realPath (← getLibDir root))
+  let inLibrary ← env.header.moduleNames.mapM fun name => do
+    if arts.contains name then return false
+    let own := modToFilePath library name "olean"
+    own.pathExists <&&> return (← IO.FS.realPath (← findOLean name)) == (← IO.FS.realPath own)
   let context : Core.Context := { fileName := "<export>", fileMap := default, maxHeartbeats := 0, maxRecDepth := 100000 }
-  discard <| ((run mode inLibrary).run' {}).toIO context { env }
+  let setting := { inLibrary, isHosted := mode == "hosted", lent := lentArguments env inLibrary }
+  discard <| ((run mode module.toName setting).run' {}).toIO context { env }
   return 0

@@ -76,8 +76,8 @@ Declaration ReadDeclaration(const Json& object) {
 
 void ReadLine(const Json& object, Export& result) {
   if (object.contains("module_name")) {
-    result.modules.push_back({object["module_name"], object.at("olean"), object.at("library"),
-                              object.at("initializer")});
+    result.modules.push_back(
+        {object["module_name"], object.at("path"), object.at("library"), object.at("initializer")});
   } else if (object.contains("type")) {
     Inductive& type = result.types.emplace_back(Inductive{object["type"]});
     for (const Json& ctor : object.at("ctors")) {
@@ -88,6 +88,7 @@ void ReadLine(const Json& object, Export& result) {
   } else {
     result.start = object.at("start");
     object.at("libraries").get_to(result.libraries);
+    result.host = object.at("host");
     result.gives_status = object.at("gives_status");
     result.is_program = true;
   }

@@ -84,7 +84,7 @@ struct Declaration {
   bool never_extract = false;
   std::string export_name;
   // At most one of these says what it is: code, a C function, a C expression in `#1` and so on, a
-  // constant that an action of the user's gives, or a C variable that the library initializes.
+  // constant that an action of the user's gives, or a C variable that Lean's own code initializes.
   std::vector<Block> blocks;
   std::string extern_name, pattern, initializer, variable;
   // The variables that have a name in the source.
@@ -102,7 +102,8 @@ struct Inductive {
 };
 
 struct ModuleInfo {
-  std::string name, olean;
+  // The path is that of its files, below a folder of a search path and without an extension.
+  std::string name, path;
   bool in_library = false;
   // The C function that starts it and its imports.
   std::string initializer;
@@ -116,6 +117,8 @@ struct Export {
   std::vector<uint32_t> libraries;
   // The constants and actions to run first, in order.
   std::vector<std::string> start;
+  // If Lean's own objects for the user's modules are linked: the C function that starts them all.
+  std::string host;
   bool is_program = false;
   bool gives_status = false;
 };

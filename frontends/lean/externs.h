@@ -1,14 +1,20 @@
 #ifndef RECLAIM_FRONTENDS_LEAN_EXTERNS_H_
 #define RECLAIM_FRONTENDS_LEAN_EXTERNS_H_
 
+#include <string_view>
+
 #include "reclaim/frontends/lean/export_format.h"
 #include "reclaim/ir/function.h"
 
 namespace reclaim::lean {
 
-// Says on the signature of a C function what Lean's own does not: what it keeps, updates, observes
-// and allocates. One that is not of Lean's runtime may do all that its signature allows.
-void DescribeExtern(const Declaration& source, Function& function);
+// Whether we know what this C function of Lean's runtime does.
+bool IsKnownPrimitive(std::string_view c_name);
+
+// Says on the signature of a C function what Lean's own does not: what it keeps, updates, copies,
+// observes, allocates and runs. One of the library's that we do not know may do all of that. One of
+// the user's may keep what it borrows and update what it owns.
+void DescribeExtern(const Declaration& source, bool in_library, Function& function);
 
 }  // namespace reclaim::lean
 

@@ -77,7 +77,7 @@ TEST(CheckCounts, RemembersAScalarFieldAcrossJoins) {
 }
 
 constexpr char kModule[] =
-    R"({"module_name":"M","olean":"M.olean","library":false,"initializer":"initialize_M"}
+    R"({"module_name":"M","path":"M","library":false,"initializer":"initialize_M"}
 {"type":"Cell","ctors":[["Cell.mk",["object","f64"]]]}
 )";
 

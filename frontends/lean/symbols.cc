@@ -18,8 +18,10 @@ ValueId Coerce(Builder& build, ValueId value, TypeId type) {
   return type == kAnyType ? value : build.Emit(Opcode::kUnbox, {value}, type);
 }
 
-Symbols::Symbols(Module& ir)
-    : module(ir), erased_(ir.AddConstructor(ir.AddData(ir.Intern("◾")), {ir.Intern("◾")})) {}
+Symbols::Symbols(Module& ir, GlueWriter& writer)
+    : module(ir),
+      glue(writer),
+      erased_(ir.AddConstructor(ir.AddData(ir.Intern("◾")), {ir.Intern("◾")})) {}
 
 bool Symbols::IsPassed(const Declaration& declaration, const Param& param) {
   return param.sort != Sort::kVoid &&

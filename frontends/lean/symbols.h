@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "reclaim/frontends/lean/export_format.h"
+#include "reclaim/frontends/lean/glue.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/module.h"
 namespace reclaim::lean {
@@ -28,9 +29,10 @@ class Symbols {
     FuncId boxed;
   };
 
-  explicit Symbols(Module& ir);
+  Symbols(Module& ir, GlueWriter& writer);
 
   Module& module;
+  GlueWriter& glue;
   absl::flat_hash_map<std::string, Entry> entries;
   absl::flat_hash_map<std::string, CtorId> ctors;
 

@@ -1,13 +1,8 @@
 #include "reclaim/frontends/lean/translate.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
-#include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
 #include "reclaim/frontends/lean/externs.h"
@@ -18,20 +13,22 @@
 namespace reclaim::lean {
 namespace {
 
-using absl::StrAppend;
-using absl::StrCat;
-
 class Translator {
  public:
-  explicit Translator(const Export& exported)
-      : exported_(exported), module_(result_.module), symbols_(module_) {}
+  Translator(const Export& exported, const TranslateOptions& options)
+      : exported_(exported),
+        options_(options),
+        module_(result_.module),
+        glue_(exported, options.units),
+        symbols_(module_, glue_) {}
 
-  absl::StatusOr<Translation> Run(const SourceFinder& find_source) && {
+  absl::StatusOr<Translation> Run() && {
     module_.stage = Stage::kClosed;
     module_.target = {.fixed_layouts = true, .threads = true, .heap_only = true};
     for (const ModuleInfo& info : exported_.modules) {
-      const std::string path = absl::StrReplaceAll(info.name, {{".", "/"}}) + ".lean";
-      const auto source = !info.in_library && find_source ? find_source(info.name) : std::nullopt;
+      const std::string path = info.path + ".lean";
+      const auto source =
+          !info.in_library && options_.find_source ? options_.find_source(info) : std::nullopt;
       info.in_library
           ? module_.sources.AddLibrary(path)
           : module_.sources.Add(source ? source->first : path, source ? source->second : "");
@@ -39,8 +36,10 @@ class Translator {
     for (const Inductive& type : exported_.types) DeclareType(type);
     for (const Declaration& declaration : exported_.declarations) Declare(declaration);
     // Globals start in the order they are added.
-    for (const std::string& name : exported_.start)
+    for (const std::string& name : exported_.start) {
       AddGlobal(symbols_.entries.at(name), /*lazy=*/false);
+      PublishConstant(symbols_.entries.at(name));
+    }
     for (const Declaration& declaration : exported_.declarations) {
       Symbols::Entry& entry = symbols_.entries[declaration.name];
       if (declaration.params.empty() && !entry.global.valid() && entry.function.valid())
@@ -50,7 +49,7 @@ class Translator {
       RECLAIM_RETURN_IF_ERROR(Define(declaration));
     if (exported_.is_program && symbols_.entries.contains("main"))
       AddMain(symbols_.entries["main"]);
-    AddLibraryStart();
+    result_.glue = std::move(glue_).Finish();
     RECLAIM_RETURN_IF_ERROR(Verify(module_));
     return std::move(result_);
   }
@@ -65,33 +64,10 @@ class Translator {
     }
   }
 
-  static std::string CType(Sort sort) {
-    return IsUnboxed(sort) ? StrCat("rc_", BuiltinTypeName(TypeOfSort(sort))) : "rc_obj";
-  }
-
-  // Makes a C function of an `extern c inline`, and gives its name.
-  std::string DefinePattern(const Declaration& source) {
-    std::vector<std::string> params;
-    std::vector<std::pair<std::string, std::string>> arguments;
-    for (const Param& param : source.params) {
-      const size_t number = arguments.size() + 1;
-      const bool is_passed = Symbols::IsPassed(source, param);
-      arguments.emplace_back(StrCat("#", number), is_passed ? StrCat("a", number) : "lean_box(0)");
-      if (is_passed) params.push_back(StrCat(CType(param.sort), " a", number));
-    }
-    std::string name = StrCat("rc_pattern", module_.num_functions());
-    StrAppend(&result_.glue, CType(source.result), " ", name, "(",
-              params.empty() ? "void" : absl::StrJoin(params, ", "), ") { return ",
-              absl::StrReplaceAll(source.pattern, arguments), "; }\n");
-    return name;
-  }
-
   void Declare(const Declaration& source) {
     Symbols::Entry& entry = symbols_.entries[source.name] = {&source};
     const bool is_foreign = source.blocks.empty() && source.initializer.empty();
-    const std::string c_name = !source.pattern.empty()   ? DefinePattern(source)
-                               : source.variable.empty() ? source.extern_name
-                                                         : "rc_read_" + source.variable;
+    const std::string c_name = is_foreign ? glue_.NameFor(source, source.module) : "";
     if (is_foreign && !IsIdentifier(c_name)) return;
     Function fn({.name = module_.Intern(source.name),
                  .location = {source.module, std::max(source.line, 1U), source.column},
@@ -107,7 +83,7 @@ class Translator {
       how.borrowed =
           !IsUnboxed(param.sort) && (param.borrowed || (is_foreign && param.sort == Sort::kTagged));
     }
-    if (is_foreign) DescribeExtern(source, fn);
+    if (is_foreign) DescribeExtern(source, exported_.modules[source.module].in_library, fn);
     entry.function = module_.AddFunction(std::move(fn));
   }
 
@@ -132,15 +108,26 @@ class Translator {
     entry.global = module_.AddGlobal({fn.name, fn.location, fn.results[0].type, initializer, lazy});
   }
 
+  // C reads an exported constant as a variable, which is set as soon as the constant is there.
+  void PublishConstant(const Symbols::Entry& entry) {
+    const Declaration& source = *entry.declaration;
+    if (source.export_name.empty() || !source.params.empty()) return;
+    const FuncId setter =
+        symbols_.Runtime(glue_.ExportVariable(source), {TypeOfSort(source.result)}, {}, false);
+    Function publish({.name = module_.Intern(source.name + "._export"),
+                      .location = module_[entry.function].location,
+                      .results = {{kAnyType}}});
+    Builder build(module_, publish);
+    build.Call(setter, {build.ReadGlobal(entry.global)});
+    build.Return({symbols_.Erased(build)});
+    const FuncId id = module_.AddFunction(std::move(publish));
+    module_.AddGlobal({module_[id].name, module_[id].location, kAnyType, id, /*lazy=*/false});
+  }
+
   absl::Status Define(const Declaration& source) {
     const Symbols::Entry entry = symbols_.entries[source.name];
     if (!source.initializer.empty())
       ReturnValueOf(symbols_.entries.at(source.initializer).function, module_[entry.function]);
-    if (!source.variable.empty() && entry.function.valid()) {
-      const std::string type = CType(source.result);
-      StrAppend(&result_.glue, "extern ", type, " ", source.variable, ";\n", type, " rc_read_",
-                source.variable, "(void) { return ", source.variable, "; }\n");
-    }
     if (source.blocks.empty()) return absl::OkStatus();
     if (!source.export_name.empty() && !source.params.empty()) {
       Function& wrapper = module_[AddOwningWrapper(module_, entry.function)];
@@ -166,48 +153,18 @@ class Translator {
     module_.main = module_.AddFunction(std::move(main));
   }
 
-  // All code that the program reaches is compiled again, so the library's own copy matters only for
-  // its C functions and its variables. Starting Lean's compiler takes long, and is left out if
-  // those are not among them.
-  void AddLibraryStart() {
-    const auto is_compilers = [](const ModuleInfo& info) {
-      return info.in_library && (info.name == "Lean" || info.name.starts_with("Lean."));
-    };
-    std::set<uint32_t> started(exported_.libraries.begin(), exported_.libraries.end());
-    bool starts_compiler = false;
-    for (const Declaration& source : exported_.declarations) {
-      if (source.extern_name.empty() && source.variable.empty()) continue;
-      const ModuleInfo& owner = exported_.modules[source.module];
-      starts_compiler |= !owner.in_library || is_compilers(owner);
-      if (owner.in_library) started.insert(source.module);
-    }
-    starts_compiler &= std::ranges::any_of(exported_.modules, is_compilers);
-    const char* runtime = starts_compiler ? "lean_initialize" : "lean_initialize_runtime_module";
-    std::string body = StrCat("  ", runtime, "();\n");
-    StrAppend(&result_.glue, "void ", runtime, "(void);\n");
-    for (uint32_t index = 0; index < exported_.modules.size(); ++index) {
-      const ModuleInfo& info = exported_.modules[index];
-      if (info.name != "Init" &&
-          (!started.contains(index) || (is_compilers(info) && !starts_compiler)))
-        continue;
-      const std::string& symbol = info.initializer;
-      if (!IsIdentifier(symbol)) continue;
-      StrAppend(&result_.glue, "lean_object* ", symbol, "(uint8_t builtin);\n");
-      StrAppend(&body, "  lean_dec(rc_lean_initialized(", symbol, "(1)));\n");
-    }
-    StrAppend(&result_.glue, "static void rc_lean_start_library(void) {\n", body, "}\n");
-  }
-
   const Export& exported_;
+  const TranslateOptions& options_;
   Translation result_;
   Module& module_;
+  GlueWriter glue_;
   Symbols symbols_;
 };
 
 }  // namespace
 
-absl::StatusOr<Translation> Translate(const Export& exported, const SourceFinder& find_source) {
-  return Translator(exported).Run(find_source);
+absl::StatusOr<Translation> Translate(const Export& exported, const TranslateOptions& options) {
+  return Translator(exported, options).Run();
 }
 
 }  // namespace reclaim::lean

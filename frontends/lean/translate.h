@@ -2,29 +2,38 @@
 #define RECLAIM_FRONTENDS_LEAN_TRANSLATE_H_
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
 #include "reclaim/frontends/lean/export_format.h"
+#include "reclaim/frontends/lean/glue.h"
 #include "reclaim/ir/module.h"
+
 namespace reclaim::lean {
 
 struct Translation {
   // Verified, in the closed stage, for a target with fixed layouts and threads.
   Module module;
-  // C that the Lean runtime target needs besides: it starts the library, and reads its variables.
-  std::string glue;
+  Glue glue;
 };
 
-// The path and the text of one of the user's modules, by its name, if it can be found.
+// The path and the text of one of the user's modules, if it can be found.
 using SourceFinder =
-    std::function<std::optional<std::pair<std::string, std::string>>(const std::string& module)>;
+    std::function<std::optional<std::pair<std::string, std::string>>(const ModuleInfo& module)>;
+
+struct TranslateOptions {
+  SourceFinder find_source;
+  // By name, the modules that have flags of their own for the C compiler, each with a number for
+  // its flags. Their calls of the user's C go into the glue's unit of that number.
+  std::map<std::string, int> units;
+};
 
 // Turns uncounted Lean declarations into ordinary IR. Objects are `any`, constructors are data
 // types with Lean's layouts, constants are globals, and the world token is gone: what takes it is
 // not `pure`. Without a `main`, every declaration is kept.
-absl::StatusOr<Translation> Translate(const Export& exported, const SourceFinder& find_source = {});
+absl::StatusOr<Translation> Translate(const Export& exported, const TranslateOptions& options = {});
 
 }  // namespace reclaim::lean
 

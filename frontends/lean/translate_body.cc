@@ -166,7 +166,7 @@ class BodyTranslator {
   }
 
   // Some of the library's C functions have a form that serves a given call better.
-  FuncId Callee(const Symbols::Entry& callee) {
+  FuncId Callee(const Symbols::Entry& callee, const ValueList& args) {
     const std::string& c_name = callee.declaration->extern_name;
     if (c_name == "lean_array_fget" || c_name == "lean_array_uget") {
       return symbols_.Variant(c_name + "_borrowed", callee.function, [&](Function& fn) {
@@ -175,7 +175,19 @@ class BodyTranslator {
         fn.results[0].borrowed_from = 0;
       });
     }
-    return callee.function;
+    if (!module_[callee.function].is_foreign()) return callee.function;
+    // Unless it is told to keep the size exact, it grows its destination geometrically.
+    if (c_name == "lean_byte_array_copy_slice" && !args.empty()) {
+      if (const Inst* exact = fn_.DefinedBy(args.back(), Opcode::kConst);
+          exact != nullptr && exact->bits == 0) {
+        return symbols_.Variant(c_name + "_growing", callee.function,
+                                [](Function& fn) { fn.copies = false; });
+      }
+    }
+    const std::string name = symbols_.glue.NameFor(*callee.declaration, source_.module);
+    if (name == module_[module_[callee.function].c_name]) return callee.function;
+    return symbols_.Variant(name, callee.function,
+                            [&](Function& fn) { fn.c_name = module_.Intern(name); });
   }
 
   absl::Status TranslateCall(const Instruction& inst) {
@@ -198,7 +210,7 @@ class BodyTranslator {
       ValueList args;
       for (Var var : inst.args) args.push_back(values_.contains(var) ? values_[var] : ValueId());
       args = symbols_.Arguments(build_, callee, args);
-      Define(inst, build_.Call(Callee(callee), args)[0]);
+      Define(inst, build_.Call(Callee(callee, args), args)[0]);
     }
     return absl::OkStatus();
   }
