@@ -1,0 +1,5 @@
+module
+
+import Helper
+
+builtin_initialize IO.println "Parts.First"

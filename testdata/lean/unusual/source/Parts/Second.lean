@@ -1,0 +1,3 @@
+module
+
+initialize IO.println "Parts.Second"

@@ -1,0 +1,3 @@
+module
+
+builtin_initialize if ← IO.initializing then IO.println "never: Parts.Tactics"
