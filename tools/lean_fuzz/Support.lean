@@ -5,14 +5,21 @@ class Sample (α : Type) where sample : UInt64 → α
 export Digest (digest)
 export Sample (sample)
 
--- What is opaque here is so that Lean does not try to evaluate it while it checks types.
-@[noinline] opaque mix (a b : UInt64) : UInt64 :=
-  let c := (a * 31 + b + 1) * 0x9e3779b97f4a7c15
-  c ^^^ (c >>> 29)
-@[noinline] opaque below (seed : UInt64) (limit : Nat) : Nat := (mix seed 77).toNat % limit
+@[inline] def stir (a : UInt64) : UInt64 := (a ^^^ (a >>> 29)) * 0x9e3779b97f4a7c15 + 1
+@[inline] def stirWell (a : UInt64) : UInt64 := stir (stir (stir (stir (stir (stir a)))))
+/-- Opaque, or Lean would try to evaluate it while it checks types. It is long so that no compiler
+copies it to its many calls, which would take most of the time of a build. -/
+@[noinline] opaque mix (a b : UInt64) : UInt64 := stirWell (stirWell (stirWell a + b)) ^^^ a >>> 7
+@[inline] def below (seed limit : UInt64) : UInt64 := (mix seed 77 >>> 32) % limit
 /-- Hides a value from Lean's optimiser. -/
 @[noinline] def keep {α : Type} (value : α) : α := value
-@[noinline] def emit (word : UInt64) : IO Unit := IO.println word
+@[noinline] def emit (word : UInt64) : BaseIO Unit := do
+  let out ← IO.getStdout
+  discard (out.putStr (toString word.toNat)).toBaseIO
+  discard (out.putStr "\n").toBaseIO
+/-- `set!` that never panics. -/
+@[inline] def put {α : Type} (a : Array α) (i : Nat) (x : α) : Array α :=
+  if i < a.size then a.set! i x else a
 
 -- Whatever could double in a loop passes through one of these.
 def clipArray {α : Type} (a : Array α) : Array α := if a.size < 12 then a else a.extract 3 9
@@ -24,26 +31,29 @@ opaque clipNat (a : Nat) : Nat := a % (2 ^ 130 + 1)
 opaque clipInt (a : Int) : Int := a.tmod (2 ^ 130 + 1)
 
 @[noinline] opaque edgyWord (seed : UInt64) : UInt64 :=
-  match below seed 6 with
+  match (below seed 6).toNat with
   | 0 => seed % 9
   | 1 => 0 - seed % 3
   | 2 => ((1 : UInt64) <<< (((8 : UInt64) <<< (seed % 4)) - 1)) - (seed >>> 8) % 2
   | _ => mix seed 1
 @[noinline] opaque edgyNat (seed : UInt64) : Nat :=
-  2 ^ #[2, 2, 3, 3, 4, 8, 31, 32, 62, 63, 63, 64][below seed 12]! + below (seed + 1) 6 - 3
+  2 ^ #[2, 2, 3, 3, 4, 8, 31, 32, 62, 63, 63, 64][(below seed 12).toNat]!
+    + (below (seed + 1) 6).toNat - 3
 @[noinline] opaque edgyInt (seed : UInt64) : Int :=
-  if below (seed + 2) 2 = 0 then edgyNat seed else -edgyNat seed
+  if stirWell seed >>> 63 = 0 then edgyNat seed else -edgyNat seed
 @[noinline] opaque edgyFloat (seed : UInt64) : Float :=
-  if below seed 5 = 0 then .ofBits (edgyWord (seed + 1)) else (seed % 4096).toFloat / 16 - 40
-@[noinline] def sampleChar (seed : UInt64) : Char := #['a', 'z', '0', ' ', 'é', '∀', '𝔸'][below seed 7]!
+  let word := stirWell seed >>> 32
+  if word % 5 = 0 then .ofBits (edgyWord seed) else (word % 4096).toFloat / 16 - 40
+@[noinline] def sampleChar (seed : UInt64) : Char :=
+  #['a', 'z', '0', ' ', 'é', '∀', '𝔸'][(below seed 7).toNat]!
 @[noinline] def sampleList {α : Type} (item : UInt64 → α) (seed : UInt64) : List α :=
-  (List.range (below seed 6)).map fun i => item (mix seed i.toUInt64)
+  (List.range (below seed 6).toNat).map fun i => item (mix seed i.toUInt64)
 @[noinline] def digestList {α : Type} (item : α → UInt64) (items : List α) : UInt64 :=
   items.foldl (fun sum x => mix sum (item x)) 3
 @[noinline] def digestArray {α : Type} (item : α → UInt64) (items : Array α) : UInt64 :=
   items.foldl (fun sum x => mix sum (item x)) 4
-@[noinline] def digestNat (n : Nat) : UInt64 := mix n.toUInt64 (n % 1000000007).toUInt64
-@[noinline] def digestInt (n : Int) : UInt64 := digestNat n.natAbs + (if n < 0 then 1 else 0)
+@[noinline] def digestNat (n : Nat) : UInt64 := (toString n).hash
+@[noinline] def digestInt (n : Int) : UInt64 := (toString n).hash
 
 abbrev Positive := { n : Nat // 0 < n }
 abbrev Filled (α : Type) := { a : Array α // 0 < a.size }
@@ -97,7 +107,7 @@ instance : Sample Int64 := ⟨fun s => (edgyWord s).toInt64⟩
 instance : Sample ISize := ⟨fun s => (edgyWord s).toUSize.toISize⟩
 instance : Sample Float := ⟨edgyFloat⟩
 instance : Sample Float32 := ⟨fun s => (edgyFloat s).toFloat32⟩
-instance : Sample Bool := ⟨fun s => below s 2 == 0⟩
+instance : Sample Bool := ⟨fun s => mix s 2 < 0x8000000000000000⟩
 instance : Sample Char := ⟨sampleChar⟩
 instance : Sample Unit := ⟨fun _ => ()⟩
 instance : Sample Nat := ⟨edgyNat⟩
@@ -105,7 +115,7 @@ instance : Sample Int := ⟨edgyInt⟩
 instance : Sample String := ⟨fun s => .ofList (sampleList sampleChar s)⟩
 instance : Sample ByteArray := ⟨fun s => ⟨(sampleList UInt64.toUInt8 s).toArray⟩⟩
 instance : Sample FloatArray := ⟨fun s => ⟨(sampleList edgyFloat s).toArray⟩⟩
-instance : Sample (Fin 7) := ⟨fun s => Fin.ofNat 7 (below s 7)⟩
+instance : Sample (Fin 7) := ⟨fun s => Fin.ofNat 7 (below s 7).toNat⟩
 instance : Sample Positive := ⟨fun s => positive (edgyNat s)⟩
 instance : Sample Ranged := ⟨fun s => ranged (edgyNat s) (edgyNat (s + 1))⟩
 
@@ -152,11 +162,11 @@ instance [Digest α] [Sample β] : Sample (α → β) := ⟨fun s x => sample (m
 instance (priority := low) [Sample α] : Nonempty α := ⟨sample 0⟩
 end
 
-@[noinline] def attempt {α : Type} (action : IO α) : IO (Except String α) :=
-  try .ok <$> action catch error => pure (.error (toString error))
+@[noinline] def attempt {α : Type} (action : IO α) : BaseIO (Except String α) :=
+  Except.mapError toString <$> action.toBaseIO
 
 /-- Adds to a program's record of the order in which its initialisers ran. -/
-@[noinline] def note (log : IO.Ref (List UInt64)) (word : UInt64) : IO UInt64 :=
+@[noinline] def note (log : IO.Ref (List UInt64)) (word : UInt64) : BaseIO UInt64 :=
   log.modifyGet fun words => (digestList id words, word :: words)
 
 /-- Runs the program that the first argument names, on a word made from the others. -/

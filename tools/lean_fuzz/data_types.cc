@@ -136,8 +136,7 @@ class DataType {
     std::string sample;
     for (size_t c = constructors_.size(); c-- > 0;) {
       if (c > 0) {
-        StrAppend(&sample, "bif Nat.blt (below seed ", constructors_.size(), ") ",
-                  constructors_.size() - c, " then ");
+        StrAppend(&sample, "if below seed ", constructors_.size(), " = ", c, " then ");
       }
       StrAppend(&sample, SampleOf(c), c > 0 ? " else " : "");
     }
@@ -157,9 +156,10 @@ class DataType {
     const std::string function = StrCat(name_, ".for", type_class);
     const std::string text =
         is_recursive_
-            ? StrCat("def $n", context, " (fuel : Nat) ", signature, " := match fuel with | 0 => ",
-                     at_bottom, " | depth + 1 => ", body, "\ntermination_by structural fuel")
-            : StrCat("@[noinline] def $n", context, " ", signature, " := ", body);
+            ? StrCat("@[nospecialize] def $n", context, " (fuel : Nat) ", signature,
+                     " := match fuel with | 0 => ", at_bottom, " | depth + 1 => ", body,
+                     "\ntermination_by structural fuel")
+            : StrCat("@[noinline, nospecialize] def $n", context, " ", signature, " := ", body);
     const char* depth = !is_recursive_ ? "" : type_class == "Digest" ? " 6" : " 3";
     // Local names need not be fresh here.
     return absl::StrReplaceAll(

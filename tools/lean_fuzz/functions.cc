@@ -36,7 +36,7 @@ constexpr Scheme kSchemes[] = {
      "def $f ($b : $B) : List $A → List $C | [] => `(List $C);$b:$B` | $a :: $r => if `*Bool;$a:$A;$b:$B` then $f $b $r else `*$C;$b:$B;$a:$A` :: $f `*$B;$a:$A;$b:$B` $r\ntermination_by structural $r => $r",
      "(List $C)", "(clipList ($f `$B` `(List $A)`))"},
     {"arrays",
-     "partial def $f ($a : Array $A) ($n $i : Nat) ($b : $B) : Prod (Array $A) $B := if $i < $n then (let $x : $A := Array.getD $a $i `*$A;$b:$B`; $f (Array.set! $a $i `*$A;$i:Nat;$b:$B;$x:$A`) $n ($i + 1) `*$B;$x:$A;$b:$B`) else ($a, $b)",
+     "partial def $f ($a : Array $A) ($n $i : Nat) ($b : $B) : Prod (Array $A) $B := if $i < $n then (let $x : $A := Array.getD $a $i `*$A;$b:$B`; $f (put $a $i `*$A;$i:Nat;$b:$B;$x:$A`) $n ($i + 1) `*$B;$x:$A;$b:$B`) else ($a, $b)",
      "(Prod (Array $A) $B)", "($f `(Array $A)` (Nat.mod `Nat` 12) 0 `$B`)"},
     {"polymorphic functions",
      "`#attribute`def $f {α : Type} [Digest α] [Sample α] ($a : `#borrow`Array α) ($x : α) ($k : $K) : Array α := `(Array α);$k:$K;$x:α;$a:(Array α)`",
@@ -68,7 +68,7 @@ constexpr Scheme kSchemes[] = {
     {"dependent fields",
      "structure Cursor$c where (items : Array $A) (mark : $K) (index : Nat) (inside : index < items.size) (extra : $F)\n"
      "`#attribute`def $g ($x : Cursor$c) : Cursor$c := let $a : $A := $x.items[$x.index]'$x.inside; { $x with items := $x.items.set $x.index `$A;$a:$A` $x.inside, mark := `$K;$a:$A`, inside := (Array.size_set $x.inside).symm ▸ $x.inside }\n"
-     "`#attribute`def $f ($r : Array $A) ($i : Nat) ($k : $K) : Array $A := if $h : $i < $r.size then let $y := $g ⟨$r, $k, $i, $h, `$F;$k:$K`⟩; let $m := $y.mark; let $e := $y.extra; Array.set! $y.items 0 `$A;$m:$K;$e:$F` else $r",
+     "`#attribute`def $f ($r : Array $A) ($i : Nat) ($k : $K) : Array $A := if $h : $i < $r.size then let $y := $g ⟨$r, $k, $i, $h, `$F;$k:$K`⟩; let $m := $y.mark; let $e := $y.extra; Array.setIfInBounds $y.items 0 `$A;$m:$K;$e:$F` else $r",
      "(Array $A)", "($f `(Array $A)` (Nat.mod `Nat` 3) `$K`)"},
 };
 // clang-format on

@@ -1,5 +1,7 @@
 #include "reclaim/tools/lean_fuzz/generator.h"
 
+#include <array>
+
 #include "absl/strings/str_cat.h"
 #include "reclaim/tools/lean_fuzz/data_types.h"
 #include "reclaim/tools/lean_fuzz/functions.h"
@@ -20,8 +22,11 @@ class Generator {
     has_log_ = random_.Percent(40);
     if (has_log_) program_.base = "initialize log : IO.Ref (List UInt64) ← IO.mkRef []\n";
     DeclareTypes();
-    for (std::string* part : {&program_.base, &program_.left, &program_.top}) {
+    const std::array parts = {&program_.base, &program_.left, &program_.top};
+    const std::string* without_function = random_.Among(parts);
+    for (std::string* part : parts) {
       DeclareGlobal(*part);
+      if (part == without_function) continue;
       const int kind = random_.Below(100);
       Declare(kind < 30   ? DeclarePlainFunction
               : kind < 80 ? DeclareSpecialFunction
@@ -45,7 +50,7 @@ class Generator {
     TypePool& types = writer_.types();
     if (random_.Percent(25)) Declare(DeclareEnumeration, program_.base);
     types.FavourContainer();
-    for (int left = random_.Percent(35) ? 2 : 1; left > 0; --left) {
+    for (int left = random_.Percent(20) ? 2 : 1; left > 0; --left) {
       Declare(random_.Percent(50) ? DeclareStructure : DeclareInductive, program_.base);
       types.FavourContainer();
     }

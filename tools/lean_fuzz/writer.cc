@@ -73,6 +73,15 @@ int Writer::PickVariable(const Scope& scope) {
   return best;
 }
 
+// A leaf digests its subject, which is much code for a container. Once is enough for that.
+int Writer::PickSubject(const Piece& hole) {
+  Scope cheap = hole.scope;
+  std::erase_if(cheap, [&](int index) {
+    return variables_[index].uses > 0 && !types_.Admits('K', variables_[index].type);
+  });
+  return PickVariable(hole.fuel > 0 || cheap.empty() ? hole.scope : cheap);
+}
+
 Writer::Piece Writer::ParseHole(std::string_view text, const Piece& parent) {
   Piece hole{.scope = parent.scope, .repeats = parent.repeats};
   if (text[0] == '~') {
@@ -137,7 +146,7 @@ std::vector<Writer::Choice> Writer::Candidates(const Piece& hole, const Variable
 
 Writer::Choice Writer::Choose(const Piece& hole) {
   if (!hole.scope.empty() && random_.Percent(hole.fuel == 0 ? 80 : 40)) {
-    Variable& subject = variables_[PickVariable(hole.scope)];
+    Variable& subject = variables_[PickSubject(hole)];
     if (const std::vector<Choice> choices = Candidates(hole, &subject); !choices.empty()) {
       ++subject.uses;
       return random_.Among(choices);

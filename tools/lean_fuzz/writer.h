@@ -62,6 +62,7 @@ class Writer {
   std::string Word(std::string_view name);
   int Declare(std::string_view name, std::string_view type);
   int PickVariable(const Scope& scope);
+  int PickSubject(const Piece& hole);
   Piece ParseHole(std::string_view text, const Piece& parent);
   std::vector<Piece> Split(std::string_view text, Bindings bindings, const Piece& parent);
   std::vector<Choice> Candidates(const Piece& hole, const Variable* subject) const;
