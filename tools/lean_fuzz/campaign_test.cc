@@ -26,7 +26,7 @@ Process Compiler(std::string_view name, std::string_view script = "") {
 // Runs seeds 1 to 7, as batches of four and three, with scripts that stand in for the tools.
 class CampaignTest : public testing::Test {
  protected:
-  std::map<Verdict, int> Run() {
+  std::map<Verdict, int> Verdicts() {
     told_.clear();
     const absl::StatusOr<CampaignReport> report =
         RunCampaign({.tools = tools_,
@@ -40,7 +40,7 @@ class CampaignTest : public testing::Test {
   }
 
   void ExpectOnlySeed3(Verdict verdict) {
-    EXPECT_THAT(Run(), ElementsAre(Pair(Verdict::kAgrees, 6), Pair(verdict, 1)));
+    EXPECT_THAT(Verdicts(), ElementsAre(Pair(Verdict::kAgrees, 6), Pair(verdict, 1)));
     EXPECT_THAT(told_, AllOf(HasSubstr("seed 3: "), HasSubstr("--seed=3 --programs=1 ")));
     EXPECT_THAT(ReadFile(keep_.path() / "seed-3/Top.lean").value_or(""),
                 AllOf(HasSubstr(GenerateProgram(3).top), Not(HasSubstr("Seed4"))));
@@ -52,7 +52,7 @@ class CampaignTest : public testing::Test {
 };
 
 TEST_F(CampaignTest, EqualBuildsAgree) {
-  EXPECT_THAT(Run(), ElementsAre(Pair(Verdict::kAgrees, 7)));
+  EXPECT_THAT(Verdicts(), ElementsAre(Pair(Verdict::kAgrees, 7)));
   EXPECT_THAT(told_, HasSubstr("7 programs agree"));
   EXPECT_TRUE(std::filesystem::is_empty(keep_.path()));
 }
@@ -82,12 +82,12 @@ TEST_F(CampaignTest, TwoCrashesDoNotAgree) {
 
 TEST_F(CampaignTest, AFaultThatNeedsOtherProgramsIsStillOne) {
   tools_.reclaim_build = Compiler("by_reclaim", "[ $1 != 3 ] || ! grep -q Seed1 Top.lean");
-  EXPECT_THAT(Run(), ElementsAre(Pair(Verdict::kAgrees, 6), Pair(Verdict::kDiffers, 1)));
+  EXPECT_THAT(Verdicts(), ElementsAre(Pair(Verdict::kAgrees, 6), Pair(Verdict::kDiffers, 1)));
   EXPECT_THAT(told_, HasSubstr("--seed=1 --programs=4 --batch=4"));
 
   tools_.reclaim_build = Compiler("by_reclaim");
   tools_.reclaim_build.words.back() += "; ! grep -q Seed1 Top.lean || ! grep -q Seed4 Top.lean";
-  EXPECT_THAT(Run(),
+  EXPECT_THAT(Verdicts(),
               ElementsAre(Pair(Verdict::kAgrees, 3), Pair(Verdict::kReclaimFailsToBuild, 4)));
 }
 
