@@ -94,6 +94,7 @@ class AliasClasses::Finder {
       case kUndef:
       case kFree:
       case kRelease:
+      case kKeep:
       case kCheckLoad:
       case kCheckStore:
       case kCheckFree:

@@ -96,6 +96,13 @@ TEST(Guarantees, EveryOperationThatCopiesIsRefused) {
   EXPECT_EQ(Verdict("no_copy fn f(s: str) -> str = to_string(byte_at(s, 0))"), "");
 }
 
+TEST(Guarantees, KeepingAValueForItsDestructorDoesNotShareIt) {
+  EXPECT_EQ(Verdict(R"(opaque H destructor "close"
+    extern fn use(h: borrowed H)
+    export no_copy fn run(h: H, n: i64) { var a = fill(n, h); for i in 0..n { use(a[0]); a[i] = h }; use(a[1]) })"),
+            "");
+}
+
 }  // namespace
 
 }  // namespace reclaim

@@ -85,6 +85,15 @@ TEST_F(Driver, ChecksAProgramsOwnFrees) {
   EXPECT_EQ(Run({"check", "-"}, "rir 1 fn main() { let p = alloc<i64>(1); free(p); free(p) }"), 1);
 }
 
+TEST_F(Driver, ChecksTheFreesOfBlocksThatHoldDestructors) {
+  EXPECT_EQ(Run({"check", "-"}, R"(rir 1 opaque H destructor "close"
+    extern fn open() -> H
+    fn set(p: ptr<H>) { *p = open() }
+    fn main(n: i64) { let p = alloc<H>(1); set(p); if n > 0 { set(p) }; free(p) })"),
+            0)
+      << err_;
+}
+
 TEST_F(Driver, BuildsUnderAnyName) {
   const std::string input = File("-a $(b) \"é\".bril", kLeaks),
                     output = folder_.path() / "my program; ls";
