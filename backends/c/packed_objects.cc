@@ -1,5 +1,7 @@
 #include "reclaim/backends/c/packed_objects.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "reclaim/backends/runtime/sources.h"
@@ -34,8 +36,9 @@ PackedObjects::PackedObjects(Unit& unit)
   for (TypeId type : module_.types()) {
     if (varieties_[type].cells == 0 || !unit.layouts.HasShape(type)) continue;
     varieties_[type].first_shape = num_shapes_;
-    for (uint32_t i = 0; i < varieties_[type].cells; ++i)
-      StrAppend(&shape_cases_, "    case ", num_shapes_++, ":\n");
+    num_shapes_ += varieties_[type].cells;
+    StrAppend(&shape_cases_, "    case ", varieties_[type].first_shape, " ... ", num_shapes_ - 1,
+              ":\n");
     if (num_shapes_ > kMaxShapes)
       refusal_.Update(module_.sources.Error(module_.DataOf(type).location, kTooManyShapes));
     StrAppend(&shape_cases_, "      ", Destroyer(type), "(o, depth); return;\n");
@@ -138,12 +141,19 @@ std::string PackedObjects::DestroyerBody(TypeId id) {
   const Variety& variety = varieties_[id];
   if (variety.cells == 1)
     return StrCat(body, "  for (;;) ", DestroyCell(module_.DataOf(id).ctors[variety.cell_tag]));
-  body += "  for (;;) switch (o->shape) {\n";
+  // Constructors that die alike share their code, or a C compiler would choke on a large type.
+  std::map<std::string, std::string> labels;
   for (CtorId ctor : module_.DataOf(id).ctors) {
     if (!module_[ctor].fields.empty())
-      StrAppend(&body, "    case ", ShapeOf(ctor), ": ", DestroyCell(ctor));
+      StrAppend(&labels[DestroyCell(ctor)], "    case ", ShapeOf(ctor), ":\n");
   }
-  return body + "    default: __builtin_unreachable();\n  }\n";
+  const auto commonest =
+      std::ranges::max_element(labels, {}, [](const auto& arm) { return arm.second.size(); });
+  if (commonest == labels.end()) return body;
+  commonest->second = "    default:\n";
+  body += "  for (;;) switch (o->shape) {\n";
+  for (const auto& [code, cases] : labels) StrAppend(&body, cases, "      ", code);
+  return body + "  }\n";
 }
 
 uint32_t PackedObjects::ShapeOf(CtorId ctor) const {
@@ -409,10 +419,10 @@ absl::Status PackedObjects::Finish() {
 RC_DEFINE void rc_destroy(rc_obj o, int depth) {
   if (rc_send_home(o)) return;
   if (RC_UNLIKELY(depth > RC_MAX_DEPTH)) { rc_defer(rc_destroy, o); return; }
-  switch (o->shape) {
+  __extension__({ switch (o->shape) {
     case RC_BUILT_IN: rc_destroy_built_in(o, depth); return;
 )",
-                         shape_cases_, "  }\n}\n");
+                         shape_cases_, "  } });\n}\n");
   return absl::OkStatus();
 }
 
