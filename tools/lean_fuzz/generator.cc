@@ -33,7 +33,8 @@ class Generator {
                           : DeclareMonadicFunction,
               *part);
     }
-    if (has_log_) program_.right = writer_.Write(Announcement(), 0).text;
+    // Several in one module, so that the two kinds of initialiser alternate.
+    for (int i = 0; has_log_ && i < 3; ++i) program_.right += writer_.Write(Announcement(), 0).text;
     WriteEntry();
     program_.features = writer_.features();
     return std::move(program_);
