@@ -51,14 +51,14 @@ constexpr Primitive kPrimitives[] = {
     {{"array_(mk|to_list)|string_data"}, kCopies},
 
     // Strings. Setting a character makes a new one unless both the old and the new are ASCII.
-    {{"string_utf8_set"}, kKeepsNone | kCopies, 0},
+    {{"string_(utf8_set|capitalize)"}, kKeepsNone | kCopies, 0},
     {{"string_(utf8_(get(_bang|_fast)?|next(_fast)?|prev|at_end|byte_size)|u?get_byte_fast|length"
       "|hash|dec_(eq|lt)|compare|memcmp|is_valid_pos|validate_utf8)|slice_(hash|dec_lt)|name_eq"},
      kKeepsNone | kNoAlloc},
     {{"string_utf8_get_opt|float(32)?_frexp"}, kKeepsNone},
     {{"string_of_usize|float(32)?_to_string"}, kFresh},
     // Lean's library has these in Lean.
-    {{"string_(trim|drop|dropright|intercalate|capitalize)|substring_tostring"}, kCopies},
+    {{"string_(trim|drop|dropright|intercalate)|substring_tostring"}, kCopies},
     {{"string_(foldl|any|nextwhile)|substring_(takewhile|all)"}, kRunsCode},
     {{"string_(posof|offsetofpos|isprefixof|contains|front|isempty|pos_min|pos_sub)"
       "|substring_(extract|front|beq|isempty|drop|prev|get)"}},
@@ -77,7 +77,7 @@ constexpr Primitive kPrimitives[] = {
     {{"dbg_trace_if_shared"}, kObserves | kHasEffect},
 
     // Closures, tasks and the world.
-    {{"mk_thunk|thunk_pure|task_pure|io_promise_result_opt"}},
+    {{"void_mk|mk_thunk|thunk_pure|task_pure|io_promise_result_opt"}},
     {{"thunk_get_own|task_(spawn|map|bind|get_own)|dbg_(trace|sleep|stack_trace)"
       "|io_(as_task|map_task|bind_task|timeit|allocprof|promise_resolve)"},
      kRunsCode},

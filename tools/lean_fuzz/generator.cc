@@ -75,9 +75,11 @@ class Generator {
     } else if (kind == 3) {
       text = Announcement();
     } else {
-      text =
-          StrCat("`#initialize` ", name, " : ", type, " ← do { let $w ← note log ", ++initializers_,
-                 kind == 2 ? "; IO.mkRef `" : "; pure `", value, ";$w:UInt64` }\n");
+      // Importing a module runs its `initialize`, which must not meet a value that only a built
+      // executable sets. So that comes last.
+      text = StrCat(&part == &program_.top ? "`#initialize` " : "initialize ", name, " : ", type,
+                    " ← do { let $w ← note log ", ++initializers_,
+                    kind == 2 ? "; IO.mkRef `" : "; pure `", value, ";$w:UInt64` }\n");
     }
     part += writer_.Write(text, 2).text;
     if (kind != 3) writer_.AddGlobal(name, type);

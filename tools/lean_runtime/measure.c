@@ -77,9 +77,9 @@ static lean_object* sample(char kind, enum trial trial, int* numbers) {
       return lean_box_float(2);
     case 'n':
       if (trial == kBigNumbers) return lean_cstr_to_nat("1180591620717411303424");
-      return lean_box((*numbers)++ == 0 ? 0 : trial == kInside ? 2 : kLength / 2);
+      return lean_box((*numbers)++ == 0 ? trial == kWhole : trial == kInside ? 2 : kLength / 2);
     default:
-      return lean_box(trial == kWhole);
+      return lean_box(trial == kBeyondAscii ? 0xE9 : trial == kWhole);
   }
 }
 
