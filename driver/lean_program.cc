@@ -145,8 +145,6 @@ absl::StatusOr<Program> LoadLeanProgram(const LeanToolchain& lean, const LeanReq
                            lean::Translate(exported, {SourcesIn(plan.sources), plan.units}));
   Program& program = plan.program;
   program.module = std::move(translation.module);
-  if (exported.is_program && !program.module.main.valid())
-    return absl::InvalidArgumentError("error: the Lean program has no `main`");
   RECLAIM_ASSIGN_OR_RETURN(program.runtime, LeanRuntime(lean, translation.glue));
   for (const auto& [unit, source] : translation.glue.units)
     program.recipe.units.push_back({source, plan.unit_compilers.at(unit)});

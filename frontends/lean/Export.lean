@@ -322,33 +322,33 @@ partial def startModule (module : Nat) (phases : IRPhases) : StateRefT Start Exp
     let own := (← startersOf module).filter fun name => phases == .all || isMarkedMeta env name == (phases == .comptime)
     modify fun s => { s with starters := s.starters ++ own }
 
-def emitStart (root : Name) : Export Unit := do
+/-- The module that defines `main` starts the program, also if another one is the root. -/
+def emitStart : Export Unit := do
   let env ← getEnv
-  let some index := env.getModuleIdx? root | throwError "`{root}` was not imported"
+  let some index := env.getModuleIdxFor? `main | throwError "the Lean program has no `main`"
   let phases : IRPhases := if env.header.moduleData[index.toNat]!.isModule then .runtime else .all
   let mut start : Start := {}
   let mut host := ""
   if (← read).isHosted then
-    host := mkModuleInitializationFunctionName root (env.getModulePackageByIdx? index) phases
+    host := mkModuleInitializationFunctionName env.header.moduleNames[index.toNat]! (env.getModulePackageByIdx? index) phases
   else
     start := (← (startModule index.toNat phases).run {}).2
     start.starters.forM want
     for inLibrary in (← read).inLibrary, module in 0...* do
       unless inLibrary do (exportAttr.ext.getModuleEntries env module).forM fun (name, _) => do
         if (IR.findEnvDecl env name).isSome then want name
-  let main := env.find? `main
-  if main.isSome then want `main
-  let givesStatus := main.any (·.type.getForallBody.appArg!.isConstOf ``UInt32)
+  want `main
+  let givesStatus := (env.find? `main).any (·.type.getForallBody.appArg!.isConstOf ``UInt32)
   emit #[("start", array (start.starters.map named)), ("libraries", array (start.libraries.map toString)),
     ("host", quoted host), ("gives_status", toString givesStatus)]
 
-def run (mode : String) (root : Name) : Export Unit := do
+def run (mode : String) : Export Unit := do
   let env ← getEnv
   for name in env.header.moduleNames, module in 0...* do
     emit #[("module_name", named name), ("path", quoted ("/".intercalate (name.components.map (·.toString (escape := false))))),
       ("library", toString (← read).inLibrary[module]!),
       ("initializer", quoted (mkModuleInitializationFunctionName name (env.getModulePackageByIdx? module)))]
-  if mode == "program" || mode == "hosted" then emitStart root
+  if mode == "program" || mode == "hosted" then emitStart
   else for module in [0:env.header.moduleNames.size] do
     for final in finalDeclarations env module do
       if mode == "counted" then emitDeclaration final.name true final
@@ -373,5 +373,6 @@ unsafe def main (args : List String) : IO UInt32 := do
     own.pathExists <&&> return (← IO.FS.realPath (← findOLean name)) == (← IO.FS.realPath own)
   let context : Core.Context := { fileName := "<export>", fileMap := default, maxHeartbeats := 0, maxRecDepth := 100000 }
   let setting := { inLibrary, isHosted := mode == "hosted", lent := lentArguments env inLibrary }
-  discard <| ((run mode module.toName setting).run' {}).toIO context { env }
-  return 0
+  match ← (((run mode setting).run' {}).toIO context { env }).toBaseIO with
+  | .ok _ => return 0
+  | .error error => IO.eprintln error; return 1

@@ -93,6 +93,42 @@ TEST(Translate, FoldsScalarFieldsIntoTheirConstructorAndDropsTheWorld) {
   EXPECT_THAT(ir, HasSubstr("construct `Cell.mk` %xs, %0"));
 }
 
+// A function of the user's that calls the extern `twice`, which `kind` defines.
+lean::Translation CallerOf(std::string_view kind, const lean::TranslateOptions& options = {}) {
+  const std::string callee = absl::StrCat(
+      R"({"name":"twice","module":0,"line":1,"column":1,"result":"object","never_extract":false,)",
+      R"("borrows":[false],"params":[[1,"object",false]],)", kind, "}\n");
+  const std::string blocks =
+      R"([[[[1,"object",false]],[["call",2,"object",[1],"twice"],["return",0,"void",[2]]]]])";
+  return lean::Translate(
+             lean::ReadExport(kModule + callee + Declared("f", "[false]", blocks)).value(), options)
+      .value();
+}
+
+TEST(Translate, CallsTheUsersCThroughAUnitOnlyIfItsModuleHasFlags) {
+  const lean::Glue plain = CallerOf(R"("extern":"c_twice")").glue;
+  EXPECT_TRUE(plain.units.empty());
+  EXPECT_EQ(plain.header, "");
+  EXPECT_THAT(CallerOf(R"("extern":"c_twice")", {.units = {{"M", 4}}}).glue.units.at(4),
+              HasSubstr("= c_twice(rc_a0);"));
+  EXPECT_THAT(CallerOf(R"x("pattern":"pair(#1, #1)")x").glue.header,
+              HasSubstr("= pair(rc_a0, rc_a0);"));
+}
+
+TEST(Translate, TakesNoFunctionOfTheUsersForAPrimitiveByItsPrefix) {
+  EXPECT_THAT(Print(CallerOf(R"("extern":"lean_zip_append")").module), HasSubstr("updated any"));
+  EXPECT_THAT(Print(CallerOf(R"("extern":"lean_byte_array_data")").module),
+              HasSubstr("copies fn twice"));
+}
+
+TEST(Translate, RefusesAFunctionThatAnInitializerGives) {
+  const std::string declared =
+      R"({"name":"f","module":0,"line":2,"column":1,"result":"object","never_extract":false,)"
+      R"("borrows":[false],"params":[[1,"object",false]],"initializer":"make"})";
+  EXPECT_THAT(lean::Translate(lean::ReadExport(kModule + declared).value()).status().message(),
+              HasSubstr("M.lean:2:1: error: `f` is a function that an initializer gives"));
+}
+
 TEST(Translate, RefusesByNameWhatItCannotCall) {
   const std::string blocks =
       R"([[[[1,"object",false]],[["call",2,"object",[1],"odd"],["return",0,"void",[2]]]]])";

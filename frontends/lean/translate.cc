@@ -126,6 +126,13 @@ class Translator {
 
   absl::Status Define(const Declaration& source) {
     const Symbols::Entry entry = symbols_.entries[source.name];
+    if (!source.initializer.empty() && !source.params.empty()) {
+      return module_.sources.Error(
+          module_[entry.function].location,
+          "`" + source.name +
+              "` is a function that an initializer gives, which Lean's own back end cannot link "
+              "either; put it in a structure or an `IO.Ref`");
+    }
     if (!source.initializer.empty())
       ReturnValueOf(symbols_.entries.at(source.initializer).function, module_[entry.function]);
     if (source.blocks.empty()) return absl::OkStatus();
