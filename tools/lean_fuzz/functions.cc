@@ -63,8 +63,10 @@ constexpr Scheme kSchemes[] = {
     {"types computed by a match",
      "def T$t : Nat → Type | 0 => $A | 1 => $K | _ + 2 => $B\n"
      "`#attribute`def $g ($c : $C) : ($n : Nat) → T$t $n | 0 => id (α := $A) `$A;$c:$C` | 1 => id (α := $K) `$K;$c:$C` | $n + 2 => id (α := $B) `$B;$c:$C;$n:Nat`\n"
-     "`#attribute`def $f : ($n : Nat) → T$t $n → $C | 0, $x => let $a : $A := $x; `$C;$a:$A` | 1, $x => let $k : $K := $x; `$C;$k:$K` | _ + 2, $x => let $b : $B := $x; `$C;$b:$B`",
-     "$C", "(let $m : Nat := Nat.mod `Nat` 3; $f $m ($g `$C` $m))"},
+     "`#attribute`def $f : ($n : Nat) → T$t $n → $C | 0, $x => let $a : $A := $x; `$C;$a:$A` | 1, $x => let $k : $K := $x; `$C;$k:$K` | _ + 2, $x => let $b : $B := $x; `$C;$b:$B`\n"
+     // With the index in sight, Lean would evaluate it to learn the type.
+     "def $h ($m : Nat) ($c : $C) : $C := $f $m ($g $c $m)",
+     "$C", "($h (Nat.mod `Nat` 3) `$C`)"},
     {"dependent fields",
      "structure Cursor$c where (items : Array $A) (mark : $K) (index : Nat) (inside : index < items.size) (extra : $F)\n"
      "`#attribute`def $g ($x : Cursor$c) : Cursor$c := let $a : $A := $x.items[$x.index]'$x.inside; { $x with items := $x.items.set $x.index `$A;$a:$A` $x.inside, mark := `$K;$a:$A`, inside := (Array.size_set $x.inside).symm ▸ $x.inside }\n"
