@@ -13,6 +13,8 @@ copies it to its many calls, which would take most of the time of a build. -/
 @[inline] def below (seed limit : UInt64) : UInt64 := (mix seed 77 >>> 32) % limit
 /-- Hides a value from Lean's optimiser. -/
 @[noinline] def keep {α : Type} (value : α) : α := value
+/-- Where a type mentions a shift of an unknown number, Lean would unfold it bit by bit until it gives up. -/
+opaque shifted (n bits : Nat) : Nat := Nat.shiftLeft n bits
 @[noinline] def emit (word : UInt64) : BaseIO Unit := do
   let out ← IO.getStdout
   discard (out.putStr (toString word.toNat)).toBaseIO

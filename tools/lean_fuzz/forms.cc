@@ -89,7 +89,7 @@ constexpr Row kNumbers[] = {
     {"Nat", "Nat", "(Nat.`#natOp` `Nat` `#edge`)"},
     {"Nat", "Nat", "(Nat.mul `Nat` `#small`)"},
     {"Nat", "Nat", "(clipNat (Nat.mul `Nat` `Nat`))"},
-    {"Nat", "Nat", "(Nat.shiftLeft `Nat` `#byte`)"},
+    {"Nat", "Nat", "(shifted `Nat` `#byte`)"},
     {"Nat", "Nat", "(Nat.shiftRight `Nat` `#byte`)"},
     {"Nat", "Bool", "(decide (`Nat` `#relation` `Nat`))"},
     {"Nat", "$T", "(if $v `#relation` `#edge` then (let $x : Nat := Nat.`#natOp` $v `Nat`; `$T;$x:Nat`) else `$T` : $T)", "Nat"},
