@@ -1,7 +1,7 @@
 #include "reclaim/analysis/call_graph.h"
 
 #include "gtest/gtest.h"
-#include "reclaim/analysis/tail_groups.h"
+#include "reclaim/analysis/internal/tail_groups.h"
 #include "reclaim/tools/testing/trial.h"
 
 namespace reclaim {

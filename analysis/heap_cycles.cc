@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/components.h"
-#include "reclaim/analysis/holdings.h"
+#include "reclaim/analysis/internal/holdings.h"
 
 namespace reclaim {
 std::vector<Diagnostic> FindHeapCycles(const Module& module) {

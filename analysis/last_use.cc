@@ -7,7 +7,7 @@
 
 namespace reclaim {
 LastUse::LastUse(const Module& module, const Function& function, FunctionAnalyses& analyses)
-    : fn_(function), places_(function.num_insts()) {
+    : places_(function.num_insts()) {
   const auto is_array = [&](ValueId value) {
     return module.Is(function.TypeOf(value), TypeKind::kArray);
   };

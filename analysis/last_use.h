@@ -32,7 +32,6 @@ class LastUse {
   }
 
  private:
-  const Function& fn_;
   std::vector<uint32_t> roots_;
   Digraph users_;
   IdMap<InstId, std::pair<BlockId, uint32_t>> places_;

@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "reclaim/analysis/borrows.h"
-#include "reclaim/analysis/clean_up_chains.h"
 #include "reclaim/analysis/effects.h"
+#include "reclaim/analysis/internal/borrows.h"
+#include "reclaim/analysis/internal/clean_up_chains.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/ownership.h"
 

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "reclaim/base/status.h"
-#include "reclaim/driver/files.h"
-#include "reclaim/driver/process.h"
+#include "reclaim/system/files.h"
+#include "reclaim/system/process.h"
 
 namespace reclaim {
 namespace {

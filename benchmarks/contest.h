@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "reclaim/driver/process.h"
+#include "reclaim/system/process.h"
 
 namespace reclaim {
 

@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "gtest/gtest.h"
-#include "reclaim/driver/files.h"
+#include "reclaim/system/files.h"
 
 namespace reclaim {
 namespace {

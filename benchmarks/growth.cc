@@ -14,10 +14,10 @@
 #include "re2/re2.h"
 #include "reclaim/base/status.h"
 #include "reclaim/benchmarks/shapes.h"
-#include "reclaim/driver/files.h"
-#include "reclaim/driver/flags.h"
-#include "reclaim/driver/litter.h"
-#include "reclaim/driver/process.h"
+#include "reclaim/system/command_line.h"
+#include "reclaim/system/files.h"
+#include "reclaim/system/litter.h"
+#include "reclaim/system/process.h"
 
 namespace reclaim {
 namespace {

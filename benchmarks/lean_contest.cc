@@ -3,8 +3,8 @@
 #include "absl/strings/str_format.h"
 #include "re2/re2.h"
 #include "reclaim/base/status.h"
-#include "reclaim/driver/files.h"
-#include "reclaim/driver/process.h"
+#include "reclaim/system/files.h"
+#include "reclaim/system/process.h"
 
 namespace reclaim {
 namespace {

@@ -17,28 +17,30 @@
 #include "reclaim/analysis/scopes.h"
 #include "reclaim/backends/c/emit_c.h"
 #include "reclaim/benchmarks/shapes.h"
-#include "reclaim/driver/files.h"
-#include "reclaim/driver/passes.h"
-#include "reclaim/driver/pipeline.h"
-#include "reclaim/driver/process.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/text/parser.h"
+#include "reclaim/pipeline/passes.h"
+#include "reclaim/pipeline/pipeline.h"
+#include "reclaim/system/files.h"
+#include "reclaim/system/process.h"
 
 namespace reclaim {
 namespace {
 
-const std::vector<Pass>& Pipeline() {
-  static const auto& passes = *new std::vector<Pass>(DefaultPipeline(Stage::kOpen).value());
-  return passes;
-}
-
 // The shape as the pipeline first hands it to `pass`; for no name, as it leaves the pipeline.
 Module Before(std::string_view pass, const Shape& shape, size_t size) {
   Module module = Parse(shape.generate(size)).value();
-  const size_t count = pass == "strip-frees" || pass == "insert-checks"
-                           ? 0
-                           : std::ranges::find(Pipeline(), pass, &Pass::name) - Pipeline().begin();
-  RunPasses(module, absl::MakeConstSpan(Pipeline()).first(count), {.verify_each = false}).value();
+  if (pass == "strip-frees" || pass == "insert-checks") return module;
+  Pipeline pipeline = DefaultPipeline(Stage::kOpen).value();
+  const auto group = std::ranges::find_if(pipeline, [&](const PassGroup& candidate) {
+    return std::ranges::count(candidate.passes, pass, &Pass::name) > 0;
+  });
+  if (group != pipeline.end()) {
+    group->passes.erase(std::ranges::find(group->passes, pass, &Pass::name), group->passes.end());
+    group->max_rounds = 1;
+    pipeline.erase(group + 1, pipeline.end());
+  }
+  RunPipeline(module, pipeline, {.verify_each = false}).value();
   return module;
 }
 
@@ -117,7 +119,7 @@ void RegisterShape(const Shape& shape) {
     const std::string text = shape.generate(state.range(0));
     while (state.KeepRunning()) {
       Module module = Parse(text).value();
-      RunPasses(module, Pipeline(), {.verify_each = false}).value();
+      RunPipeline(module, DefaultPipeline(Stage::kOpen).value(), {.verify_each = false}).value();
       if (!CheckOwnership(module).ok()) state.SkipWithError("the checker objects");
       state.counters["c_bytes"] = static_cast<double>(EmitC(module).value().source.size());
     }

@@ -1,12 +1,14 @@
+#include <set>
+
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 #include "reclaim/analysis/function_analyses.h"
 #include "reclaim/analysis/ownership_check.h"
 #include "reclaim/backends/interpreter/interpreter.h"
-#include "reclaim/driver/files.h"
-#include "reclaim/driver/passes.h"
-#include "reclaim/driver/pipeline.h"
 #include "reclaim/ir/text/parser.h"
+#include "reclaim/pipeline/passes.h"
+#include "reclaim/pipeline/pipeline.h"
+#include "reclaim/system/files.h"
 
 namespace reclaim {
 namespace {
@@ -14,7 +16,7 @@ namespace {
 Module Compiled(std::string_view name) {
   Module module =
       Parse(ReadFile(absl::StrCat("benchmarks/workloads/", name, ".rir")).value()).value();
-  RunPasses(module, DefaultPipeline(Stage::kOpen).value()).value();
+  RunPipeline(module, DefaultPipeline(Stage::kOpen).value()).value();
   EXPECT_EQ(CheckOwnership(module).message(), "");
   return module;
 }

@@ -10,21 +10,20 @@
 #include "reclaim/base/text.h"
 #include "reclaim/driver/commands.h"
 #include "reclaim/driver/compile.h"
-#include "reclaim/driver/files.h"
-#include "reclaim/driver/lean_input.h"
-#include "reclaim/driver/native.h"
-#include "reclaim/driver/process.h"
 #include "reclaim/ir/text/printer.h"
+#include "reclaim/system/files.h"
+#include "reclaim/system/process.h"
+#include "reclaim/toolchains/c/native.h"
 
 namespace reclaim {
 namespace {
 
-absl::StatusOr<int> RunInterpreted(const Module& module, const CommandLine& line,
+absl::StatusOr<int> RunInterpreted(const Module& module, const Options& options,
                                    const Console& console) {
   // Memory that runs out from here on is the program's trap, and no error of ours.
   const std::new_handler handler = std::set_new_handler(nullptr);
   const absl::StatusOr<Outcome> run =
-      Interpret(module, {line.arguments, [&](std::string_view text) { console.out << text; }});
+      Interpret(module, {options.arguments, [&](std::string_view text) { console.out << text; }});
   std::set_new_handler(handler);
   RECLAIM_RETURN_IF_ERROR(run.status());
   const Outcome& outcome = *run;
@@ -37,23 +36,24 @@ absl::StatusOr<int> RunInterpreted(const Module& module, const CommandLine& line
                                              : "")
                 << "trap: " << outcome.message << "\n";
   }
-  if (line.Has("--stats")) console.err << outcome.counters.ToJson() << "\n";
+  if (options.stats) console.err << outcome.counters.ToJson() << "\n";
   return outcome.exit_status;
 }
 
 }  // namespace
 
-absl::StatusOr<int> RunCommand(const CommandLine& line, const Console& console) {
-  RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(line, !line.Has("--interpret")));
-  if (line.Has("--interpret") && IsLeanInput(line))
+absl::StatusOr<int> RunCommand(const Options& options, const Console& console) {
+  RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(options, !options.interpret));
+  if (options.interpret && IsLeanInput(options))
     return UsageError("a Lean program needs Lean's runtime, and so cannot be interpreted");
-  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console, !line.Has("--interpret")));
-  RECLAIM_RETURN_IF_ERROR(Compile(program.module, line, console));
-  if (line.Has("--interpret")) return RunInterpreted(program.module, line, console);
-  RECLAIM_ASSIGN_OR_RETURN(const Executable executable,
-                           BuildExecutable(program, {.stats = line.Has("--stats")}, line, console));
+  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(options, console, !options.interpret));
+  RECLAIM_RETURN_IF_ERROR(CompileAsAsked(program.module, options, console));
+  if (options.interpret) return RunInterpreted(program.module, options, console);
+  RECLAIM_ASSIGN_OR_RETURN(
+      const Executable executable,
+      BuildExecutable(program, {.stats = options.stats}, options.files, console));
   Process process{{executable.path}, program.environment};
-  process.words.insert(process.words.end(), line.arguments.begin(), line.arguments.end());
+  process.words.insert(process.words.end(), options.arguments.begin(), options.arguments.end());
   console.out << std::flush;
   RECLAIM_ASSIGN_OR_RETURN(const ProcessResult result, RunProcess(process));
   if (result.status == 128 + SIGSEGV) {
@@ -65,26 +65,27 @@ absl::StatusOr<int> RunCommand(const CommandLine& line, const Console& console) 
   return result.status;
 }
 
-absl::StatusOr<int> BuildCommand(const CommandLine& line, const Console& console) {
-  RECLAIM_ASSIGN_OR_RETURN(const std::string emit, line.Choice("--emit", {"exe", "c", "ir"}));
-  if (emit == "exe" && !line.Has("-o")) return UsageError("name the executable with -o");
-  RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(line, emit == "exe"));
-  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console, emit == "exe"));
-  RECLAIM_RETURN_IF_ERROR(Compile(program.module, line, console));
-  const EmitCOptions options{.stats = line.Has("--stats")};
+absl::StatusOr<int> BuildCommand(const Options& options, const Console& console) {
+  RECLAIM_ASSIGN_OR_RETURN(const std::string emit,
+                           Choice("--emit", options.emit, {"exe", "c", "ir"}));
+  if (emit == "exe" && !options.output) return UsageError("name the executable with -o");
+  RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(options, emit == "exe"));
+  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(options, console, emit == "exe"));
+  RECLAIM_RETURN_IF_ERROR(CompileAsAsked(program.module, options, console));
+  const EmitCOptions emission{.stats = options.stats};
   CProgram emitted;
-  if (emit == "c" || line.Has("--header")) {
-    RECLAIM_ASSIGN_OR_RETURN(emitted, EmitProgram(program, options));
+  if (emit == "c" || options.header) {
+    RECLAIM_ASSIGN_OR_RETURN(emitted, EmitProgram(program, emission));
   }
   std::string output = emit == "ir" ? Print(program.module) : std::move(emitted.source);
   if (emit == "exe") {
     RECLAIM_ASSIGN_OR_RETURN(const Executable executable,
-                             BuildExecutable(program, options, line, console));
+                             BuildExecutable(program, emission, options.files, console));
     RECLAIM_ASSIGN_OR_RETURN(output, ReadFile(executable.path));
   }
-  if (line.Has("--header"))
-    RECLAIM_RETURN_IF_ERROR(WriteOutput(line, console, emitted.header, "--header"));
-  RECLAIM_RETURN_IF_ERROR(WriteOutput(line, console, output, "-o", emit == "exe"));
+  if (options.header)
+    RECLAIM_RETURN_IF_ERROR(WriteOutput(options, console, emitted.header, options.header));
+  RECLAIM_RETURN_IF_ERROR(WriteOutput(options, console, output, options.output, emit == "exe"));
   return 0;
 }
 

@@ -8,10 +8,10 @@
 #include "gtest/gtest.h"
 #include "nlohmann/json.hpp"
 #include "reclaim/driver/command_table.h"
-#include "reclaim/driver/files.h"
-#include "reclaim/driver/passes.h"
-#include "reclaim/driver/process.h"
-#include "reclaim/driver/reports.h"
+#include "reclaim/explain/analysis_reports.h"
+#include "reclaim/pipeline/passes.h"
+#include "reclaim/system/files.h"
+#include "reclaim/system/process.h"
 
 namespace reclaim {
 namespace {

@@ -1,26 +1,26 @@
 #include "reclaim/base/status.h"
 #include "reclaim/driver/commands.h"
 #include "reclaim/driver/compile.h"
-#include "reclaim/driver/explain/formats.h"
-#include "reclaim/driver/explain/page.h"
-#include "reclaim/driver/explain/profile.h"
-#include "reclaim/driver/files.h"
-#include "reclaim/driver/native.h"
-#include "reclaim/driver/process.h"
+#include "reclaim/explain/formats.h"
+#include "reclaim/explain/page.h"
+#include "reclaim/explain/profile.h"
+#include "reclaim/system/files.h"
+#include "reclaim/system/process.h"
+#include "reclaim/toolchains/c/native.h"
 
 namespace reclaim {
 namespace {
 
 // What the program prints goes to standard error, and leaves standard output to the explanation.
-absl::Status RunProfiled(const Program& program, const Module& input, const CommandLine& line,
+absl::Status RunProfiled(const Program& program, const Module& input, const Options& options,
                          const Console& console, Explanation& explanation) {
   RECLAIM_ASSIGN_OR_RETURN(const Executable executable,
-                           BuildExecutable(program, {.profile = true}, line, console));
+                           BuildExecutable(program, {.profile = true}, options.files, console));
   const std::filesystem::path file = executable.folder.path() / "profile";
   Process process{
       .words = {executable.path}, .environment = program.environment, .output_to_errors = true};
   process.environment.push_back("RECLAIM_PROFILE=" + file.string());
-  process.words.insert(process.words.end(), line.arguments.begin(), line.arguments.end());
+  process.words.insert(process.words.end(), options.arguments.begin(), options.arguments.end());
   RECLAIM_ASSIGN_OR_RETURN(const ProcessResult result, RunProcess(process));
   RECLAIM_RETURN_IF_ERROR(
       AddProfile(ReadFile(file).value_or(""), executable.sites, input, explanation));
@@ -30,36 +30,37 @@ absl::Status RunProfiled(const Program& program, const Module& input, const Comm
 
 }  // namespace
 
-absl::StatusOr<int> ExplainCommand(const CommandLine& line, const Console& console) {
+absl::StatusOr<int> ExplainCommand(const Options& options, const Console& console) {
   RECLAIM_ASSIGN_OR_RETURN(const std::string format,
-                           line.Choice("--format", {"text", "json", "html"}));
-  RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(line, line.Has("--profile")));
-  if (!line.arguments.empty() && !line.Has("--profile"))
+                           Choice("--format", options.format, {"text", "json", "html"}));
+  RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(options, options.profile));
+  if (!options.arguments.empty() && !options.profile)
     return UsageError("only --profile runs the program, and so takes arguments");
-  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console, line.Has("--profile")));
+  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(options, console, options.profile));
   const Module input = program.module;
   Remarks remarks;
   Page page;
-  PassOptions options{.remarks = &remarks};
+  PassOptions passes{.remarks = &remarks};
   if (format == "html") {
     page.Record("the input", input);
-    options.after_each = [&](const Module& module, const PassRecord& record) {
+    passes.after_each = [&](const Module& module, const PassRecord& record) {
       page.Record(record.name, module);
       return absl::OkStatus();
     };
   }
-  RECLAIM_RETURN_IF_ERROR(Compile(program.module, line, console, std::move(options)));
+  RECLAIM_RETURN_IF_ERROR(CompileAsAsked(program.module, options, console, std::move(passes)));
   Explanation explanation = Explain(input, remarks, program.module);
-  if (line.Has("--profile"))
-    RECLAIM_RETURN_IF_ERROR(RunProfiled(program, input, line, console, explanation));
+  if (options.profile)
+    RECLAIM_RETURN_IF_ERROR(RunProfiled(program, input, options, console, explanation));
   const Sources& sources = program.module.sources;
   RECLAIM_RETURN_IF_ERROR(WriteOutput(
-      line, console,
+      options, console,
       format == "text" ? ExplanationText(explanation, sources)
       : format == "json"
           ? ExplanationJson(explanation, sources)
           : page.Render(explanation, program.module,
-                        line.files.empty() ? line.Value("--lean-module") : line.files[0])));
+                        options.files.empty() ? *options.lean_module : options.files[0]),
+      options.output));
   return 0;
 }
 

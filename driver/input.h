@@ -4,21 +4,27 @@
 #include <iosfwd>
 
 #include "absl/status/statusor.h"
-#include "reclaim/driver/console.h"
-#include "reclaim/driver/flags.h"
-#include "reclaim/driver/program.h"
+#include "reclaim/driver/options.h"
+#include "reclaim/system/console.h"
+#include "reclaim/toolchains/c/program.h"
 
 namespace reclaim {
 
 // Reads the first file of the command line with the front end that its extension names. Standard
 // input (`-`) and other names are told apart by how they begin. `is_native` says that an executable
 // will be made.
-absl::StatusOr<Program> LoadInput(const CommandLine& line, const Console& console,
+absl::StatusOr<Program> LoadInput(const Options& options, const Console& console,
                                   bool is_native = false);
 
-// To the file that `flag` names, or to standard output. It never overwrites an input.
-absl::Status WriteOutput(const CommandLine& line, const Console& console, std::string_view contents,
-                         std::string_view flag = "-o", bool executable = false);
+// Whether the command line names a .lean file, a Lake project's folder, or a module.
+bool IsLeanInput(const Options& options);
+
+// An error unless the files after the first can be linked, and `links` says that they will be.
+absl::Status CheckOtherFiles(const Options& options, bool links);
+
+// To `file`, or to standard output. It never overwrites an input.
+absl::Status WriteOutput(const Options& options, const Console& console, std::string_view contents,
+                         const Options::Text& file, bool executable = false);
 
 }  // namespace reclaim
 

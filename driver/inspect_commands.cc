@@ -10,21 +10,19 @@
 #include "reclaim/base/text.h"
 #include "reclaim/driver/commands.h"
 #include "reclaim/driver/compile.h"
-#include "reclaim/driver/lean_input.h"
-#include "reclaim/driver/passes.h"
-#include "reclaim/driver/reports.h"
+#include "reclaim/explain/analysis_reports.h"
 #include "reclaim/frontends/lean/check_counts.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/text/printer.h"
+#include "reclaim/pipeline/passes.h"
+#include "reclaim/toolchains/lean/lean_export.h"
 #include "reclaim/transforms/free_statically.h"
 
 namespace reclaim {
 namespace {
 
-absl::Status RunNamedPasses(Module& module, absl::Span<const std::string> names,
-                            const CommandLine& line, const Console& console) {
-  RECLAIM_ASSIGN_OR_RETURN(const std::vector<Pass> passes, PassesNamed(names));
-  return RunReportedPasses(module, passes, line, console);
+std::vector<std::string> NamedPasses(const Options& options) {
+  return absl::StrSplit(options.passes.value_or(""), ',', absl::SkipEmpty());
 }
 
 // Of the passes in `names`, which start from the open stage, those that the module has not had.
@@ -35,10 +33,14 @@ std::vector<std::string> StillDue(const Module& module, std::string_view names) 
   return due;
 }
 
-absl::StatusOr<int> CheckLeanModule(const CommandLine& line, const Console& console) {
-  RECLAIM_ASSIGN_OR_RETURN(const int jobs, Jobs(line));
-  RECLAIM_ASSIGN_OR_RETURN(const lean::Export counted, LoadCountedLean(line, console));
-  const std::vector<lean::CountFault> faults = lean::CheckCounts(counted, jobs);
+absl::StatusOr<int> CheckLeanModule(const Options& options, const Console& console) {
+  RECLAIM_ASSIGN_OR_RETURN(const LeanToolchain lean,
+                           LeanToolchain::Find(options.lean.value_or("lean")));
+  const ExportRequest request{
+      "counted", *options.lean_module, {}, EnvironmentVariable("LEAN_PATH")};
+  RECLAIM_ASSIGN_OR_RETURN(const lean::Export counted,
+                           ExportLean(lean, request, console, options.jobs));
+  const std::vector<lean::CountFault> faults = lean::CheckCounts(counted, options.jobs);
   for (const lean::CountFault& fault : faults)
     console.err << "error: `" << fault.declaration << "`: " << fault.message << "\n";
   const size_t bodies = std::ranges::count_if(
@@ -51,41 +53,40 @@ absl::StatusOr<int> CheckLeanModule(const CommandLine& line, const Console& cons
 
 }  // namespace
 
-absl::StatusOr<int> OptCommand(const CommandLine& line, const Console& console) {
-  if (line.Has("--list-passes")) {
+absl::StatusOr<int> OptCommand(const Options& options, const Console& console) {
+  if (options.list_passes) {
     for (const Pass& pass : AllPasses())
       console.out << absl::StrFormat("%-24s %s\n", pass.name, pass.summary);
     return 0;
   }
-  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console));
+  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(options, console));
   Module& module = program.module;
-  RECLAIM_RETURN_IF_ERROR(RunNamedPasses(module, line.List("--passes"), line, console));
-  RECLAIM_RETURN_IF_ERROR(WriteOutput(line, console, Print(module)));
+  RECLAIM_RETURN_IF_ERROR(RunNamedPasses(module, NamedPasses(options), options, console));
+  RECLAIM_RETURN_IF_ERROR(WriteOutput(options, console, Print(module), options.output));
   return 0;
 }
 
-absl::StatusOr<int> AnalyzeCommand(const CommandLine& line, const Console& console) {
+absl::StatusOr<int> AnalyzeCommand(const Options& options, const Console& console) {
   std::vector<std::string_view> names;
   for (const AnalysisEntry& entry : AllAnalyses()) names.push_back(entry.name);
-  if (line.Has("--list-analyses")) {
+  if (options.list_analyses) {
     for (const std::string_view name : names) console.out << name << "\n";
     return 0;
   }
-  if (!line.Has("--analysis"))
-    return UsageError("name one with --analysis; --list-analyses shows them");
-  RECLAIM_ASSIGN_OR_RETURN(const std::string name, line.Choice("--analysis", names));
+  if (!options.analysis) return UsageError("name one with --analysis; --list-analyses shows them");
+  RECLAIM_ASSIGN_OR_RETURN(const std::string name, Choice("--analysis", options.analysis, names));
   RECLAIM_ASSIGN_OR_RETURN(const std::string format,
-                           line.Choice("--format", {"text", "json", "dot"}));
-  const RE2 filter(line.Value("--function", ".*"), RE2::Quiet);
+                           Choice("--format", options.format, {"text", "json", "dot"}));
+  const RE2 filter(options.function.value_or(".*"), RE2::Quiet);
   if (!filter.ok())
     return UsageError(absl::StrCat("`--function` needs a regular expression: ", filter.error()));
   const AnalysisEntry& analysis = *std::ranges::find(AllAnalyses(), name, &AnalysisEntry::name);
 
-  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console));
+  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(options, console));
   Module& module = program.module;
   RECLAIM_RETURN_IF_ERROR(RunNamedPasses(
-      module, line.Has("--passes") ? line.List("--passes") : StillDue(module, analysis.passes),
-      line, console));
+      module, options.passes ? NamedPasses(options) : StillDue(module, analysis.passes), options,
+      console));
   if (name == "placement") {
     RECLAIM_RETURN_IF_ERROR(RequireStage(module, name, Stage::kBuffered, Stage::kBuffered));
     RemoveUnreachableCode(module);
@@ -97,19 +98,19 @@ absl::StatusOr<int> AnalyzeCommand(const CommandLine& line, const Console& conso
   RECLAIM_ASSIGN_OR_RETURN(const std::string text, format == "dot"    ? report.ToDot()
                                                    : format == "json" ? report.ToJson()
                                                                       : report.ToText());
-  RECLAIM_RETURN_IF_ERROR(WriteOutput(line, console, text));
+  RECLAIM_RETURN_IF_ERROR(WriteOutput(options, console, text, options.output));
   return 0;
 }
 
-absl::StatusOr<int> CheckCommand(const CommandLine& line, const Console& console) {
-  if (line.Has("--lean-module")) return CheckLeanModule(line, console);
-  if (IsLeanInput(line))
+absl::StatusOr<int> CheckCommand(const Options& options, const Console& console) {
+  if (options.lean_module) return CheckLeanModule(options, console);
+  if (IsLeanInput(options))
     return UsageError("to check Lean's own counting, name a compiled module with --lean-module");
-  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(line, console));
+  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(options, console));
   Module& module = program.module;
   if (module.stage < Stage::kExplicit) {
     RECLAIM_RETURN_IF_ERROR(RunNamedPasses(
-        module, StillDue(module, "construct-ssa convert-closures bufferize"), line, console));
+        module, StillDue(module, "construct-ssa convert-closures bufferize"), options, console));
     RECLAIM_RETURN_IF_ERROR(FreeStatically(module, {.annotate_only = true}).status());
   }
   RECLAIM_RETURN_IF_ERROR(CheckOwnership(module));

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "reclaim/driver/command_table.h"
-#include "reclaim/driver/faults.h"
-#include "reclaim/driver/files.h"
-#include "reclaim/driver/litter.h"
+#include "reclaim/pipeline/faults.h"
+#include "reclaim/system/files.h"
+#include "reclaim/system/litter.h"
 
 int main(int argc, char** argv) {
 #ifdef M_MXFAST

@@ -12,6 +12,22 @@ namespace reclaim {
 // What a pass decided about one allocation or update, or why it could not do better.
 struct Remark {
   enum class Kind : uint8_t { kApplied, kMissed };
+  // For programs. The message is for people, and its wording may change.
+  enum class Topic : uint8_t {
+    kOther,
+    kMayCopy,
+    kCopies,
+    kCounted,
+    kReusesCell,
+    kReusesBlock,
+    kFreedStatically,
+    kOnStack,
+    kBuiltInPlace,
+    kUpdatedInPlace,
+    kConstant,
+    kUnboxed,
+    kLimit,  // A pass left something undone, to keep its time or the size of the code in bounds.
+  };
 
   Kind kind = Kind::kApplied;
   Location location;
@@ -20,10 +36,19 @@ struct Remark {
   std::vector<Note> notes;
   // Which site of that location it is about, as sites.h names it. If empty, any.
   std::string subject;
+  Topic topic = Topic::kOther;
+  // The notes name one of several possible causes.
+  bool is_guess = false;
 };
 
 // Passes take a pointer to this, and make no remarks when it is null.
 using Remarks = std::vector<Remark>;
+
+// Adds a remark with the kind and the message of its topic.
+void Say(Remarks* remarks, Remark::Topic topic, Location location, std::vector<Note> notes = {},
+         std::string subject = "");
+// `what` names the limit, and what was not done because of it.
+void SayLimit(Remarks* remarks, Location location, std::string_view what);
 
 }  // namespace reclaim
 

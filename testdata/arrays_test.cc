@@ -7,10 +7,10 @@
 #include "re2/re2.h"
 #include "reclaim/analysis/ownership_check.h"
 #include "reclaim/backends/interpreter/interpreter.h"
-#include "reclaim/driver/files.h"
-#include "reclaim/driver/passes.h"
-#include "reclaim/driver/pipeline.h"
 #include "reclaim/ir/text/parser.h"
+#include "reclaim/pipeline/passes.h"
+#include "reclaim/pipeline/pipeline.h"
+#include "reclaim/system/files.h"
 
 namespace reclaim {
 namespace {
@@ -29,7 +29,7 @@ Module Compiled(const std::string& text, bool with_array_passes) {
   if (!with_array_passes)
     options.disabled = {"hoist-allocations", "coalesce-arrays", "sink-allocations", "reuse-blocks",
                         "remove-bounds-checks"};
-  EXPECT_EQ(RunPasses(module, DefaultPipeline(Stage::kOpen, options).value()).status().message(),
+  EXPECT_EQ(RunPipeline(module, DefaultPipeline(Stage::kOpen, options).value()).status().message(),
             "");
   EXPECT_EQ(CheckOwnership(module).message(), "");
   return module;

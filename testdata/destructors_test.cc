@@ -5,9 +5,9 @@
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 #include "reclaim/analysis/ownership_check.h"
-#include "reclaim/driver/passes.h"
-#include "reclaim/driver/pipeline.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/pipeline/passes.h"
+#include "reclaim/pipeline/pipeline.h"
 #include "reclaim/tools/testing/trial.h"
 
 namespace reclaim {
@@ -21,7 +21,7 @@ constexpr std::string_view kPrelude = R"(opaque H destructor "close"
 
 std::string OutputOf(Module module, const std::vector<std::string>& disabled) {
   EXPECT_TRUE(
-      RunPasses(module, DefaultPipeline(module.stage, {.disabled = disabled}).value()).ok());
+      RunPipeline(module, DefaultPipeline(module.stage, {.disabled = disabled}).value()).ok());
   EXPECT_EQ(CheckOwnership(module).message(), "");
   const auto foreign = [](std::string_view name, absl::Span<const ForeignValue> args,
                           std::string& output) {

@@ -5,14 +5,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "reclaim/analysis/ownership_check.h"
 #include "reclaim/backends/c/emit_c.h"
 #include "reclaim/backends/runtime/sources.h"
 #include "reclaim/base/status.h"
-#include "reclaim/driver/files.h"
-#include "reclaim/driver/pipeline.h"
 #include "reclaim/ir/text/parser.h"
 #include "reclaim/ir/text/printer.h"
+#include "reclaim/pipeline/compile.h"
+#include "reclaim/system/files.h"
 
 namespace reclaim {
 namespace {
@@ -54,9 +53,7 @@ std::vector<std::string> GoldenPaths(const std::string& program) {
 absl::StatusOr<std::vector<GoldenFile>> MakeGoldenFiles(const std::string& program) {
   RECLAIM_ASSIGN_OR_RETURN(const std::string text, ReadFile(program));
   RECLAIM_ASSIGN_OR_RETURN(Module module, Parse(text, program));
-  RECLAIM_ASSIGN_OR_RETURN(const std::vector<Pass> passes, DefaultPipeline(module.stage));
-  RECLAIM_RETURN_IF_ERROR(RunPasses(module, passes, {.verify_each = false}).status());
-  RECLAIM_RETURN_IF_ERROR(CheckOwnership(module));
+  RECLAIM_RETURN_IF_ERROR(Compile(module));
   RECLAIM_ASSIGN_OR_RETURN(const CProgram c, EmitC(module));
   const std::vector<std::string> paths = GoldenPaths(program);
   return std::vector<GoldenFile>{{paths[0], Print(module)}, {paths[1], WithoutRuntime(c.source)}};

@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "gtest/gtest.h"
-#include "reclaim/driver/files.h"
+#include "reclaim/system/files.h"
 
 namespace reclaim {
 namespace {
@@ -23,8 +23,8 @@ std::string FirstDifference(std::string_view recorded, std::string_view made) {
   const std::vector<std::string_view> after = absl::StrSplit(made, '\n');
   const auto [old_line, new_line] = std::ranges::mismatch(before, after);
   if (old_line == before.end() && new_line == after.end()) return "";
-  return absl::StrCat(old_line - before.begin() + 1,
-                      ":\n- ", old_line == before.end() ? "(the end)" : *old_line,  //
+  return absl::StrCat(old_line - before.begin() + 1, ":\n- ",
+                      old_line == before.end() ? "(the end)" : *old_line,  //
                       "\n+ ", new_line == after.end() ? "(the end)" : *new_line);
 }
 

@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 #include "reclaim/base/status.h"
-#include "reclaim/driver/files.h"
+#include "reclaim/system/files.h"
 #include "reclaim/testdata/golden.h"
 
 namespace reclaim {

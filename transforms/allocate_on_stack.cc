@@ -6,8 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/call_graph.h"
 #include "reclaim/analysis/escape_solver.h"
-#include "reclaim/analysis/holdings.h"
-#include "reclaim/analysis/layout.h"
+#include "reclaim/analysis/internal/holdings.h"
+#include "reclaim/analysis/internal/layout.h"
 #include "reclaim/analysis/numbering.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/edit.h"
@@ -41,8 +41,7 @@ int64_t MoveBlocks(const Module& module, Function& fn, const Layouts& layouts, R
       return;
     inst.flags = kOnStack;
     ++moved;
-    if (remarks != nullptr)
-      remarks->push_back({Remark::Kind::kApplied, inst.location, "on the stack"});
+    Say(remarks, Remark::Topic::kOnStack, inst.location);
   });
   return moved;
 }
@@ -77,8 +76,7 @@ class ObjectMover {
         }
         inst.flags = kOnStack;
         moved.push_back(values_(id, inst.result()));
-        if (remarks_ != nullptr)
-          remarks_->push_back({Remark::Kind::kApplied, inst.location, "on the stack"});
+        Say(remarks_, Remark::Topic::kOnStack, inst.location);
       });
     }
     const int64_t count = std::ssize(moved);
@@ -112,8 +110,8 @@ class ObjectMover {
     if (!MakesObject(module_, module_[id], inst) || inst.has(kConstant) ||
         inst.op == Opcode::kAlloc)
       return;
-    Remark& remark = remarks_->emplace_back(
-        Remark{Remark::Kind::kMissed, inst.location, "counted", {}, SiteName(module_, inst)});
+    Say(remarks_, Remark::Topic::kCounted, inst.location, {}, SiteName(module_, inst));
+    Remark& remark = remarks_->back();
     const bool has_fixed_size =
         inst.op == Opcode::kConstruct || inst.op == Opcode::kClosure || inst.op == Opcode::kBox;
     if (!has_fixed_size || !solver.Escapes(values_(id, inst.result()))) {
@@ -207,8 +205,7 @@ class ObjectMover {
 }  // namespace
 
 absl::StatusOr<AllocateOnStackStats> AllocateOnStack(Module& module, Remarks* remarks) {
-  RECLAIM_RETURN_IF_ERROR(
-      RequireStage(module, "allocate-on-stack", Stage::kBuffered, Stage::kBuffered));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, AllocateOnStackPass()));
   AllocateOnStackStats stats;
   if (module.target.heap_only && remarks == nullptr) return stats;
   const Layouts layouts(module);
@@ -220,6 +217,16 @@ absl::StatusOr<AllocateOnStackStats> AllocateOnStack(Module& module, Remarks* re
   if (remarks != nullptr || !FunctionsWith(module, {Opcode::kConstruct, Opcode::kClosure}).empty())
     stats.objects = ObjectMover(module, layouts, remarks).Run();
   return stats;
+}
+
+Pass AllocateOnStackPass() {
+  return DescribePass<AllocateOnStackStats>(
+      {.name = "allocate-on-stack",
+       .summary = "moves objects that cannot outlive a frame into it",
+       .first_stage = Stage::kBuffered,
+       .last_stage = Stage::kBuffered},
+      AllocateOnStack,
+      {{"blocks", &AllocateOnStackStats::blocks}, {"objects", &AllocateOnStackStats::objects}});
 }
 
 }  // namespace reclaim

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 #include "reclaim/ir/remark.h"
 
 namespace reclaim {
@@ -26,6 +27,8 @@ struct AllocateOnStackStats {
 // Needs: the buffered stage, best after static frees and borrow inference.
 // Costs: linear.
 absl::StatusOr<AllocateOnStackStats> AllocateOnStack(Module& module, Remarks* remarks = nullptr);
+
+Pass AllocateOnStackPass();
 
 }  // namespace reclaim
 

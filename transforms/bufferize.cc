@@ -1,6 +1,6 @@
 #include "reclaim/transforms/bufferize.h"
 
-#include "reclaim/analysis/tail_groups.h"
+#include "reclaim/analysis/internal/tail_groups.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
@@ -30,7 +30,7 @@ int64_t AllocateSlots(Module& module, Function& fn) {
 }  // namespace
 
 absl::StatusOr<BufferizeStats> Bufferize(Module& module, Remarks* remarks) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "bufferize", Stage::kClosed, Stage::kClosed));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, BufferizePass()));
   RemoveUnreachableCode(module);
   const TailGroups tails(module);
   BufferizeStats stats;
@@ -49,6 +49,19 @@ absl::StatusOr<BufferizeStats> Bufferize(Module& module, Remarks* remarks) {
   BufferizeArrays(module, stats, remarks);
   module.stage = Stage::kBuffered;
   return stats;
+}
+
+Pass BufferizePass() {
+  return DescribePass<BufferizeStats>({.name = "bufferize",
+                                       .summary = "makes all memory explicit",
+                                       .required = true,
+                                       .first_stage = Stage::kClosed,
+                                       .last_stage = Stage::kClosed},
+                                      Bufferize,
+                                      {{"slots_allocated", &BufferizeStats::slots_allocated},
+                                       {"tail_calls_demoted", &BufferizeStats::tail_calls_demoted},
+                                       {"updates_in_place", &BufferizeStats::updates_in_place},
+                                       {"updates_tested", &BufferizeStats::updates_tested}});
 }
 
 }  // namespace reclaim

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 #include "reclaim/ir/remark.h"
 
 namespace reclaim {
@@ -36,6 +37,8 @@ struct BufferizeStats {
 // Gives: the buffered stage, without unreachable blocks.
 // Costs: linear.
 absl::StatusOr<BufferizeStats> Bufferize(Module& module, Remarks* remarks = nullptr);
+
+Pass BufferizePass();
 
 }  // namespace reclaim
 

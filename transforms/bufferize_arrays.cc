@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/call_graph.h"
-#include "reclaim/analysis/holdings.h"
+#include "reclaim/analysis/internal/holdings.h"
 #include "reclaim/analysis/last_use.h"
 #include "reclaim/analysis/numbering.h"
 #include "reclaim/analysis/redundant_params.h"
@@ -285,7 +285,7 @@ class ArrayRewriter {
       operands[0] = build_.Emit(Opcode::kMakeUnique, {operands[0]}, fn_.TypeOf(operands[0]));
       fn_[operands[0]].name = fn_[inst.operands[0]].name;
     } else if (remarks_ != nullptr) {
-      remarks_->push_back({Remark::Kind::kApplied, inst.location, "updated in place"});
+      Say(remarks_, Remark::Topic::kUpdatedInPlace, inst.location);
     }
     if (inst.op == Opcode::kUpdate) {
       build_.Add({.op = Opcode::kWrite, .flags = inst.flags, .operands = operands});

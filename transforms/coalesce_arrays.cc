@@ -123,8 +123,7 @@ class Coalescer {
         const std::optional<Note> objection = Consider(plan);
         if (!objection) Adopt(std::move(plan));
         if (objection && remarks_ != nullptr)
-          remarks_->push_back(
-              {Remark::Kind::kMissed, fn_[insts[i]].location, "copies an array", {*objection}});
+          Say(remarks_, Remark::Topic::kCopies, fn_[insts[i]].location, {*objection});
       }
     }
     stats.copies_removed += std::ssize(plans_);
@@ -275,10 +274,8 @@ class Coalescer {
     for (InstId maker : plan.makers) {
       plan_of_[maker] = static_cast<int>(plans_.size());
       if (remarks_ != nullptr)
-        remarks_->push_back({Remark::Kind::kApplied,
-                             fn_[maker].location,
-                             "built in place",
-                             {{fn_[plan.copy].location, "it would have been copied here"}}});
+        Say(remarks_, Remark::Topic::kBuiltInPlace, fn_[maker].location,
+            {{fn_[plan.copy].location, "it would have been copied here"}});
     }
     plan_of_[plan.copy] = static_cast<int>(plans_.size());
     plans_.push_back(std::move(plan));
@@ -356,8 +353,7 @@ class Coalescer {
 }  // namespace
 
 absl::StatusOr<CoalesceArraysStats> CoalesceArrays(Module& module, Remarks* remarks) {
-  RECLAIM_RETURN_IF_ERROR(
-      RequireStage(module, "coalesce-arrays", Stage::kBuffered, Stage::kBuffered));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, CoalesceArraysPass()));
   CoalesceArraysStats stats;
   std::vector<FuncId> functions = FunctionsWith(module, Opcode::kBlit);
   if (functions.empty()) return stats;
@@ -369,6 +365,17 @@ absl::StatusOr<CoalesceArraysStats> CoalesceArrays(Module& module, Remarks* rema
   DestinationVersions versions(module);
   for (FuncId id : functions) Coalescer(module, id, calls, versions, remarks).Run(stats);
   return stats;
+}
+
+Pass CoalesceArraysPass() {
+  return DescribePass<CoalesceArraysStats>(
+      {.name = "coalesce-arrays",
+       .summary = "builds arrays where they would be copied to",
+       .first_stage = Stage::kBuffered,
+       .last_stage = Stage::kBuffered},
+      CoalesceArrays,
+      {{"copies_removed", &CoalesceArraysStats::copies_removed},
+       {"calls_given_destination", &CoalesceArraysStats::calls_given_destination}});
 }
 
 }  // namespace reclaim

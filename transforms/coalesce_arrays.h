@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 #include "reclaim/ir/remark.h"
 
 namespace reclaim {
@@ -29,6 +30,8 @@ struct CoalesceArraysStats {
 // Needs: the buffered stage, best after hoisting.
 // Costs: near linear; in a function that would take more, the remaining copies stay.
 absl::StatusOr<CoalesceArraysStats> CoalesceArrays(Module& module, Remarks* remarks = nullptr);
+
+Pass CoalesceArraysPass();
 
 }  // namespace reclaim
 

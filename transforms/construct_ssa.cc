@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "reclaim/analysis/function_analyses.h"
-#include "reclaim/analysis/slot_uses.h"
+#include "reclaim/analysis/internal/slot_uses.h"
 #include "reclaim/analysis/value_roots.h"
 #include "reclaim/base/scoped_table.h"
 #include "reclaim/base/status.h"
@@ -233,7 +233,7 @@ class Promoter {
 }  // namespace
 
 absl::StatusOr<ConstructSsaStats> ConstructSsa(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "construct-ssa", Stage::kOpen, Stage::kClosed));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, ConstructSsaPass()));
   RemoveUnreachableCode(module);
   ConstructSsaStats stats;
   if (FunctionsWith(module, Opcode::kSlot).empty()) return stats;
@@ -251,6 +251,18 @@ absl::StatusOr<ConstructSsaStats> ConstructSsa(Module& module) {
     });
   }
   return stats;
+}
+
+Pass ConstructSsaPass() {
+  return DescribePass<ConstructSsaStats>(
+      {.name = "construct-ssa",
+       .summary = "turns slots into values and block parameters",
+       .first_stage = Stage::kOpen,
+       .last_stage = Stage::kClosed},
+      ConstructSsa,
+      {{"slots_promoted", &ConstructSsaStats::slots_promoted},
+       {"params_added", &ConstructSsaStats::params_added},
+       {"slots_passed_in", &ConstructSsaStats::slots_passed_in}});
 }
 
 }  // namespace reclaim

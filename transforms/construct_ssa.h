@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -29,6 +30,8 @@ struct ConstructSsaStats {
 //        slot. Unreachable blocks are gone.
 // Costs: near linear in the function and its joins per slot.
 absl::StatusOr<ConstructSsaStats> ConstructSsa(Module& module);
+
+Pass ConstructSsaPass();
 
 }  // namespace reclaim
 

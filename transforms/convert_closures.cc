@@ -10,7 +10,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
-#include "reclaim/transforms/fix_lifetimes.h"
+#include "reclaim/transforms/internal/fix_lifetimes.h"
 
 namespace reclaim {
 namespace {
@@ -117,7 +117,7 @@ class Converter {
 }  // namespace
 
 absl::StatusOr<ConvertClosuresStats> ConvertClosures(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "convert-closures", Stage::kOpen, Stage::kOpen));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, ConvertClosuresPass()));
   RemoveUnreachableCode(module);
   module.stage = Stage::kClosed;
   bool nests = false;
@@ -125,6 +125,18 @@ absl::StatusOr<ConvertClosuresStats> ConvertClosures(Module& module) {
   const ConvertClosuresStats stats = nests ? Converter(module).Run() : ConvertClosuresStats();
   FixLifetimes(module);
   return stats;
+}
+
+Pass ConvertClosuresPass() {
+  return DescribePass<ConvertClosuresStats>(
+      {.name = "convert-closures",
+       .summary = "lifts nested functions to the top level",
+       .required = true,
+       .first_stage = Stage::kOpen,
+       .last_stage = Stage::kOpen},
+      ConvertClosures,
+      {{"functions_lifted", &ConvertClosuresStats::functions_lifted},
+       {"values_captured", &ConvertClosuresStats::values_captured}});
 }
 
 }  // namespace reclaim

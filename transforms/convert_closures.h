@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -29,6 +30,8 @@ struct ConvertClosuresStats {
 // Gives: the closed stage, without unreachable blocks or nested functions that nothing refers to.
 // Costs: near linear in the input and the output.
 absl::StatusOr<ConvertClosuresStats> ConvertClosures(Module& module);
+
+Pass ConvertClosuresPass();
 
 }  // namespace reclaim
 

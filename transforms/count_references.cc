@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "reclaim/analysis/borrows.h"
+#include "reclaim/analysis/internal/borrows.h"
+#include "reclaim/analysis/internal/tail_groups.h"
 #include "reclaim/analysis/placement.h"
-#include "reclaim/analysis/tail_groups.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
@@ -96,8 +96,7 @@ void KeepTailCallsFromBorrowing(Module& module) {
 }  // namespace
 
 absl::StatusOr<CountReferencesStats> CountReferences(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(
-      RequireStage(module, "count-references", Stage::kBuffered, Stage::kBuffered));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, CountReferencesPass()));
   RemoveUnreachableCode(module);
   bool borrows = false;
   for (FuncId id : module.functions()) borrows |= BorrowsSomething(module, module[id]);
@@ -125,6 +124,19 @@ absl::StatusOr<CountReferencesStats> CountReferences(Module& module) {
   });
   module.stage = Stage::kExplicit;
   return stats;
+}
+
+Pass CountReferencesPass() {
+  return DescribePass<CountReferencesStats>(
+      {.name = "count-references",
+       .summary = "writes out retains and releases for all the rest",
+       .required = true,
+       .first_stage = Stage::kBuffered,
+       .last_stage = Stage::kBuffered},
+      CountReferences,
+      {{"retains", &CountReferencesStats::retains},
+       {"releases", &CountReferencesStats::releases},
+       {"edges_split", &CountReferencesStats::edges_split}});
 }
 
 }  // namespace reclaim

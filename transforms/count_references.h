@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -29,6 +30,8 @@ struct CountReferencesStats {
 // Gives: the explicit stage, in which each owned value is consumed once on every path.
 // Costs: near linear.
 absl::StatusOr<CountReferencesStats> CountReferences(Module& module);
+
+Pass CountReferencesPass();
 
 }  // namespace reclaim
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "reclaim/analysis/holdings.h"
+#include "reclaim/analysis/internal/holdings.h"
 #include "reclaim/ir/module.h"
 
 namespace reclaim {

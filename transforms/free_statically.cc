@@ -7,9 +7,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/alias.h"
-#include "reclaim/analysis/borrows.h"
 #include "reclaim/analysis/call_graph.h"
-#include "reclaim/analysis/holdings.h"
+#include "reclaim/analysis/internal/borrows.h"
+#include "reclaim/analysis/internal/holdings.h"
 #include "reclaim/analysis/placement.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/edit.h"
@@ -218,12 +218,11 @@ class StaticFrees {
   void Explain(FuncId id, const Inst& alloc, const std::vector<Note>& frees) {
     const uint32_t pointer_class = classes_.ClassOf(id, alloc.result());
     if (marked_[id][alloc.result()]) {
-      remarks_->push_back({Remark::Kind::kApplied, alloc.location, "freed statically", frees});
+      Say(remarks_, Remark::Topic::kFreedStatically, alloc.location, frees);
     } else if (const std::optional<Note> why = WhyCounted(pointer_class)) {
-      remarks_->push_back({Remark::Kind::kMissed, alloc.location, "counted", {*why}});
+      Say(remarks_, Remark::Topic::kCounted, alloc.location, {*why});
     } else if (failures_.contains(pointer_class)) {
-      remarks_->push_back(
-          {Remark::Kind::kMissed, alloc.location, "counted", {failures_.at(pointer_class)}});
+      Say(remarks_, Remark::Topic::kCounted, alloc.location, {failures_.at(pointer_class)});
     }
   }
 
@@ -243,11 +242,22 @@ class StaticFrees {
 absl::StatusOr<FreeStaticallyStats> FreeStatically(Module& module,
                                                    const FreeStaticallyOptions& options,
                                                    Remarks* remarks) {
-  RECLAIM_RETURN_IF_ERROR(
-      RequireStage(module, "free-statically", Stage::kBuffered, Stage::kBuffered));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, FreeStaticallyPass()));
   if (!HasType(module, TypeKind::kPointer)) return FreeStaticallyStats();
   RemoveUnreachableCode(module);
   return StaticFrees(module, options, remarks).Run();
+}
+
+Pass FreeStaticallyPass() {
+  return DescribePass<FreeStaticallyStats>(
+      {.name = "free-statically",
+       .summary = "frees blocks that have one owner, without a count",
+       .first_stage = Stage::kBuffered,
+       .last_stage = Stage::kBuffered},
+      [](Module& module, Remarks* remarks) { return FreeStatically(module, {}, remarks); },
+      {{"allocations", &FreeStaticallyStats::allocations},
+       {"frees_added", &FreeStaticallyStats::frees_added},
+       {"edges_split", &FreeStaticallyStats::edges_split}});
 }
 
 }  // namespace reclaim

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 #include "reclaim/ir/remark.h"
 
 namespace reclaim {
@@ -39,6 +40,8 @@ struct FreeStaticallyStats {
 absl::StatusOr<FreeStaticallyStats> FreeStatically(Module& module,
                                                    const FreeStaticallyOptions& options = {},
                                                    Remarks* remarks = nullptr);
+
+Pass FreeStaticallyPass();
 
 }  // namespace reclaim
 

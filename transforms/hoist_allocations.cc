@@ -4,11 +4,11 @@
 #include <set>
 #include <vector>
 
-#include "reclaim/analysis/borrows.h"
 #include "reclaim/analysis/bounds.h"
 #include "reclaim/analysis/code_order.h"
 #include "reclaim/analysis/effects.h"
-#include "reclaim/analysis/holdings.h"
+#include "reclaim/analysis/internal/borrows.h"
+#include "reclaim/analysis/internal/holdings.h"
 #include "reclaim/analysis/last_use.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/edit.h"
@@ -244,8 +244,7 @@ class Hoister {
 }  // namespace
 
 absl::StatusOr<HoistAllocationsStats> HoistAllocations(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(
-      RequireStage(module, "hoist-allocations", Stage::kBuffered, Stage::kBuffered));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, HoistAllocationsPass()));
   const std::vector<FuncId> functions = FunctionsWith(module, Opcode::kBlit);
   HoistAllocationsStats stats;
   if (functions.empty()) return stats;
@@ -257,6 +256,15 @@ absl::StatusOr<HoistAllocationsStats> HoistAllocations(Module& module) {
     Tally(stats.destinations_hoisted, Hoister(module, module[id], effects, holds_array).Run());
   });
   return stats;
+}
+
+Pass HoistAllocationsPass() {
+  return DescribePass<HoistAllocationsStats>(
+      {.name = "hoist-allocations",
+       .summary = "moves the destination of a copy above its source",
+       .first_stage = Stage::kBuffered,
+       .last_stage = Stage::kBuffered},
+      HoistAllocations, {{"destinations_hoisted", &HoistAllocationsStats::destinations_hoisted}});
 }
 
 }  // namespace reclaim

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -26,6 +27,8 @@ struct HoistAllocationsStats {
 // Needs: the buffered stage.
 // Costs: near linear; in a function that would take more, the rest stays where it is.
 absl::StatusOr<HoistAllocationsStats> HoistAllocations(Module& module);
+
+Pass HoistAllocationsPass();
 
 }  // namespace reclaim
 

@@ -4,8 +4,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
-#include "reclaim/analysis/holdings.h"
-#include "reclaim/analysis/layout.h"
+#include "reclaim/analysis/internal/holdings.h"
+#include "reclaim/analysis/internal/layout.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
@@ -144,11 +144,9 @@ class Hoister {
           {name, root.location, type, module_.AddFunction(std::move(initializer)), /*lazy=*/true});
     }
     if (remarks_ != nullptr)
-      remarks_->push_back({Remark::Kind::kApplied,
-                           root.location,
-                           "a constant",
-                           {{root.location, "it depends on no variable, and is made only once"}},
-                           SiteName(module_, root)});
+      Say(remarks_, Remark::Topic::kConstant, root.location,
+          {{root.location, "it depends on no variable, and is made only once"}},
+          SiteName(module_, root));
     root.op = Opcode::kGlobal;
     root.symbol = global.index;
     root.flags = 0;
@@ -195,8 +193,7 @@ absl::StatusOr<HoistClosedTermsStats> HoistClosedTerms(Module& module,
                                                        const HoistClosedTermsOptions& options,
                                                        Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(
-      RequireStage(module, options.objects ? "hoist-closed-terms" : "hoist-closed-calls",
-                   Stage::kClosed, Stage::kClosed));
+      RequireStage(module, options.objects ? HoistClosedTermsPass() : HoistClosedCallsPass()));
   std::vector<Opcode> roots;
   if (options.objects) roots = {Opcode::kConstruct, Opcode::kClosure, Opcode::kBox};
   bool has_pure = false;
@@ -208,6 +205,28 @@ absl::StatusOr<HoistClosedTermsStats> HoistClosedTerms(Module& module,
   Hoister hoister(module, options, remarks);
   for (FuncId id : functions) stats.terms_hoisted += hoister.Run(id);
   return stats;
+}
+
+Pass HoistClosedCallsPass() {
+  return DescribePass<HoistClosedTermsStats>(
+      {.name = "hoist-closed-calls",
+       .summary = "evaluates pure calls of constants only once",
+       .first_stage = Stage::kClosed,
+       .last_stage = Stage::kClosed},
+      [](Module& module, Remarks* remarks) { return HoistClosedTerms(module, {}, remarks); },
+      {{"terms_hoisted", &HoistClosedTermsStats::terms_hoisted}});
+}
+
+Pass HoistClosedTermsPass() {
+  return DescribePass<HoistClosedTermsStats>(
+      {.name = "hoist-closed-terms",
+       .summary = "the same for objects that depend on no variable",
+       .first_stage = Stage::kClosed,
+       .last_stage = Stage::kClosed},
+      [](Module& module, Remarks* remarks) {
+        return HoistClosedTerms(module, {.objects = true}, remarks);
+      },
+      {{"terms_hoisted", &HoistClosedTermsStats::terms_hoisted}});
 }
 
 }  // namespace reclaim

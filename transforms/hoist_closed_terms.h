@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 #include "reclaim/ir/remark.h"
 
 namespace reclaim {
@@ -33,6 +34,9 @@ struct HoistClosedTermsStats {
 absl::StatusOr<HoistClosedTermsStats> HoistClosedTerms(Module& module,
                                                        const HoistClosedTermsOptions& options = {},
                                                        Remarks* remarks = nullptr);
+
+Pass HoistClosedCallsPass();
+Pass HoistClosedTermsPass();
 
 }  // namespace reclaim
 

@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "reclaim/analysis/borrows.h"
 #include "reclaim/analysis/call_graph.h"
 #include "reclaim/analysis/components.h"
 #include "reclaim/analysis/effects.h"
-#include "reclaim/analysis/holdings.h"
+#include "reclaim/analysis/internal/borrows.h"
+#include "reclaim/analysis/internal/holdings.h"
+#include "reclaim/analysis/internal/reusable_cells.h"
 #include "reclaim/analysis/numbering.h"
-#include "reclaim/analysis/reusable_cells.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/ownership.h"
@@ -249,8 +249,7 @@ class OwningVersions {
 }  // namespace
 
 absl::StatusOr<InferBorrowsStats> InferBorrows(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(
-      RequireStage(module, "infer-borrows", Stage::kBuffered, Stage::kBuffered));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, InferBorrowsPass()));
   bool takes_references = false;
   for (FuncId id : module.functions()) {
     for (ValueId param : module[id].params())
@@ -262,6 +261,17 @@ absl::StatusOr<InferBorrowsStats> InferBorrows(Module& module) {
   Borrowability params(module, calls);
   const int64_t borrowed = params.Run();
   return InferBorrowsStats{borrowed, OwningVersions(module, calls, params).Run()};
+}
+
+Pass InferBorrowsPass() {
+  return DescribePass<InferBorrowsStats>(
+      {.name = "infer-borrows",
+       .summary = "lets functions borrow what they only look at",
+       .first_stage = Stage::kBuffered,
+       .last_stage = Stage::kBuffered},
+      InferBorrows,
+      {{"params_borrowed", &InferBorrowsStats::params_borrowed},
+       {"owning_versions", &InferBorrowsStats::owning_versions}});
 }
 
 }  // namespace reclaim

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -28,6 +29,8 @@ struct InferBorrowsStats {
 // Needs: the buffered stage.
 // Costs: near linear.
 absl::StatusOr<InferBorrowsStats> InferBorrows(Module& module);
+
+Pass InferBorrowsPass();
 
 }  // namespace reclaim
 

@@ -146,12 +146,12 @@ void RemarkOnSharing(const Module& module, Remarks& remarks) {
         std::optional<std::vector<Note>> why =
             UpdatedOperand(module, inst).valid() ? others.Of(id, inst_id) : std::nullopt;
         if (why)
-          remarks.push_back({Remark::Kind::kMissed, inst.location, "may copy", *std::move(why),
-                             SiteName(module, inst)});
+          Say(&remarks, Remark::Topic::kMayCopy, inst.location, *std::move(why),
+              SiteName(module, inst));
         if (inst.op == Opcode::kConstruct && module.IsUniqueData(fn.TypeOf(inst.result())) &&
             inst.flags == 0 && !inst.operands.empty()) {
-          remarks.push_back({Remark::Kind::kApplied, inst.location, "freed statically",
-                             frees[fn.TypeOf(inst.result())], SiteName(module, inst)});
+          Say(&remarks, Remark::Topic::kFreedStatically, inst.location,
+              frees[fn.TypeOf(inst.result())], SiteName(module, inst));
         }
       }
     }
@@ -161,12 +161,22 @@ void RemarkOnSharing(const Module& module, Remarks& remarks) {
 }  // namespace
 
 absl::StatusOr<InferUniquenessStats> InferUniqueness(Module& module, Remarks* remarks) {
-  RECLAIM_RETURN_IF_ERROR(
-      RequireStage(module, "infer-uniqueness", Stage::kExplicit, Stage::kExplicit));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, InferUniquenessPass()));
   const int64_t types = MarkUniqueTypes(module);
   if (remarks != nullptr) RemarkOnSharing(module, *remarks);
   if (FunctionsWith(module, Opcode::kTake).empty()) return InferUniquenessStats{0, types};
   return InferUniquenessStats{UniqueValues(module).Run(), types};
+}
+
+Pass InferUniquenessPass() {
+  return DescribePass<InferUniquenessStats>(
+      {.name = "infer-uniqueness",
+       .summary = "removes tests and counts where nothing is shared",
+       .first_stage = Stage::kExplicit,
+       .last_stage = Stage::kExplicit},
+      InferUniqueness,
+      {{"tests_removed", &InferUniquenessStats::tests_removed},
+       {"types_without_count", &InferUniquenessStats::types_without_count}});
 }
 
 }  // namespace reclaim

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 #include "reclaim/ir/remark.h"
 
 namespace reclaim {
@@ -26,6 +27,8 @@ struct InferUniquenessStats {
 // Needs: the explicit stage.
 // Costs: linear.
 absl::StatusOr<InferUniquenessStats> InferUniqueness(Module& module, Remarks* remarks = nullptr);
+
+Pass InferUniquenessPass();
 
 }  // namespace reclaim
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "reclaim/analysis/call_graph.h"
-#include "reclaim/analysis/holdings.h"
+#include "reclaim/analysis/internal/holdings.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
@@ -113,7 +113,7 @@ int64_t InlineInto(Module& module, Function& fn, const IdMap<FuncId, Summary>& s
 }  // namespace
 
 absl::StatusOr<InlineCallsStats> InlineCalls(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "inline-calls", Stage::kClosed, Stage::kClosed));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, InlineCallsPass()));
   const CallGraph calls(module);
   IdMap<FuncId, Summary> summaries(module.num_functions());
   const DestructorHolders holders(module);
@@ -126,6 +126,15 @@ absl::StatusOr<InlineCallsStats> InlineCalls(Module& module) {
       summaries[id] = Summarize(module[id]);
   }
   return stats;
+}
+
+Pass InlineCallsPass() {
+  return DescribePass<InlineCallsStats>({.name = "inline-calls",
+                                         .summary = "replaces calls by the bodies of their callees",
+                                         .first_stage = Stage::kClosed,
+                                         .last_stage = Stage::kClosed},
+                                        InlineCalls,
+                                        {{"calls_inlined", &InlineCallsStats::calls_inlined}});
 }
 
 }  // namespace reclaim

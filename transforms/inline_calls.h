@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -26,6 +27,8 @@ struct InlineCallsStats {
 // Needs: the closed stage.
 // Costs: linear; no function grows by more than a constant factor.
 absl::StatusOr<InlineCallsStats> InlineCalls(Module& module);
+
+Pass InlineCallsPass();
 
 }  // namespace reclaim
 

@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "reclaim/analysis/slot_uses.h"
+#include "reclaim/analysis/internal/slot_uses.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
-#include "reclaim/transforms/check_any.h"
+#include "reclaim/transforms/internal/check_any.h"
 
 namespace reclaim {
 namespace {
@@ -57,13 +57,21 @@ int64_t CheckFunction(Module& module, FuncId id, const SlotUses& slots) {
 absl::StatusOr<InsertChecksStats> InsertChecks(Module& module) {
   InsertChecksStats stats;
   if (module.target.checked) return stats;
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "insert-checks", Stage::kOpen, Stage::kOpen));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, InsertChecksPass()));
   module.target.checked = true;
   const SlotUses slots(module);
   for (FuncId id : module.functions()) stats.checks += CheckFunction(module, id, slots);
   // A runtime that fixes the layouts looks into every `any`.
   if (!module.target.fixed_layouts) stats.checks += CheckAny(module);
   return stats;
+}
+
+Pass InsertChecksPass() {
+  return DescribePass<InsertChecksStats>({.name = "insert-checks",
+                                          .summary = "makes bad memory accesses trap",
+                                          .first_stage = Stage::kOpen,
+                                          .last_stage = Stage::kOpen},
+                                         InsertChecks, {{"checks", &InsertChecksStats::checks}});
 }
 
 }  // namespace reclaim

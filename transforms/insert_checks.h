@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -23,6 +24,8 @@ struct InsertChecksStats {
 // Needs: the open stage. A module that is `target checked` already is left alone.
 // Costs: linear.
 absl::StatusOr<InsertChecksStats> InsertChecks(Module& module);
+
+Pass InsertChecksPass();
 
 }  // namespace reclaim
 

@@ -9,7 +9,7 @@
 
 namespace reclaim {
 absl::StatusOr<LoopTailCallsStats> LoopTailCalls(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "loop-tail-calls", Stage::kClosed, Stage::kClosed));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, LoopTailCallsPass()));
   LoopTailCallsStats stats;
   const NameId name = module.Intern("again");
   ForEachFunction(module, [&](FuncId id) {
@@ -31,6 +31,15 @@ absl::StatusOr<LoopTailCallsStats> LoopTailCalls(Module& module) {
     Tally(stats.calls_looped, std::ssize(calls));
   });
   return stats;
+}
+
+Pass LoopTailCallsPass() {
+  return DescribePass<LoopTailCallsStats>(
+      {.name = "loop-tail-calls",
+       .summary = "turns tail calls of a function itself into loops",
+       .first_stage = Stage::kClosed,
+       .last_stage = Stage::kClosed},
+      LoopTailCalls, {{"calls_looped", &LoopTailCallsStats::calls_looped}});
 }
 
 }  // namespace reclaim

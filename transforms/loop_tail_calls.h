@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -21,6 +22,8 @@ struct LoopTailCallsStats {
 // Needs: the closed stage.
 // Costs: near linear.
 absl::StatusOr<LoopTailCallsStats> LoopTailCalls(Module& module);
+
+Pass LoopTailCallsPass();
 
 }  // namespace reclaim
 

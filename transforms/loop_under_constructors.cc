@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "reclaim/analysis/effects.h"
+#include "reclaim/analysis/internal/tail_groups.h"
 #include "reclaim/analysis/redundant_params.h"
-#include "reclaim/analysis/tail_groups.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
@@ -104,8 +104,7 @@ void Rewrite(Module& module, FuncId id, IdMap<BlockId, std::optional<Site>> site
 }  // namespace
 
 absl::StatusOr<LoopUnderConstructorsStats> LoopUnderConstructors(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(
-      RequireStage(module, "loop-under-constructors", Stage::kClosed, Stage::kClosed));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, LoopUnderConstructorsPass()));
   std::vector<FuncId> functions = FunctionsWith(module, Opcode::kConstruct);
   std::erase_if(functions, [&](FuncId id) {
     return module[id].results.size() != 1 || !module.IsReference(module[id].results[0].type);
@@ -133,6 +132,15 @@ absl::StatusOr<LoopUnderConstructorsStats> LoopUnderConstructors(Module& module)
     stats.calls_looped += found;
   }
   return stats;
+}
+
+Pass LoopUnderConstructorsPass() {
+  return DescribePass<LoopUnderConstructorsStats>(
+      {.name = "loop-under-constructors",
+       .summary = "turns recursion under a constructor into a loop",
+       .first_stage = Stage::kClosed,
+       .last_stage = Stage::kClosed},
+      LoopUnderConstructors, {{"calls_looped", &LoopUnderConstructorsStats::calls_looped}});
 }
 
 }  // namespace reclaim

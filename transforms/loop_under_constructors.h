@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -28,6 +29,8 @@ struct LoopUnderConstructorsStats {
 // Needs: the closed stage, after inlining.
 // Costs: near linear.
 absl::StatusOr<LoopUnderConstructorsStats> LoopUnderConstructors(Module& module);
+
+Pass LoopUnderConstructorsPass();
 
 }  // namespace reclaim
 

@@ -8,7 +8,7 @@
 
 namespace reclaim {
 absl::StatusOr<MakeConstantsStats> MakeConstants(Module& module, Remarks* remarks) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "make-constants", Stage::kClosed, Stage::kClosed));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, MakeConstantsPass()));
   MakeConstantsStats stats;
   for (FuncId id : FunctionsWith(module, Opcode::kConstruct)) {
     Function& fn = module[id];
@@ -21,12 +21,20 @@ absl::StatusOr<MakeConstantsStats> MakeConstants(Module& module, Remarks* remark
           continue;
         inst.flags = kConstant;
         ++stats.constants;
-        if (remarks != nullptr)
-          remarks->push_back({Remark::Kind::kApplied, inst.location, "a constant"});
+        Say(remarks, Remark::Topic::kConstant, inst.location);
       }
     }
   }
   return stats;
+}
+
+Pass MakeConstantsPass() {
+  return DescribePass<MakeConstantsStats>({.name = "make-constants",
+                                           .summary = "makes static data of constant cells",
+                                           .first_stage = Stage::kClosed,
+                                           .last_stage = Stage::kClosed},
+                                          MakeConstants,
+                                          {{"constants", &MakeConstantsStats::constants}});
 }
 
 }  // namespace reclaim

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 #include "reclaim/ir/remark.h"
 
 namespace reclaim {
@@ -20,6 +21,8 @@ struct MakeConstantsStats {
 // Needs: the closed stage.
 // Costs: linear.
 absl::StatusOr<MakeConstantsStats> MakeConstants(Module& module, Remarks* remarks = nullptr);
+
+Pass MakeConstantsPass();
 
 }  // namespace reclaim
 

@@ -11,25 +11,10 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 #include "reclaim/ir/remark.h"
 
 namespace reclaim {
-
-// What a pass did, as named counts.
-using Statistics = std::vector<std::pair<std::string_view, int64_t>>;
-
-struct Pass {
-  std::string_view name;
-  std::string_view summary;
-  // `remarks` may be null.
-  std::function<absl::StatusOr<Statistics>(Module& module, Remarks* remarks)> run;
-  // No back end can do without it.
-  bool required = false;
-  // If there are any, it runs only if one of these did something, the last time that it was due.
-  std::vector<std::string_view> if_fired;
-  // If it did nothing the last time, it runs again only after some other pass has fired.
-  bool waits_for_change = false;
-};
 
 struct PassRecord {
   std::string_view name;
@@ -45,12 +30,27 @@ struct PassOptions {
   Remarks* remarks = nullptr;
   // Sees the module after each pass. An error stops the run.
   std::function<absl::Status(const Module&, const PassRecord&)> after_each;
+  std::function<void(const Module&, const Pass&)> before_each;
 };
+
+// Passes that make work for each other. They run in order, and again while the last round changed
+// something. A follow-up, which has `if_fired`, asks for no further round.
+struct PassGroup {
+  std::string_view name;
+  std::vector<Pass> passes;
+  // If there are several and they do not suffice, a remark says so.
+  int max_rounds = 1;
+};
+
+using Pipeline = std::vector<PassGroup>;
 
 // Runs `passes` in order. A pass's own error is passed on; a module that no longer verifies is an
 // Internal error that names the pass.
 absl::StatusOr<std::vector<PassRecord>> RunPasses(Module& module, absl::Span<const Pass> passes,
                                                   const PassOptions& options = {});
+// The same for groups.
+absl::StatusOr<std::vector<PassRecord>> RunPipeline(Module& module, const Pipeline& pipeline,
+                                                    const PassOptions& options = {});
 
 }  // namespace reclaim
 

@@ -6,8 +6,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "reclaim/analysis/call_graph.h"
 #include "reclaim/analysis/function_analyses.h"
+#include "reclaim/analysis/internal/slot_uses.h"
 #include "reclaim/analysis/scopes.h"
-#include "reclaim/analysis/slot_uses.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
 

@@ -117,9 +117,20 @@ class Pruner {
 }  // namespace
 
 absl::StatusOr<PruneSignaturesStats> PruneSignatures(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "prune-signatures", Stage::kClosed, Stage::kClosed));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, PruneSignaturesPass()));
   RemoveUnreachableCode(module);
   return Pruner(module).Run();
+}
+
+Pass PruneSignaturesPass() {
+  return DescribePass<PruneSignaturesStats>(
+      {.name = "prune-signatures",
+       .summary = "drops parameters and results that nothing needs",
+       .first_stage = Stage::kClosed,
+       .last_stage = Stage::kClosed},
+      PruneSignatures,
+      {{"params_removed", &PruneSignaturesStats::params_removed},
+       {"results_removed", &PruneSignaturesStats::results_removed}});
 }
 
 }  // namespace reclaim

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -24,6 +25,8 @@ struct PruneSignaturesStats {
 // Needs: the closed stage.
 // Costs: near linear.
 absl::StatusOr<PruneSignaturesStats> PruneSignatures(Module& module);
+
+Pass PruneSignaturesPass();
 
 }  // namespace reclaim
 

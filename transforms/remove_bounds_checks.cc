@@ -86,8 +86,7 @@ RemoveBoundsChecksStats Improve(Module& module, Function& fn) {
 }  // namespace
 
 absl::StatusOr<RemoveBoundsChecksStats> RemoveBoundsChecks(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(
-      RequireStage(module, "remove-bounds-checks", Stage::kClosed, Stage::kBuffered));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, RemoveBoundsChecksPass()));
   RemoveBoundsChecksStats stats;
   if (!HasType(module, TypeKind::kArray)) return stats;
   ForEachFunction(module, [&](FuncId id) {
@@ -98,6 +97,17 @@ absl::StatusOr<RemoveBoundsChecksStats> RemoveBoundsChecks(Module& module) {
     Tally(stats.sizes_resolved, counts.sizes_resolved);
   });
   return stats;
+}
+
+Pass RemoveBoundsChecksPass() {
+  return DescribePass<RemoveBoundsChecksStats>(
+      {.name = "remove-bounds-checks",
+       .summary = "removes the array checks that symbolic bounds prove",
+       .first_stage = Stage::kClosed,
+       .last_stage = Stage::kBuffered},
+      RemoveBoundsChecks,
+      {{"checks_removed", &RemoveBoundsChecksStats::checks_removed},
+       {"sizes_resolved", &RemoveBoundsChecksStats::sizes_resolved}});
 }
 
 }  // namespace reclaim

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -25,6 +26,8 @@ struct RemoveBoundsChecksStats {
 // Needs: the closed or buffered stage.
 // Costs: near linear.
 absl::StatusOr<RemoveBoundsChecksStats> RemoveBoundsChecks(Module& module);
+
+Pass RemoveBoundsChecksPass();
 
 }  // namespace reclaim
 

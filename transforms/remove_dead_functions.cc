@@ -10,8 +10,7 @@
 
 namespace reclaim {
 absl::StatusOr<RemoveDeadFunctionsStats> RemoveDeadFunctions(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(
-      RequireStage(module, "remove-dead-functions", Stage::kClosed, Stage::kExplicit));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, RemoveDeadFunctionsPass()));
   std::vector<uint32_t> roots;
   std::vector<Arc> references;
   for (FuncId id : module.functions()) {
@@ -38,6 +37,15 @@ absl::StatusOr<RemoveDeadFunctionsStats> RemoveDeadFunctions(Module& module) {
   if (roots.size() > reached_anyway) kept = ReachableFrom(graph, std::move(roots));
   module.KeepFunctions(kept);
   return RemoveDeadFunctionsStats{std::count(kept.begin(), kept.end(), false)};
+}
+
+Pass RemoveDeadFunctionsPass() {
+  return DescribePass<RemoveDeadFunctionsStats>(
+      {.name = "remove-dead-functions",
+       .summary = "drops functions that nothing reaches",
+       .first_stage = Stage::kClosed,
+       .last_stage = Stage::kExplicit},
+      RemoveDeadFunctions, {{"functions_removed", &RemoveDeadFunctionsStats::functions_removed}});
 }
 
 }  // namespace reclaim

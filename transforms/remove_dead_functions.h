@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -20,6 +21,8 @@ struct RemoveDeadFunctionsStats {
 // Needs: the closed stage or later.
 // Costs: linear.
 absl::StatusOr<RemoveDeadFunctionsStats> RemoveDeadFunctions(Module& module);
+
+Pass RemoveDeadFunctionsPass();
 
 }  // namespace reclaim
 

@@ -107,9 +107,7 @@ class Reuser {
 
  private:
   void Report(const Inst& blank, const char* how, ValueId old) {
-    if (remarks_ != nullptr)
-      remarks_->push_back(
-          {Remark::Kind::kApplied, blank.location, "reuses a block", {{fn_.LocationOf(old), how}}});
+    Say(remarks_, Remark::Topic::kReusesBlock, blank.location, {{fn_.LocationOf(old), how}});
   }
 
   // Within `loop`, if one is given.
@@ -203,7 +201,7 @@ class Reuser {
 }  // namespace
 
 absl::StatusOr<ReuseBlocksStats> ReuseBlocks(Module& module, Remarks* remarks) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "reuse-blocks", Stage::kBuffered, Stage::kBuffered));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, ReuseBlocksPass()));
   ReuseBlocksStats stats;
   for (FuncId id : FunctionsWith(module, Opcode::kBlank)) {
     RemoveUnreachableBlocks(module[id]);
@@ -211,6 +209,16 @@ absl::StatusOr<ReuseBlocksStats> ReuseBlocks(Module& module, Remarks* remarks) {
     stats.loops_recycling += Reuser(module, module[id], remarks).RecycleInLoops();
   }
   return stats;
+}
+
+Pass ReuseBlocksPass() {
+  return DescribePass<ReuseBlocksStats>({.name = "reuse-blocks",
+                                         .summary = "lets arrays take over dead blocks",
+                                         .first_stage = Stage::kBuffered,
+                                         .last_stage = Stage::kBuffered},
+                                        ReuseBlocks,
+                                        {{"blocks_merged", &ReuseBlocksStats::blocks_merged},
+                                         {"loops_recycling", &ReuseBlocksStats::loops_recycling}});
 }
 
 }  // namespace reclaim

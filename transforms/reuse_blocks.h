@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 #include "reclaim/ir/remark.h"
 
 namespace reclaim {
@@ -27,6 +28,8 @@ struct ReuseBlocksStats {
 // Needs: the buffered stage.
 // Costs: near linear.
 absl::StatusOr<ReuseBlocksStats> ReuseBlocks(Module& module, Remarks* remarks = nullptr);
+
+Pass ReuseBlocksPass();
 
 }  // namespace reclaim
 

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "reclaim/analysis/internal/reusable_cells.h"
 #include "reclaim/analysis/placement.h"
-#include "reclaim/analysis/reusable_cells.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/ownership.h"
@@ -164,11 +164,9 @@ class Reuser {
     death.keeps_fields |= best_score > 2;
     death.changes_ctor |= best_score == 1;
     if (remarks_ != nullptr) {
-      remarks_->push_back({Remark::Kind::kApplied,
-                           construct.location,
-                           "reuses a cell",
-                           {{death.location, "that cell dies here, unless it is shared"}},
-                           SiteName(module_, construct)});
+      Say(remarks_, Remark::Topic::kReusesCell, construct.location,
+          {{death.location, "that cell dies here, unless it is shared"}},
+          SiteName(module_, construct));
     }
     dead.erase(best);
     ++reused_;
@@ -206,7 +204,7 @@ class Reuser {
 }  // namespace
 
 absl::StatusOr<ReuseCellsStats> ReuseCells(Module& module, Remarks* remarks) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "reuse-cells", Stage::kExplicit, Stage::kExplicit));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, ReuseCellsPass()));
   const std::vector<FuncId> functions = FunctionsWith(module, Opcode::kConstruct);
   ReuseCellsStats stats;
   if (functions.empty()) return stats;
@@ -216,6 +214,15 @@ absl::StatusOr<ReuseCellsStats> ReuseCells(Module& module, Remarks* remarks) {
     stats.cells_reused += Reuser(module, module[id], layouts, remarks).Run();
   }
   return stats;
+}
+
+Pass ReuseCellsPass() {
+  return DescribePass<ReuseCellsStats>({.name = "reuse-cells",
+                                        .summary = "builds new cells in dead ones",
+                                        .first_stage = Stage::kExplicit,
+                                        .last_stage = Stage::kExplicit},
+                                       ReuseCells,
+                                       {{"cells_reused", &ReuseCellsStats::cells_reused}});
 }
 
 }  // namespace reclaim

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 #include "reclaim/ir/remark.h"
 
 namespace reclaim {
@@ -24,6 +25,8 @@ struct ReuseCellsStats {
 // Needs: the explicit stage, best after drop specialisation.
 // Costs: near linear.
 absl::StatusOr<ReuseCellsStats> ReuseCells(Module& module, Remarks* remarks = nullptr);
+
+Pass ReuseCellsPass();
 
 }  // namespace reclaim
 

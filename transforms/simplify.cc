@@ -161,7 +161,7 @@ void SimplifyFunction(Module& module, Function& fn, const Effects& effects,
 }  // namespace
 
 absl::StatusOr<SimplifyStats> Simplify(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "simplify", Stage::kClosed, Stage::kClosed));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, SimplifyPass()));
   const Effects effects(module);
   const DestructorHolders holders(module);
   IdMap<FuncId, SimplifyStats> each(module.num_functions());
@@ -181,6 +181,18 @@ absl::StatusOr<SimplifyStats> Simplify(Module& module) {
     stats.dead_removed += each[id].dead_removed;
   }
   return stats;
+}
+
+Pass SimplifyPass() {
+  return DescribePass<SimplifyStats>({.name = "simplify",
+                                      .summary = "folds what is known, and removes dead code",
+                                      .first_stage = Stage::kClosed,
+                                      .last_stage = Stage::kClosed},
+                                     Simplify,
+                                     {{"folded", &SimplifyStats::folded},
+                                      {"branches_decided", &SimplifyStats::branches_decided},
+                                      {"blocks_merged", &SimplifyStats::blocks_merged},
+                                      {"dead_removed", &SimplifyStats::dead_removed}});
 }
 
 }  // namespace reclaim

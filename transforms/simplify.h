@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -29,6 +30,8 @@ struct SimplifyStats {
 // Needs: the closed stage.
 // Costs: near linear; it makes a bounded number of sweeps.
 absl::StatusOr<SimplifyStats> Simplify(Module& module);
+
+Pass SimplifyPass();
 
 }  // namespace reclaim
 

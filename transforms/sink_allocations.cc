@@ -76,14 +76,22 @@ int64_t Sink(Module& module, Function& fn) {
 }  // namespace
 
 absl::StatusOr<SinkAllocationsStats> SinkAllocations(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(
-      RequireStage(module, "sink-allocations", Stage::kBuffered, Stage::kBuffered));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, SinkAllocationsPass()));
   SinkAllocationsStats stats;
   ForEachFunction(module, FunctionsWith(module, Opcode::kBlit), [&](FuncId id) {
     RemoveUnreachableBlocks(module[id]);
     Tally(stats.allocations_sunk, Sink(module, module[id]));
   });
   return stats;
+}
+
+Pass SinkAllocationsPass() {
+  return DescribePass<SinkAllocationsStats>(
+      {.name = "sink-allocations",
+       .summary = "moves array allocations down to their first use",
+       .first_stage = Stage::kBuffered,
+       .last_stage = Stage::kBuffered},
+      SinkAllocations, {{"allocations_sunk", &SinkAllocationsStats::allocations_sunk}});
 }
 
 }  // namespace reclaim

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -21,6 +22,8 @@ struct SinkAllocationsStats {
 // Needs: the buffered stage.
 // Costs: near linear.
 absl::StatusOr<SinkAllocationsStats> SinkAllocations(Module& module);
+
+Pass SinkAllocationsPass();
 
 }  // namespace reclaim
 

@@ -102,8 +102,7 @@ class Sinker {
 }  // namespace
 
 absl::StatusOr<SinkConstructorsStats> SinkConstructors(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(
-      RequireStage(module, "sink-constructors", Stage::kClosed, Stage::kClosed));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, SinkConstructorsPass()));
   SinkConstructorsStats stats;
   ForEachFunction(module, [&](FuncId id) {
     Function& fn = module[id];
@@ -112,6 +111,15 @@ absl::StatusOr<SinkConstructorsStats> SinkConstructors(Module& module) {
     Tally(stats.objects_sunk, Sinker(module, fn).Run());
   });
   return stats;
+}
+
+Pass SinkConstructorsPass() {
+  return DescribePass<SinkConstructorsStats>(
+      {.name = "sink-constructors",
+       .summary = "makes objects only in the branches that need them",
+       .first_stage = Stage::kClosed,
+       .last_stage = Stage::kClosed},
+      SinkConstructors, {{"objects_sunk", &SinkConstructorsStats::objects_sunk}});
 }
 
 }  // namespace reclaim

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -24,6 +25,8 @@ struct SinkConstructorsStats {
 // Needs: the closed stage.
 // Costs: linear; an object with more than 16 uses, or a use more than 64 blocks away, stays.
 absl::StatusOr<SinkConstructorsStats> SinkConstructors(Module& module);
+
+Pass SinkConstructorsPass();
 
 }  // namespace reclaim
 

@@ -138,9 +138,20 @@ class Specializer {
 }  // namespace
 
 absl::StatusOr<SpecializeCallsStats> SpecializeCalls(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "specialize-calls", Stage::kClosed, Stage::kClosed));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, SpecializeCallsPass()));
   if (FunctionsWith(module, Opcode::kClosure).empty()) return SpecializeCallsStats();
   return Specializer(module).Run();
+}
+
+Pass SpecializeCallsPass() {
+  return DescribePass<SpecializeCallsStats>(
+      {.name = "specialize-calls",
+       .summary = "makes versions of functions for the closures that they receive",
+       .first_stage = Stage::kClosed,
+       .last_stage = Stage::kClosed},
+      SpecializeCalls,
+      {{"versions_made", &SpecializeCallsStats::versions_made},
+       {"calls_redirected", &SpecializeCallsStats::calls_redirected}});
 }
 
 }  // namespace reclaim

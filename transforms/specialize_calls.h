@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -24,6 +25,8 @@ struct SpecializeCallsStats {
 // Needs: the closed stage, simplified.
 // Costs: linear; the module grows by a constant factor at most.
 absl::StatusOr<SpecializeCallsStats> SpecializeCalls(Module& module);
+
+Pass SpecializeCallsPass();
 
 }  // namespace reclaim
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "reclaim/analysis/reusable_cells.h"
+#include "reclaim/analysis/internal/reusable_cells.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
@@ -146,13 +146,23 @@ class Specializer {
 }  // namespace
 
 absl::StatusOr<SpecializeDropsStats> SpecializeDrops(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(
-      RequireStage(module, "specialize-drops", Stage::kExplicit, Stage::kExplicit));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, SpecializeDropsPass()));
   SpecializeDropsStats stats;
   ForEachFunction(module, [&](FuncId id) {
     if (HasAny(module[id], {Opcode::kRelease})) Specializer(module, module[id], stats).Run();
   });
   return stats;
+}
+
+Pass SpecializeDropsPass() {
+  return DescribePass<SpecializeDropsStats>(
+      {.name = "specialize-drops",
+       .summary = "fuses a release with the retains of its fields",
+       .first_stage = Stage::kExplicit,
+       .last_stage = Stage::kExplicit},
+      SpecializeDrops,
+      {{"drops_specialized", &SpecializeDropsStats::drops_specialized},
+       {"retains_cancelled", &SpecializeDropsStats::retains_cancelled}});
 }
 
 }  // namespace reclaim

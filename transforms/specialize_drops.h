@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -26,6 +27,8 @@ struct SpecializeDropsStats {
 // Needs: the explicit stage.
 // Costs: near linear.
 absl::StatusOr<SpecializeDropsStats> SpecializeDrops(Module& module);
+
+Pass SpecializeDropsPass();
 
 }  // namespace reclaim
 

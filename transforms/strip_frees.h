@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -20,6 +21,8 @@ struct StripFreesStats {
 // Needs: the open or closed stage.
 // Costs: linear.
 absl::StatusOr<StripFreesStats> StripFrees(Module& module);
+
+Pass StripFreesPass();
 
 }  // namespace reclaim
 

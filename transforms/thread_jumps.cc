@@ -145,7 +145,7 @@ void Thread(Module& module, Function& fn, const std::vector<Shortcut>& shortcuts
 }  // namespace
 
 absl::StatusOr<ThreadJumpsStats> ThreadJumps(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "thread-jumps", Stage::kClosed, Stage::kClosed));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, ThreadJumpsPass()));
   std::vector<std::vector<Shortcut>> shortcuts(module.num_functions());
   ForEachFunction(module,
                   [&](FuncId id) { shortcuts[id.index] = FindShortcuts(module, module[id]); });
@@ -156,6 +156,15 @@ absl::StatusOr<ThreadJumpsStats> ThreadJumps(Module& module) {
     stats.edges_threaded += std::ssize(shortcuts[id.index]);
   }
   return stats;
+}
+
+Pass ThreadJumpsPass() {
+  return DescribePass<ThreadJumpsStats>({.name = "thread-jumps",
+                                         .summary = "leads edges past tests that they decide",
+                                         .first_stage = Stage::kClosed,
+                                         .last_stage = Stage::kClosed},
+                                        ThreadJumps,
+                                        {{"edges_threaded", &ThreadJumpsStats::edges_threaded}});
 }
 
 }  // namespace reclaim

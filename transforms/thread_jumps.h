@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 
 namespace reclaim {
 
@@ -24,6 +25,8 @@ struct ThreadJumpsStats {
 // Needs: the closed stage.
 // Costs: linear.
 absl::StatusOr<ThreadJumpsStats> ThreadJumps(Module& module);
+
+Pass ThreadJumpsPass();
 
 }  // namespace reclaim
 

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
-#include "reclaim/analysis/tail_groups.h"
+#include "reclaim/analysis/internal/tail_groups.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/parallel.h"
@@ -149,11 +149,7 @@ int64_t PlanParams(const Module& module, FuncId id, const Needs& needs, SplitPla
   fn.ForEachInst([&](const Inst& inst) {
     if ((inst.op == Opcode::kConstruct || inst.op == Opcode::kBox) &&
         needs.SplitOf(id, inst.result()).mask != 0) {
-      remarks->push_back({Remark::Kind::kApplied,
-                          inst.location,
-                          "travels in registers, since it is only taken apart",
-                          {},
-                          SiteName(module, inst)});
+      Say(remarks, Remark::Topic::kUnboxed, inst.location, {}, SiteName(module, inst));
     }
   });
   return split;
@@ -276,7 +272,7 @@ bool BuildsObjects(const Module& module) {
 }  // namespace
 
 absl::StatusOr<UnboxValuesStats> UnboxResults(Module& module, Remarks* remarks) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "unbox-results", Stage::kClosed, Stage::kClosed));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, UnboxResultsPass()));
   if (!BuildsObjects(module)) return UnboxValuesStats();
   RemoveUnreachableCode(module);
   // A call that need not be a tail call may return other parts than its caller.
@@ -297,7 +293,7 @@ absl::StatusOr<UnboxValuesStats> UnboxResults(Module& module, Remarks* remarks) 
 }
 
 absl::StatusOr<UnboxValuesStats> UnboxParams(Module& module, Remarks* remarks) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, "unbox-params", Stage::kClosed, Stage::kClosed));
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, UnboxParamsPass()));
   UnboxValuesStats stats;
   if (!BuildsObjects(module)) return stats;
   RemoveUnreachableCode(module);
@@ -330,6 +326,26 @@ absl::StatusOr<UnboxValuesStats> UnboxParams(Module& module, Remarks* remarks) {
         [&](ValueId value) { return fresh.MayBeUndefined(id, value); });
   });
   return stats;
+}
+
+Pass UnboxResultsPass() {
+  return DescribePass<UnboxValuesStats>(
+      {.name = "unbox-results",
+       .summary = "returns fields and tags instead of new objects",
+       .first_stage = Stage::kClosed,
+       .last_stage = Stage::kClosed},
+      UnboxResults,
+      {{"values_split", &UnboxValuesStats::values_split},
+       {"versions_made", &UnboxValuesStats::versions_made}});
+}
+
+Pass UnboxParamsPass() {
+  return DescribePass<UnboxValuesStats>({.name = "unbox-params",
+                                         .summary = "passes fields and tags instead of new objects",
+                                         .first_stage = Stage::kClosed,
+                                         .last_stage = Stage::kClosed},
+                                        UnboxParams,
+                                        {{"values_split", &UnboxValuesStats::values_split}});
 }
 
 }  // namespace reclaim

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/pass.h"
 #include "reclaim/ir/remark.h"
 
 namespace reclaim {
@@ -36,6 +37,9 @@ absl::StatusOr<UnboxValuesStats> UnboxResults(Module& module, Remarks* remarks =
 //
 //   fn g(%p): return field Pair.0 %p         =>   fn g(%a, %b): return %a
 absl::StatusOr<UnboxValuesStats> UnboxParams(Module& module, Remarks* remarks = nullptr);
+
+Pass UnboxResultsPass();
+Pass UnboxParamsPass();
 
 }  // namespace reclaim
 

@@ -3,11 +3,11 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "reclaim/driver/c_compiler.h"
-#include "reclaim/driver/files.h"
-#include "reclaim/driver/passes.h"
-#include "reclaim/driver/pipeline.h"
-#include "reclaim/driver/process.h"
+#include "reclaim/pipeline/passes.h"
+#include "reclaim/pipeline/pipeline.h"
+#include "reclaim/system/files.h"
+#include "reclaim/system/process.h"
+#include "reclaim/toolchains/c/c_compiler.h"
 #include "reclaim/tools/testing/trial.h"
 
 namespace reclaim {
@@ -32,11 +32,13 @@ struct Setup {
 
 Native RunNatively(std::string_view text, const Setup& setup = {}) {
   Module module = Load(text);
-  std::vector<Pass> passes = DefaultPipeline(module.stage).value();
-  std::erase_if(passes, [&](const Pass& pass) {
-    return !pass.required && !setup.optimizes && pass.name != "construct-ssa";
-  });
-  RunPasses(module, passes).value();
+  Pipeline pipeline = DefaultPipeline(module.stage).value();
+  for (PassGroup& group : pipeline) {
+    std::erase_if(group.passes, [&](const Pass& pass) {
+      return !pass.required && !setup.optimizes && pass.name != "construct-ssa";
+    });
+  }
+  RunPipeline(module, pipeline).value();
   const TemporaryFolder folder = TemporaryFolder::Create().value();
   const CProgram program = EmitC(module, {.stats = true, .split = true}).value();
   NativeJob job{.program = program, .jobs = 2};

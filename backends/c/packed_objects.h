@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "reclaim/analysis/holdings.h"
+#include "reclaim/analysis/internal/holdings.h"
 #include "reclaim/backends/c/object_model.h"
 namespace reclaim::c {
 

@@ -10,8 +10,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
-#include "reclaim/analysis/layout.h"
-#include "reclaim/analysis/tail_groups.h"
+#include "reclaim/analysis/internal/layout.h"
+#include "reclaim/analysis/internal/tail_groups.h"
 #include "reclaim/backends/c/emit_c.h"
 #include "reclaim/ir/module.h"
 namespace reclaim::c {

@@ -8,7 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
-#include "reclaim/analysis/layout.h"
+#include "reclaim/analysis/internal/layout.h"
 #include "reclaim/backends/interpreter/heap.h"
 #include "reclaim/backends/interpreter/interpreter.h"
 namespace reclaim::interpreter {

@@ -1,15 +1,13 @@
 #include "reclaim/tools/fuzz/any_input.h"
 
-#include <sstream>
-
 #include "absl/strings/str_cat.h"
 #include "reclaim/backends/c/emit_c.h"
 #include "reclaim/base/status.h"
-#include "reclaim/driver/compile.h"
 #include "reclaim/frontends/bril/bril.h"
 #include "reclaim/frontends/lean/export_format.h"
 #include "reclaim/ir/text/parser.h"
 #include "reclaim/ir/text/printer.h"
+#include "reclaim/pipeline/compile.h"
 
 namespace reclaim {
 namespace {
@@ -27,8 +25,8 @@ absl::Status Build(std::string_view extension, std::string_view text) {
   RECLAIM_ASSIGN_OR_RETURN(Module module,
                            extension == "rir" ? Parse(text, path) : ParseBril(text, path));
   RECLAIM_RETURN_IF_ERROR(ReadBack(module));
-  std::stringstream nowhere;
-  RECLAIM_RETURN_IF_ERROR(Compile(module, {}, {nowhere, nowhere, nowhere}));
+  std::vector<Diagnostic> warnings;
+  RECLAIM_RETURN_IF_ERROR(Compile(module, {.warnings = &warnings}));
   RECLAIM_RETURN_IF_ERROR(ReadBack(module));
   return EmitC(module).status();
 }

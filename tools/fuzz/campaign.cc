@@ -5,9 +5,9 @@
 #include "absl/strings/str_join.h"
 #include "reclaim/backends/interpreter/interpreter.h"
 #include "reclaim/base/status.h"
-#include "reclaim/driver/passes.h"
 #include "reclaim/ir/text/parser.h"
 #include "reclaim/ir/text/printer.h"
+#include "reclaim/pipeline/passes.h"
 #include "reclaim/tools/fuzz/differential.h"
 #include "reclaim/tools/fuzz/foreign.h"
 #include "reclaim/tools/fuzz/generator.h"
@@ -20,13 +20,20 @@ std::string_view Headline(const absl::Status& status) {
   return status.message().substr(0, status.message().find('\n'));
 }
 
+std::string PassesThatRun(Module module, const Pipeline& pipeline) {
+  std::vector<std::string_view> names;
+  const auto note = [&](const Module&, const Pass& pass) { names.push_back(pass.name); };
+  RunPipeline(module, pipeline, {.before_each = note}).IgnoreError();
+  return absl::StrJoin(names, ",");
+}
+
 absl::Status TrySeed(uint64_t seed, const CampaignOptions& options, CampaignReport& report) {
   const std::string text = GenerateProgram(seed);
   const absl::StatusOr<Module> module = Parse(text);
   if (!module.ok())
     return absl::InternalError(
         absl::StrCat("the generator is wrong: ", module.status().message(), "\n", text));
-  const std::vector<Pass> passes = PipelineForSeed(seed);
+  const Pipeline passes = PipelineForSeed(seed);
   const CCompiler compiler = SanitizingCompiler();
   const absl::StatusOr<Comparison> comparison =
       CompareAcrossPasses(*module, passes, options.native ? &compiler : nullptr);
@@ -37,9 +44,8 @@ absl::Status TrySeed(uint64_t seed, const CampaignOptions& options, CampaignRepo
                           .status()) == Headline(comparison.status());
     };
     return absl::InternalError(absl::StrCat(
-        comparison.status().message(), "\n// --passes=",
-        absl::StrJoin(passes, ",", [](std::string* out, const Pass& pass) { *out += pass.name; }),
-        "\n", options.shrink ? Print(Shrink(*module, still_fails)) : text));
+        comparison.status().message(), "\n// --passes=", PassesThatRun(*module, passes), "\n",
+        options.shrink ? Print(Shrink(*module, still_fails)) : text));
   }
   if (!comparison->conclusive) {
     RECLAIM_ASSIGN_OR_RETURN(const Outcome outcome,

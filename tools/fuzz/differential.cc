@@ -11,13 +11,13 @@
 #include "reclaim/backends/interpreter/interpreter.h"
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
-#include "reclaim/driver/files.h"
-#include "reclaim/driver/passes.h"
-#include "reclaim/driver/pipeline.h"
-#include "reclaim/driver/process.h"
 #include "reclaim/ir/text/parser.h"
 #include "reclaim/ir/text/printer.h"
 #include "reclaim/ir/verifier.h"
+#include "reclaim/pipeline/passes.h"
+#include "reclaim/pipeline/pipeline.h"
+#include "reclaim/system/files.h"
+#include "reclaim/system/process.h"
 #include "reclaim/tools/fuzz/foreign.h"
 
 namespace reclaim {
@@ -61,13 +61,15 @@ absl::StatusOr<Outcome> RunAndCompare(const Module& module, const Outcome& expec
 }
 
 // What the program does once it has destructors, with no more passes than give it its meaning.
-absl::StatusOr<Outcome> RunWithDestructors(Module module, absl::Span<const Pass> passes,
+absl::StatusOr<Outcome> RunWithDestructors(Module module, const Pipeline& pipeline,
                                            const Outcome& without) {
   std::vector<Pass> needed;
   bool is_open = true;
-  for (const Pass& pass : passes) {
-    if (pass.required || is_open) needed.push_back(pass);
-    is_open &= !pass.required;
+  for (const PassGroup& group : pipeline) {
+    for (const Pass& pass : group.passes) {
+      if (pass.required || is_open) needed.push_back(pass);
+      is_open &= !pass.required;
+    }
   }
   RECLAIM_RETURN_IF_ERROR(RunPasses(module, needed, {.verify_each = false}).status());
   RECLAIM_RETURN_IF_ERROR(
@@ -113,7 +115,7 @@ absl::Status RunNatively(const Module& module, const Outcome& expected, const CC
 
 }  // namespace
 
-absl::StatusOr<Comparison> CompareAcrossPasses(Module module, absl::Span<const Pass> passes,
+absl::StatusOr<Comparison> CompareAcrossPasses(Module module, const Pipeline& pipeline,
                                                const CCompiler* compiler) {
   Comparison comparison;
   RECLAIM_ASSIGN_OR_RETURN(const Outcome expected, Run(module, kMaxSteps, Destructors::kQuiet));
@@ -122,7 +124,7 @@ absl::StatusOr<Comparison> CompareAcrossPasses(Module module, absl::Span<const P
   comparison.trapped = expected.kind == Outcome::Kind::kTrapped;
   Outcome latest = expected, in_the_end = expected;
   if (module.num_opaques() > 0) {
-    RECLAIM_ASSIGN_OR_RETURN(in_the_end, RunWithDestructors(module, passes, expected));
+    RECLAIM_ASSIGN_OR_RETURN(in_the_end, RunWithDestructors(module, pipeline, expected));
     comparison.ran_destructors = in_the_end.output != expected.output;
   }
   Stage stage = module.stage;
@@ -143,14 +145,14 @@ absl::StatusOr<Comparison> CompareAcrossPasses(Module module, absl::Span<const P
     return absl::OkStatus();
   };
   RECLAIM_RETURN_IF_ERROR(
-      RunPasses(module, passes, {.verify_each = false, .after_each = after_each}).status());
+      RunPipeline(module, pipeline, {.verify_each = false, .after_each = after_each}).status());
   RECLAIM_RETURN_IF_ERROR(CheckText(module, "the last pass"));
   if (compiler != nullptr) RECLAIM_RETURN_IF_ERROR(RunNatively(module, latest, *compiler));
   comparison.result = std::move(module);
   return comparison;
 }
 
-std::vector<Pass> PipelineForSeed(uint64_t seed) {
+Pipeline PipelineForSeed(uint64_t seed) {
   std::mt19937_64 random(~seed);
   PipelineOptions options{.strip_frees = random() % 4 == 0, .checked = random() % 8 == 0};
   const bool leaves_out = random() % 2 == 0;

@@ -8,8 +8,8 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "reclaim/driver/c_compiler.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/toolchains/c/c_compiler.h"
 #include "reclaim/transforms/pass_manager.h"
 
 namespace reclaim {
@@ -27,11 +27,11 @@ struct Comparison {
 // runs the native program. It is an error, which names the step, if output, trap or exit status
 // differ, if the verifier or the ownership checker objects, if anything leaks, or if printing and
 // parsing changes a module. Destructors must run when they do without the optional passes.
-absl::StatusOr<Comparison> CompareAcrossPasses(Module module, absl::Span<const Pass> passes,
+absl::StatusOr<Comparison> CompareAcrossPasses(Module module, const Pipeline& pipeline,
                                                const CCompiler* compiler = nullptr);
 
 // The default pipeline; for some seeds with checks, or with some passes left out.
-std::vector<Pass> PipelineForSeed(uint64_t seed);
+Pipeline PipelineForSeed(uint64_t seed);
 
 // The compiler of the environment, with AddressSanitizer and UndefinedBehaviorSanitizer.
 CCompiler SanitizingCompiler();

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "absl/strings/numbers.h"
-#include "reclaim/driver/faults.h"
-#include "reclaim/driver/flags.h"
-#include "reclaim/driver/litter.h"
+#include "reclaim/pipeline/faults.h"
+#include "reclaim/system/command_line.h"
+#include "reclaim/system/litter.h"
 #include "reclaim/tools/fuzz/campaign.h"
 #include "reclaim/tools/fuzz/generator.h"
 

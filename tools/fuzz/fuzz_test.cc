@@ -36,7 +36,7 @@ TEST(Fuzz, FindsAWrongPassAndShrinksTheProgram) {
                      return Statistics{{"changed", 1}};
                    }};
   const auto fails = [&](const Module& module) {
-    return !CompareAcrossPasses(module, {wrong}).ok();
+    return !CompareAcrossPasses(module, {{"wrong", {wrong}}}).ok();
   };
   const Module module = Parse(R"(rir 1 fn unused(s: str) -> str = s ++ s
     fn main() { var t = 0; for i in 0..9 { println(unused("a"), i); if i > 2 { t = t + i * 5 } }; println(t) })")

@@ -6,9 +6,9 @@
 
 #include "absl/strings/numbers.h"
 #include "reclaim/base/status.h"
-#include "reclaim/driver/files.h"
-#include "reclaim/driver/flags.h"
 #include "reclaim/ir/text/parser.h"
+#include "reclaim/system/command_line.h"
+#include "reclaim/system/files.h"
 #include "reclaim/tools/fuzz/mutants.h"
 
 namespace reclaim {

@@ -6,8 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "reclaim/base/status.h"
-#include "reclaim/driver/files.h"
 #include "reclaim/ir/parallel.h"
+#include "reclaim/system/files.h"
 
 namespace reclaim::lean_fuzz {
 namespace {

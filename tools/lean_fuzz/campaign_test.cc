@@ -4,7 +4,9 @@
 #include <gtest/gtest.h>
 
 #include "absl/strings/str_cat.h"
-#include "reclaim/driver/files.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "reclaim/system/files.h"
 
 namespace reclaim::lean_fuzz {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "reclaim/base/status.h"
-#include "reclaim/driver/files.h"
+#include "reclaim/system/files.h"
 #include "reclaim/tools/lean_fuzz/layout.h"
 
 namespace reclaim::lean_fuzz {

@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "reclaim/driver/process.h"
+#include "reclaim/system/process.h"
 #include "reclaim/tools/lean_fuzz/generator.h"
 
 namespace reclaim::lean_fuzz {

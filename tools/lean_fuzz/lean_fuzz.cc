@@ -6,10 +6,10 @@
 
 #include "absl/strings/numbers.h"
 #include "reclaim/base/status.h"
-#include "reclaim/driver/files.h"
-#include "reclaim/driver/flags.h"
-#include "reclaim/driver/lean_toolchain.h"
-#include "reclaim/driver/litter.h"
+#include "reclaim/system/command_line.h"
+#include "reclaim/system/files.h"
+#include "reclaim/system/litter.h"
+#include "reclaim/toolchains/lean/lean_toolchain.h"
 #include "reclaim/tools/lean_fuzz/campaign.h"
 #include "reclaim/tools/lean_fuzz/layout.h"
 

@@ -11,10 +11,10 @@
 #include "absl/strings/substitute.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "reclaim/driver/lean_toolchain.h"
 #include "reclaim/frontends/lean/externs.h"
 #include "reclaim/frontends/lean/symbols.h"
 #include "reclaim/frontends/lean/translate.h"
+#include "reclaim/toolchains/lean/lean_toolchain.h"
 
 namespace reclaim {
 namespace {

@@ -9,10 +9,13 @@
 #include "re2/re2.h"
 #include "reclaim/analysis/ownership_check.h"
 #include "reclaim/base/status.h"
-#include "reclaim/driver/passes.h"
-#include "reclaim/driver/pipeline.h"
 #include "reclaim/ir/text/parser.h"
 #include "reclaim/ir/text/printer.h"
+#include "reclaim/pipeline/passes.h"
+#include "reclaim/pipeline/pipeline.h"
+#include "reclaim/transforms/bufferize.h"
+#include "reclaim/transforms/convert_closures.h"
+#include "reclaim/transforms/count_references.h"
 
 namespace reclaim {
 namespace {
@@ -35,8 +38,8 @@ absl::StatusOr<Module> TryLoad(std::string_view text, std::string_view passes) {
 }
 
 absl::Status Finish(Module module, const Module& original, Outcome& outcome) {
-  RECLAIM_ASSIGN_OR_RETURN(std::vector<Pass> passes, DefaultPipeline(module.stage));
-  std::erase_if(passes, [](const Pass& pass) { return !pass.required; });
+  std::vector<Pass> passes = {ConvertClosuresPass(), BufferizePass(), CountReferencesPass()};
+  std::erase_if(passes, [&](const Pass& pass) { return pass.last_stage < module.stage; });
   RECLAIM_RETURN_IF_ERROR(RunPasses(module, passes).status());
   RECLAIM_RETURN_IF_ERROR(CheckOwnership(module));
   if (!module.main.valid()) return absl::OkStatus();

@@ -1,0 +1,96 @@
+#include "reclaim/analysis/internal/reusable_cells.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "reclaim/base/scoped_table.h"
+#include "reclaim/ir/cases.h"
+
+namespace reclaim {
+namespace {
+
+// Calls `visit(value, ctor, block)` for what each block learns on entry from a `match`.
+template <typename Visit>
+void ForEachArm(const Module& module, const Function& fn, FunctionAnalyses& analyses,
+                const Inst& inst, Visit visit) {
+  for (size_t i = 0; inst.op == Opcode::kMatch && i < inst.edges.size(); ++i) {
+    const std::optional<uint64_t> ctor = KeyOnEdge(module, fn, inst, i);
+    if (ctor && analyses.flow().predecessors()[inst.edges[i].target.index].size() == 1)
+      visit(inst.operands[0], CtorId(*ctor), inst.edges[i].target);
+  }
+}
+
+}  // namespace
+
+std::vector<ValueId> FindReusableCells(const Module& module, const Function& function,
+                                       FunctionAnalyses& analyses, const Layouts& layouts) {
+  constexpr size_t kMaxCandidates = 16;
+  const Dominance& dominance = analyses.dominance();
+  // By size, in the order of the dominator tree.
+  std::map<uint32_t, std::vector<const Inst*>> made;
+  for (uint32_t node : dominance.preorder()) {
+    for (InstId id : function[BlockId(node)].insts) {
+      const Inst& inst = function[id];
+      if (inst.op == Opcode::kConstruct && inst.flags == 0 && !inst.operands.empty())
+        made[layouts.Of(inst.ctor()).size].push_back(&inst);
+    }
+  }
+  std::vector<ValueId> reusable;
+  if (made.empty()) return reusable;
+  const Liveness liveness = analyses.ComputeLiveness();
+  const auto consider = [&](ValueId value, CtorId ctor, BlockId from) {
+    const auto same_size =
+        module[ctor].fields.empty() ? made.end() : made.find(layouts.Of(ctor).size);
+    if (same_size == made.end()) return;
+    auto next = std::ranges::lower_bound(
+        same_size->second, dominance.PreorderNumber(from.index), {},
+        [&](const Inst* inst) { return dominance.PreorderNumber(inst->block.index); });
+    for (size_t i = 0; i < kMaxCandidates && next != same_size->second.end() &&
+                       dominance.Dominates(from.index, (*next)->block.index);
+         ++i, ++next) {
+      if (liveness.IsLiveOut((*next)->block.index, value.index) ||
+          std::ranges::count((*next)->operands, value) > 0)
+        continue;
+      return reusable.push_back(value);
+    }
+  };
+  function.ForEachInst([&](const Inst& inst) {
+    if (inst.op == Opcode::kField) consider(inst.operands[0], inst.ctor(), inst.block);
+    ForEachArm(module, function, analyses, inst, consider);
+  });
+  return reusable;
+}
+
+IdMap<InstId, CtorId> FindReleasedConstructors(const Module& module, const Function& function,
+                                               FunctionAnalyses& analyses) {
+  IdMap<InstId, CtorId> released(function.num_insts());
+  ScopedTable<CtorId> known(analyses.dominance(), function.num_values());
+  IdMap<BlockId, std::pair<ValueId, CtorId>> learned(function.num_blocks());
+  // Fields that were read before their object was taken apart.
+  std::map<std::pair<ValueId, uint64_t>, ValueId> read;
+  for (uint32_t node : analyses.dominance().preorder()) {
+    known.Enter(node);
+    if (const auto [value, ctor] = learned[BlockId(node)]; value.valid())
+      known.Set(value.index, ctor);
+    for (InstId id : function[BlockId(node)].insts) {
+      const Inst& inst = function[id];
+      if (inst.op == Opcode::kField) known.Set(inst.operands[0].index, inst.ctor());
+      if (inst.op == Opcode::kField) read[{inst.operands[0], inst.bits}] = inst.result();
+      if (inst.op == Opcode::kRetain) known.Set(inst.result().index, known[inst.operands[0].index]);
+      if (inst.op == Opcode::kRelease) released[id] = known[inst.operands[0].index];
+      uint64_t mask = inst.op == Opcode::kTake ? inst.bits : 0;
+      for (size_t i = inst.results.size() - std::popcount(mask); mask != 0; mask &= mask - 1, ++i) {
+        const auto earlier = read.find({inst.operands[0], std::countr_zero(mask)});
+        if (earlier != read.end()) known.Set(inst.results[i].index, known[earlier->second.index]);
+      }
+      ForEachArm(module, function, analyses, inst,
+                 [&](ValueId value, CtorId ctor, BlockId arm) { learned[arm] = {value, ctor}; });
+    }
+  }
+  return released;
+}
+
+}  // namespace reclaim

@@ -1,0 +1,300 @@
+#include "reclaim/explain/analysis_reports.h"
+
+#include <map>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "reclaim/analysis/alias.h"
+#include "reclaim/analysis/call_graph.h"
+#include "reclaim/analysis/effects.h"
+#include "reclaim/analysis/escape.h"
+#include "reclaim/analysis/function_analyses.h"
+#include "reclaim/analysis/placement.h"
+#include "reclaim/analysis/scopes.h"
+#include "reclaim/ir/text/printer.h"
+
+namespace reclaim {
+
+using absl::StrCat;
+
+namespace {
+
+using Fact = Report::Fact;
+
+Fact One(std::string_view key, std::string value) {
+  return {key, value.empty() ? std::vector<std::string>() : std::vector{std::move(value)}, false};
+}
+Fact YesOrNo(std::string_view key, bool holds) { return One(key, holds ? "yes" : "no"); }
+
+template <typename Name>
+Fact Many(std::string_view key, absl::Span<const uint32_t> indices, Name name) {
+  Fact fact{key};
+  for (uint32_t index : indices) fact.values.push_back(name(index));
+  return fact;
+}
+
+// Names as the printer gives them, and the report so far.
+class Writer {
+ public:
+  explicit Writer(const Module& module) : module_(module), functions_(FunctionNames(module)) {
+    for (FuncId id : module.functions()) locals_.emplace_back(module, module[id]);
+  }
+
+  Report report;
+
+  std::string Of(FuncId id) const { return "@" + functions_[id]; }
+  const LocalNames& In(FuncId id) const { return locals_[id.index]; }
+  auto Blocks(FuncId id) const {
+    return [this, id](uint32_t node) { return node == kNoNode ? "" : In(id)[BlockId(node)]; };
+  }
+  auto Values(FuncId id) const {
+    return [this, id](uint32_t value) { return In(id)[ValueId(value)]; };
+  }
+  void Add(FuncId id, std::string subject, std::vector<Fact> facts) {
+    report.rows.push_back({Of(id), std::move(subject), std::move(facts)});
+  }
+
+  // `describe(id, analyses)` returns a function from a reachable block to its facts.
+  template <typename Describe>
+  Report ByBlock(std::string_view arcs, Describe describe) {
+    report.arcs = arcs;
+    for (FuncId id : module_.functions()) {
+      if (module_[id].is_foreign()) continue;
+      FunctionAnalyses analyses(module_[id]);
+      const auto facts_of = describe(id, analyses);
+      for (BlockId block : In(id).order()) {
+        if (analyses.flow().IsReachable(block.index)) Add(id, In(id)[block], facts_of(block.index));
+      }
+    }
+    return std::move(report);
+  }
+
+  template <typename Visit>
+  void ForEachReference(Visit visit) const {
+    for (FuncId id : module_.functions()) {
+      const Function& fn = module_[id];
+      for (BlockId block : In(id).order()) {
+        ValueList values = fn[block].params;
+        for (InstId inst : fn[block].insts)
+          values.insert(values.end(), fn[inst].results.begin(), fn[inst].results.end());
+        for (ValueId value : values) {
+          if (module_.IsReference(fn.TypeOf(value)) && !fn.is_foreign()) visit(id, value);
+        }
+      }
+    }
+  }
+
+ private:
+  const Module& module_;
+  IdMap<FuncId, std::string> functions_;
+  std::vector<LocalNames> locals_;
+};
+
+Report ReportControlFlow(const Module& module) {
+  Writer out(module);
+  return out.ByBlock("successors", [&](FuncId id, FunctionAnalyses& analyses) {
+    return [&, id](uint32_t node) {
+      return std::vector{
+          Many("successors", analyses.flow().successors()[node], out.Blocks(id)),
+          Many("predecessors", analyses.flow().predecessors()[node], out.Blocks(id))};
+    };
+  });
+}
+
+Report ReportDominance(const Module& module) {
+  Writer out(module);
+  return out.ByBlock("dominator", [&](FuncId id, FunctionAnalyses& analyses) {
+    return [&, id](uint32_t node) {
+      return std::vector{
+          One("dominator", out.Blocks(id)(analyses.dominance().ImmediateDominator(node)))};
+    };
+  });
+}
+
+Report ReportLoops(const Module& module) {
+  Writer out(module);
+  return out.ByBlock("inside", [&](FuncId id, FunctionAnalyses& analyses) {
+    return [&, id](uint32_t node) {
+      const Loops& loops = analyses.loops();
+      return std::vector{One("depth", StrCat(loops.Depth(node))),
+                         One("inside", out.Blocks(id)(loops.Enclosing(node))),
+                         One("heads", !loops.IsHeader(node)       ? ""
+                                      : loops.IsIrreducible(node) ? "an irreducible loop"
+                                                                  : "a loop")};
+    };
+  });
+}
+
+Report ReportLiveness(const Module& module) {
+  Writer out(module);
+  return out.ByBlock("", [&](FuncId id, FunctionAnalyses& analyses) {
+    return [&, id, live = analyses.ComputeLiveness()](uint32_t node) {
+      return std::vector{Many("in", live.LiveIn(node), out.Values(id)),
+                         Many("out", live.LiveOut(node), out.Values(id))};
+    };
+  });
+}
+
+Report ReportPlacement(const Module& module) {
+  Writer out(module);
+  return out.ByBlock("", [&](FuncId id, FunctionAnalyses& analyses) {
+    return [&, id, placed = PlaceOwnership(module, module[id], analyses, [](ValueId) {
+                     return true;
+                   })](uint32_t node) {
+      const Function& fn = module[id];
+      const std::vector<InstId>& insts = fn[BlockId(node)].insts;
+      Fact fact{"edits"};
+      for (const OwnershipEdits::Edit& edit : placed.edits[BlockId(node)]) {
+        using Kind = OwnershipEdits::Edit::Kind;
+        const std::string what = edit.kind == Kind::kCleanUp
+                                     ? "shared clean-up"
+                                     : StrCat(edit.kind == Kind::kRelease ? "release " : "retain ",
+                                              out.In(id)[edit.value]);
+        fact.values.push_back(
+            edit.place < insts.size()
+                ? StrCat(what, " before instruction ", edit.place + 1)
+                : StrCat(what, " on the edge to ",
+                         out.In(id)[fn[insts.back()].edges[edit.place - insts.size()].target]));
+      }
+      return std::vector{fact};
+    };
+  });
+}
+
+Report ReportCallGraph(const Module& module) {
+  Writer out(module);
+  const CallGraph calls(module);
+  out.report.arcs = "calls";
+  for (FuncId id : calls.BottomUp()) {
+    out.Add(id, "",
+            {Many("calls", calls.callees()[id.index],
+                  [&](uint32_t callee) { return out.Of(FuncId(callee)); }),
+             YesOrNo("recursive", calls.IsRecursive(id)),
+             YesOrNo("closure", calls.IsClosureTarget(id))});
+  }
+  return out.report;
+}
+
+Report ReportEffects(const Module& module) {
+  constexpr std::pair<EffectSet, const char*> kNames[] = {{kTraps, "traps"},
+                                                          {kDiverges, "diverges"},
+                                                          {kDoesIo, "does-io"},
+                                                          {kReadsMemory, "reads"},
+                                                          {kWritesMemory, "writes"}};
+  Writer out(module);
+  const Effects effects(module);
+  for (FuncId id : module.functions()) {
+    Fact fact{"effects"};
+    for (const auto& [effect, name] : kNames) {
+      if ((effects.Of(id) & effect) != 0) fact.values.emplace_back(name);
+    }
+    out.Add(id, "", {fact});
+  }
+  return out.report;
+}
+
+std::string Located(const Module& module, const Note& note) {
+  return StrCat(note.message, " at ", module.sources.Describe(note.location));
+}
+
+Report ReportAlias(const Module& module) {
+  Writer out(module);
+  const AliasClasses classes(module, CallGraph(module));
+  std::map<uint32_t, size_t> numbers;
+  out.ForEachReference([&](FuncId id, ValueId value) {
+    if (!module.Is(module[id].TypeOf(value), TypeKind::kPointer)) return;
+    const uint32_t found = classes.ClassOf(id, value);
+    const std::optional<Note> exposure = classes.Exposure(found);
+    out.Add(id, out.In(id)[value],
+            {One("class", StrCat(numbers.emplace(found, numbers.size()).first->second)),
+             One("exposed", exposure ? Located(module, *exposure) : "")});
+  });
+  return out.report;
+}
+
+Report ReportEscape(const Module& module) {
+  constexpr const char* kReaches[] = {"confined", "shared", "returned", "escapes"};
+  Writer out(module);
+  const Escape escape(module);
+  out.ForEachReference([&](FuncId id, ValueId value) {
+    const Function& fn = module[id];
+    const Opcode op = fn[value].inst.valid() ? fn[fn[value].inst].op : Opcode::kUndef;
+    const bool allocates = op == Opcode::kAlloc || op == Opcode::kSlot ||
+                           op == Opcode::kConstruct || op == Opcode::kClosure;
+    if (!allocates && op != Opcode::kCall && fn[value].block != Function::kEntry) return;
+    Fact why{"why"};
+    for (const Note& note : escape.Escapes(id, value) ? escape.Why(id, value) : std::vector<Note>())
+      why.values.push_back(Located(module, note));
+    out.Add(id, out.In(id)[value],
+            {One("reach", kReaches[static_cast<int>(escape.Of(id, value))]),
+             YesOrNo("freed-by-hand", escape.IsFreedByHand(id, value)), why});
+    if (op != Opcode::kCall) return;
+    const Inst& call = fn[fn[value].inst];
+    out.report.rows.back().facts.push_back(YesOrNo(
+        "fresh", escape.IsFresh(call.function(),
+                                std::ranges::find(call.results, value) - call.results.begin())));
+  });
+  return out.report;
+}
+
+Report ReportFreeVariables(const Module& module) {
+  Writer out(module);
+  const Scopes scopes(module);
+  return out.ByBlock("", [&](FuncId id, FunctionAnalyses&) {
+    return [&, id](uint32_t node) {
+      return std::vector{Many("free", scopes.free_variables().Of(scopes.nodes()(id, BlockId(node))),
+                              [&](uint32_t number) {
+                                const auto [owner, value] = scopes.values().Locate(number);
+                                return StrCat(owner == id ? "" : out.Of(owner) + " ",
+                                              out.In(owner)[value]);
+                              })};
+    };
+  });
+}
+
+Report ReportNesting(const Module& module) {
+  Writer out(module);
+  const Scopes scopes(module);
+  const Nesting nesting = scopes.ComputeNesting();
+  const auto label = [&](uint32_t node) -> std::string {
+    if (node == nesting.root()) return "module";
+    const auto [id, block] = scopes.nodes().Locate(node);
+    return block == Function::kEntry ? out.Of(id) : StrCat(out.Of(id), " ", out.In(id)[block]);
+  };
+  for (FuncId id : module.functions()) {
+    for (BlockId block : out.In(id).order()) {
+      const uint32_t node = scopes.nodes()(id, block);
+      if (!scopes.references().IsReachable(node)) continue;
+      out.Add(
+          id, out.In(id)[block],
+          {One("parent", label(nesting.Parent(node))), One("level", StrCat(nesting.Level(node))),
+           One("loop-depth", StrCat(nesting.LoopDepth(node))),
+           One("recursive", nesting.IsMutuallyRecursive(node) ? "mutually"
+                            : nesting.IsRecursive(node)       ? "directly"
+                                                              : "no"),
+           Many("uses", nesting.Dependencies(node), label)});
+    }
+  }
+  out.report.dot = nesting.ToDot(label);
+  return out.report;
+}
+
+constexpr AnalysisEntry kAnalyses[] = {
+    {"control-flow", "", ReportControlFlow},
+    {"dominance", "", ReportDominance},
+    {"loops", "", ReportLoops},
+    {"liveness", "construct-ssa", ReportLiveness},
+    {"free-variables", "construct-ssa", ReportFreeVariables},
+    {"nesting", "construct-ssa", ReportNesting},
+    {"call-graph", "", ReportCallGraph},
+    {"effects", "construct-ssa", ReportEffects},
+    {"alias", "construct-ssa", ReportAlias},
+    {"escape", "construct-ssa", ReportEscape},
+    {"placement", "construct-ssa convert-closures bufferize", ReportPlacement},
+};
+
+}  // namespace
+
+absl::Span<const AnalysisEntry> AllAnalyses() { return kAnalyses; }
+
+}  // namespace reclaim

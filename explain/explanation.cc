@@ -1,0 +1,185 @@
+#include "reclaim/explain/explanation.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "reclaim/analysis/call_graph.h"
+#include "reclaim/analysis/function_analyses.h"
+#include "reclaim/ir/sites.h"
+
+namespace reclaim {
+namespace {
+
+using Key = std::pair<Location, std::string>;
+
+std::optional<Fate> FateOf(const Module& module, const Function& fn, const Inst& inst) {
+  if (IsCopy(inst.op)) return Fate::kCopies;
+  if (IsCall(inst.op) && module[inst.function()].copies)
+    return UpdatedOperand(module, inst).valid() ? Fate::kMayCopy : Fate::kCopies;
+  if (UpdatedOperand(module, inst).valid()) return Fate::kInPlace;
+  if (!MakesObject(module, fn, inst)) return std::nullopt;
+  if (inst.has(kOnStack | kConstant | kReusing))
+    return inst.has(kOnStack)    ? Fate::kOnStack
+           : inst.has(kConstant) ? Fate::kConstant
+                                 : Fate::kReused;
+  const TypeId type = fn.TypeOf(inst.result());
+  return module[type].is_static || module.IsUniqueData(type) ? Fate::kFreedStatically
+                                                             : Fate::kCounted;
+}
+
+// The fate that a remark speaks of.
+std::optional<Fate> Topic(const Remark& remark) {
+  using Is = Remark::Topic;
+  switch (remark.topic) {
+    case Is::kMayCopy:
+      return Fate::kMayCopy;
+    case Is::kCopies:
+      return Fate::kCopies;
+    case Is::kCounted:
+      return Fate::kCounted;
+    case Is::kReusesCell:
+    case Is::kReusesBlock:
+      return Fate::kReused;
+    case Is::kFreedStatically:
+      return Fate::kFreedStatically;
+    case Is::kOnStack:
+      return Fate::kOnStack;
+    case Is::kBuiltInPlace:
+      return Fate::kBuiltInPlace;
+    case Is::kUpdatedInPlace:
+      return Fate::kInPlace;
+    case Is::kConstant:
+      return Fate::kConstant;
+    case Is::kUnboxed:
+      return Fate::kRemoved;
+    case Is::kLimit:
+    case Is::kOther:
+      break;
+  }
+  return std::nullopt;
+}
+
+class Explainer {
+ public:
+  void ReadInput(const Module& input) {
+    declarations_ = DeclarationsByPlace(input);
+    for (FuncId id : input.functions()) {
+      const Function& fn = input[id];
+      fn.ForEachInst([&](const Inst& inst) {
+        if (MakesObject(input, fn, inst)) At(input, inst);
+        if (UpdatedOperand(input, inst).valid()) At(input, inst).fate = Fate::kInPlace;
+      });
+    }
+  }
+
+  void ReadResult(const Module& result) {
+    const CallGraph calls(result);
+    IdMap<FuncId, bool> runs_once(result.num_functions());
+    for (GlobalId id : result.globals()) runs_once[result[id].initializer] = true;
+    for (FuncId id : result.functions()) {
+      const Function& fn = result[id];
+      FunctionAnalyses analyses(fn);
+      fn.ForEachInst([&](const Inst& inst) {
+        const std::optional<Fate> fate = FateOf(result, fn, inst);
+        if (!fate) return;
+        Site& site = At(result, inst);
+        site.fate =
+            std::min(site.fate,
+                     runs_once[id] && fn.pure && *fate == Fate::kCounted ? Fate::kConstant : *fate);
+        site.depth = std::max(
+            site.depth, analyses.loops().Depth(inst.block.index) + (calls.IsRecursive(id) ? 1 : 0));
+      });
+    }
+  }
+
+  void ReadRemarks(const Remarks& remarks) {
+    for (const Remark& remark : remarks) {
+      const std::optional<Fate> topic = Topic(remark);
+      const bool decides =
+          topic == Fate::kMayCopy || topic == Fate::kBuiltInPlace || topic == Fate::kReused;
+      ForEachSite(remark, [&](Site& site) {
+        if (decides && (site.what == "array" || !remark.subject.empty()))
+          site.fate = std::min(site.fate, *topic);
+      });
+    }
+    for (const Remark& remark : remarks) {
+      ForEachSite(remark, [&](Site& site) {
+        if (Topic(remark) != site.fate || (remark.notes.empty() && site.fate != Fate::kRemoved))
+          return;
+        AddReason(site, remark.notes.empty() ? std::vector<Note>{{remark.location, remark.message}}
+                                             : remark.notes);
+      });
+    }
+  }
+
+  std::vector<Site> Finish(const Sources& sources) && {
+    std::vector<Site> sites;
+    for (auto& [key, site] : sites_) sites.push_back(std::move(site));
+    std::ranges::stable_sort(sites, {}, [&](const Site& site) {
+      return std::tuple(!sources.IsUsers(site.location), site.fate, ~site.depth);
+    });
+    return sites;
+  }
+
+ private:
+  Site& At(const Module& module, const Inst& inst) {
+    const std::string what = SiteName(module, inst);
+    return sites_
+        .try_emplace({inst.location, what}, Site{inst.location, what, declarations_[inst.location]})
+        .first->second;
+  }
+
+  template <typename Visit>
+  void ForEachSite(const Remark& remark, Visit visit) {
+    for (auto next = sites_.lower_bound({remark.location, remark.subject});
+         next != sites_.end() && next->first.first == remark.location &&
+         (remark.subject.empty() || next->first.second == remark.subject);
+         ++next) {
+      visit(next->second);
+    }
+  }
+
+  static void AddReason(Site& site, const std::vector<Note>& chain) {
+    constexpr size_t kMaxReasons = 3;
+    const auto ends_alike = [&](const std::vector<Note>& other) {
+      return other.back().location == chain.back().location &&
+             other.back().message == chain.back().message;
+    };
+    if (site.reasons.size() < kMaxReasons && std::ranges::none_of(site.reasons, ends_alike))
+      site.reasons.push_back(chain);
+    // What only may happen comes after what does.
+    std::ranges::stable_sort(site.reasons, {}, [](const std::vector<Note>& notes) {
+      return notes.back().message.starts_with("it may be");
+    });
+  }
+
+  std::map<Key, Site> sites_;
+  std::map<Location, std::string> declarations_;
+};
+
+}  // namespace
+
+std::map<Location, std::string> DeclarationsByPlace(const Module& input) {
+  std::map<Location, std::string> names;
+  for (FuncId id : input.functions()) {
+    const std::string_view own = input[input[id].name];
+    input[id].ForEachInst([&](const Inst& inst) {
+      // What a front end derives from a declaration stands in its place, under a longer name.
+      std::string& name = names[inst.location];
+      if (name.empty() || own.size() < name.size()) name = own;
+    });
+  }
+  return names;
+}
+
+Explanation Explain(const Module& input, const Remarks& remarks, const Module& result) {
+  Explainer explainer;
+  explainer.ReadInput(input);
+  explainer.ReadResult(result);
+  explainer.ReadRemarks(remarks);
+  return {std::move(explainer).Finish(result.sources)};
+}
+
+}  // namespace reclaim

@@ -1,0 +1,66 @@
+#include "reclaim/ir/remark.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+
+namespace reclaim {
+namespace {
+
+struct Wording {
+  Remark::Kind kind;
+  const char* message;
+};
+
+Wording WordingOf(Remark::Topic topic) {
+  using enum Remark::Topic;
+  using enum Remark::Kind;
+  switch (topic) {
+    case kMayCopy:
+      return {kMissed, "may copy"};
+    case kCopies:
+      return {kMissed, "copies an array"};
+    case kCounted:
+      return {kMissed, "counted"};
+    case kReusesCell:
+      return {kApplied, "reuses a cell"};
+    case kReusesBlock:
+      return {kApplied, "reuses a block"};
+    case kFreedStatically:
+      return {kApplied, "freed statically"};
+    case kOnStack:
+      return {kApplied, "on the stack"};
+    case kBuiltInPlace:
+      return {kApplied, "built in place"};
+    case kUpdatedInPlace:
+      return {kApplied, "updated in place"};
+    case kConstant:
+      return {kApplied, "a constant"};
+    case kUnboxed:
+      return {kApplied, "travels in registers, since it is only taken apart"};
+    case kLimit:
+    case kOther:
+      break;
+  }
+  return {kMissed, ""};
+}
+
+}  // namespace
+
+void Say(Remarks* remarks, Remark::Topic topic, Location location, std::vector<Note> notes,
+         std::string subject) {
+  if (remarks == nullptr) return;
+  const Wording wording = WordingOf(topic);
+  remarks->push_back(
+      {wording.kind, location, wording.message, std::move(notes), std::move(subject), topic});
+}
+
+void SayLimit(Remarks* remarks, Location location, std::string_view what) {
+  if (remarks == nullptr) return;
+  remarks->push_back({.kind = Remark::Kind::kMissed,
+                      .location = location,
+                      .message = absl::StrCat("at a limit: ", what),
+                      .topic = Remark::Topic::kLimit});
+}
+
+}  // namespace reclaim

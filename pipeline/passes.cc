@@ -1,0 +1,81 @@
+#include "reclaim/pipeline/passes.h"
+
+#include <algorithm>
+#include <type_traits>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "reclaim/base/status.h"
+#include "reclaim/base/text.h"
+#include "reclaim/transforms/allocate_on_stack.h"
+#include "reclaim/transforms/bufferize.h"
+#include "reclaim/transforms/coalesce_arrays.h"
+#include "reclaim/transforms/construct_ssa.h"
+#include "reclaim/transforms/convert_closures.h"
+#include "reclaim/transforms/count_references.h"
+#include "reclaim/transforms/free_statically.h"
+#include "reclaim/transforms/hoist_allocations.h"
+#include "reclaim/transforms/hoist_closed_terms.h"
+#include "reclaim/transforms/infer_borrows.h"
+#include "reclaim/transforms/infer_uniqueness.h"
+#include "reclaim/transforms/inline_calls.h"
+#include "reclaim/transforms/insert_checks.h"
+#include "reclaim/transforms/loop_tail_calls.h"
+#include "reclaim/transforms/loop_under_constructors.h"
+#include "reclaim/transforms/make_constants.h"
+#include "reclaim/transforms/prune_signatures.h"
+#include "reclaim/transforms/remove_bounds_checks.h"
+#include "reclaim/transforms/remove_dead_functions.h"
+#include "reclaim/transforms/reuse_blocks.h"
+#include "reclaim/transforms/reuse_cells.h"
+#include "reclaim/transforms/simplify.h"
+#include "reclaim/transforms/sink_allocations.h"
+#include "reclaim/transforms/sink_constructors.h"
+#include "reclaim/transforms/specialize_calls.h"
+#include "reclaim/transforms/specialize_drops.h"
+#include "reclaim/transforms/strip_frees.h"
+#include "reclaim/transforms/thread_jumps.h"
+#include "reclaim/transforms/unbox_values.h"
+
+namespace reclaim {
+
+absl::Span<const Pass> AllPasses() {
+  static const auto& passes = *new std::vector<Pass>{
+      AllocateOnStackPass(),    BufferizePass(),
+      CoalesceArraysPass(),     ConstructSsaPass(),
+      ConvertClosuresPass(),    CountReferencesPass(),
+      FreeStaticallyPass(),     HoistAllocationsPass(),
+      HoistClosedCallsPass(),   HoistClosedTermsPass(),
+      InferBorrowsPass(),       InferUniquenessPass(),
+      InlineCallsPass(),        InsertChecksPass(),
+      LoopTailCallsPass(),      LoopUnderConstructorsPass(),
+      MakeConstantsPass(),      PruneSignaturesPass(),
+      RemoveBoundsChecksPass(), RemoveDeadFunctionsPass(),
+      ReuseBlocksPass(),        ReuseCellsPass(),
+      SimplifyPass(),           SinkAllocationsPass(),
+      SinkConstructorsPass(),   SpecializeCallsPass(),
+      SpecializeDropsPass(),    StripFreesPass(),
+      ThreadJumpsPass(),        UnboxParamsPass(),
+      UnboxResultsPass(),
+  };
+  return passes;
+}
+
+absl::StatusOr<std::vector<Pass>> PassesNamed(absl::Span<const std::string> names) {
+  std::vector<Pass> passes;
+  for (const std::string& name : names) {
+    const auto* pass = std::ranges::find(AllPasses(), name, &Pass::name);
+    if (pass == AllPasses().end()) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "error: there is no pass ", Quote(name, '`'), "; there are: ",
+          absl::StrJoin(AllPasses(), ", ",
+                        [](std::string* out, const Pass& known) { *out += known.name; })));
+    }
+    passes.push_back(*pass);
+  }
+  return passes;
+}
+
+}  // namespace reclaim

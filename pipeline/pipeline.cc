@@ -1,0 +1,196 @@
+#include "reclaim/pipeline/pipeline.h"
+
+#include <initializer_list>
+
+#include "absl/strings/str_cat.h"
+#include "reclaim/analysis/internal/holdings.h"
+#include "reclaim/base/status.h"
+#include "reclaim/pipeline/passes.h"
+#include "reclaim/transforms/allocate_on_stack.h"
+#include "reclaim/transforms/bufferize.h"
+#include "reclaim/transforms/coalesce_arrays.h"
+#include "reclaim/transforms/construct_ssa.h"
+#include "reclaim/transforms/convert_closures.h"
+#include "reclaim/transforms/count_references.h"
+#include "reclaim/transforms/free_statically.h"
+#include "reclaim/transforms/hoist_allocations.h"
+#include "reclaim/transforms/hoist_closed_terms.h"
+#include "reclaim/transforms/infer_borrows.h"
+#include "reclaim/transforms/infer_uniqueness.h"
+#include "reclaim/transforms/inline_calls.h"
+#include "reclaim/transforms/insert_checks.h"
+#include "reclaim/transforms/loop_tail_calls.h"
+#include "reclaim/transforms/loop_under_constructors.h"
+#include "reclaim/transforms/make_constants.h"
+#include "reclaim/transforms/prune_signatures.h"
+#include "reclaim/transforms/remove_bounds_checks.h"
+#include "reclaim/transforms/remove_dead_functions.h"
+#include "reclaim/transforms/reuse_blocks.h"
+#include "reclaim/transforms/reuse_cells.h"
+#include "reclaim/transforms/simplify.h"
+#include "reclaim/transforms/sink_allocations.h"
+#include "reclaim/transforms/sink_constructors.h"
+#include "reclaim/transforms/specialize_calls.h"
+#include "reclaim/transforms/specialize_drops.h"
+#include "reclaim/transforms/strip_frees.h"
+#include "reclaim/transforms/thread_jumps.h"
+#include "reclaim/transforms/unbox_values.h"
+
+namespace reclaim {
+namespace {
+
+using Passes = std::vector<Pass>;
+
+// `follow_up` tidies up after the `causes`, and runs only if one of them did something.
+Pass After(const Passes& causes, Pass follow_up) {
+  for (const Pass& cause : causes) follow_up.if_fired.push_back(cause.name);
+  return follow_up;
+}
+
+Passes Joined(std::initializer_list<Passes> lists) {
+  Passes passes;
+  for (const Passes& list : lists) passes.insert(passes.end(), list.begin(), list.end());
+  return passes;
+}
+
+// Threading sends values through slots, and leaves blocks that can be joined.
+Passes Threading(const Passes& causes = {}) {
+  return {After(causes, ThreadJumpsPass()), After({ThreadJumpsPass()}, ConstructSsaPass()),
+          After({ThreadJumpsPass()}, SimplifyPass())};
+}
+
+Passes Inlining() {
+  return Joined({{InlineCallsPass(),
+                  // The callees that are gone need not be simplified.
+                  After({InlineCallsPass()}, RemoveDeadFunctionsPass()),
+                  After({InlineCallsPass()}, SimplifyPass())},
+                 // An inlined result often decides the test that follows the call.
+                 Threading(),
+                 // A function that has become a loop can be inlined in the next round.
+                 {LoopTailCallsPass()}});
+}
+
+// Inlining shows which closure a call passes; a version for that closure calls its code directly,
+// which can then be inlined. Self-application could go on for ever.
+PassGroup ResolveCalls() {
+  return {"resolve-calls",
+          Joined({Inlining(),
+                  {SpecializeCallsPass(), After({SpecializeCallsPass()}, SimplifyPass()),
+                   After({SpecializeCallsPass()}, RemoveDeadFunctionsPass()),
+                   After({SpecializeCallsPass()}, LoopTailCallsPass())}}),
+          2};
+}
+
+// Each round takes one level of cells apart, and `simplify` then removes their constructors.
+PassGroup Unbox(int rounds) {
+  return {"unbox",
+          Joined({{UnboxResultsPass(), After({UnboxResultsPass()}, RemoveDeadFunctionsPass()),
+                   After({UnboxResultsPass()}, SimplifyPass()), UnboxParamsPass(),
+                   After({UnboxParamsPass()}, SimplifyPass())},
+                  // A tag that now travels as a number may decide a test.
+                  Threading({UnboxResultsPass(), UnboxParamsPass()})}),
+          rounds};
+}
+
+// The cheapest fate of an object is not to exist, so this stage works on values alone.
+Pipeline ClosedStage() {
+  return {
+      {"tidy",
+       {RemoveDeadFunctionsPass(),
+        // A closure that is now called directly no longer needs the address of what it captured.
+        SimplifyPass(), ConstructSsaPass(),
+        // Before inlining dissolves the calls.
+        HoistClosedCallsPass(),
+        // Recursive functions are not inlined, but loops are.
+        LoopTailCallsPass()}},
+      ResolveCalls(),
+      {"inline", Inlining()},
+      // An object that is passed for nothing, or made ahead of its branch, seems needed whole.
+      {"prune", {PruneSignaturesPass(), SinkConstructorsPass()}},
+      Unbox(7),
+      // Unboxing passes every field, and leaves functions smaller.
+      {"prune", {PruneSignaturesPass()}},
+      {"inline", Inlining()},
+      Unbox(2),
+      {"finish-values",
+       {// Marks the tail calls that unboxing demoted.
+        SimplifyPass(), SinkConstructorsPass(),
+        // Asking for the size of an array must not keep it alive, or an update would copy.
+        RemoveBoundsChecksPass(), After({RemoveBoundsChecksPass()}, SimplifyPass()),
+        // A function with a hole is neither inlined nor unboxed.
+        LoopUnderConstructorsPass(), LoopTailCallsPass(),
+        // Constants and globals hide their fields from all of the above.
+        HoistClosedTermsPass(), MakeConstantsPass(), RemoveDeadFunctionsPass(), BufferizePass()}},
+  };
+}
+
+// What is left gets the cheapest memory that it can have; a count is the last resort.
+Pipeline BufferedStage() {
+  return {
+      // Static pointers have signatures of their own, which borrowing leaves alone.
+      {"signatures", {FreeStaticallyPass(), InferBorrowsPass()}},
+      {"arrays",
+       {// A source can be built only in a destination that exists already.
+        HoistAllocationsPass(), CoalesceArraysPass(),
+        // Coalescing adds views, whose checks may be provable.
+        RemoveBoundsChecksPass(),
+        // What was hoisted in vain goes back, before lifetimes decide which blocks are shared.
+        SinkAllocationsPass(), ReuseBlocksPass()}},
+      // Only what is borrowed or freed statically can be lent from a frame.
+      {"stack", {AllocateOnStackPass(), RemoveDeadFunctionsPass()}},
+      {"counts",
+       {CountReferencesPass(),
+        // A `take` is where a cell comes free, and so where it can be reused.
+        SpecializeDropsPass(), ReuseCellsPass(),
+        // Every retain that the others cancel is one less reason for doubt.
+        InferUniquenessPass()}},
+  };
+}
+
+// A variable in memory holds its value until it is overwritten, which a destructor would show.
+void RunOnlyForDestructors(Pass& pass) {
+  pass.run = [run = pass.run](Module& module, Remarks* remarks) -> absl::StatusOr<Statistics> {
+    if (DestructorHolders(module).empty()) return Statistics();
+    return run(module, remarks);
+  };
+}
+
+void Adjust(Passes& passes, const std::vector<std::string>& disabled) {
+  const auto is_disabled = [&](const Pass& pass) {
+    return std::ranges::count(disabled, pass.name) > 0;
+  };
+  std::erase_if(passes, [&](const Pass& pass) {
+    return is_disabled(pass) && pass.name != ConstructSsaPass().name;
+  });
+  for (Pass& pass : passes) {
+    if (is_disabled(pass)) RunOnlyForDestructors(pass);
+    // `simplify` also tidies up after changes that no pass counts, such as demoted tail calls.
+    pass.waits_for_change = pass.name != SimplifyPass().name;
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Pipeline> DefaultPipeline(Stage from, const PipelineOptions& options) {
+  RECLAIM_ASSIGN_OR_RETURN(const Passes disabled, PassesNamed(options.disabled));
+  for (const Pass& pass : disabled) {
+    if (pass.required)
+      return absl::InvalidArgumentError(
+          absl::StrCat("error: the pass `", pass.name, "` cannot be disabled"));
+  }
+  Pipeline pipeline;
+  const auto add = [&](const Pipeline& groups) {
+    pipeline.insert(pipeline.end(), groups.begin(), groups.end());
+  };
+  // These speak of the program as it was written.
+  if (options.strip_frees) add({{"strip", {StripFreesPass()}}});
+  if (options.checked) add({{"check", {InsertChecksPass()}}});
+  // A variable that has become a value is captured as one, and not by its address.
+  if (from == Stage::kOpen) add({{"close", {ConstructSsaPass(), ConvertClosuresPass()}}});
+  if (from <= Stage::kClosed) add(ClosedStage());
+  if (from <= Stage::kBuffered) add(BufferedStage());
+  for (PassGroup& group : pipeline) Adjust(group.passes, options.disabled);
+  return pipeline;
+}
+
+}  // namespace reclaim

@@ -1,0 +1,41 @@
+#include "reclaim/toolchains/c/native.h"
+
+#include "absl/strings/str_cat.h"
+#include "reclaim/base/status.h"
+#include "reclaim/base/text.h"
+#include "reclaim/system/files.h"
+#include "reclaim/toolchains/c/c_compiler.h"
+
+namespace reclaim {
+
+absl::StatusOr<CProgram> EmitProgram(const Program& program, EmitCOptions options) {
+  options.runtime = program.runtime ? &*program.runtime : nullptr;
+  return EmitC(program.module, options);
+}
+
+absl::StatusOr<Executable> BuildExecutable(const Program& program, EmitCOptions options,
+                                           const std::vector<std::string>& files,
+                                           const Console& console) {
+  if (!program.module.main.valid() && files.size() <= 1) {
+    return absl::InvalidArgumentError(
+        "error: the program has no `main`; give a C file that has one, or build with --emit=c");
+  }
+  options.split = true;
+  RECLAIM_ASSIGN_OR_RETURN(CProgram emitted, EmitProgram(program, options));
+  RECLAIM_ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Create());
+  NativeJob job{.program = emitted, .jobs = program.module.jobs, .recipe = program.recipe};
+  if (!files.empty()) {
+    job.other_files = {files.begin() + 1, files.end()};
+    job.header_name = std::filesystem::path(files[0]).stem().string() + ".h";
+  }
+  const CCompiler compiler = CCompiler::FromEnvironment(program.recipe.compiler);
+  NativeProgram built;
+  {
+    const Progress progress(console, "Compiling the C");
+    RECLAIM_ASSIGN_OR_RETURN(built, CompileC(compiler, job, folder.path()));
+  }
+  console.err << built.warnings;
+  return Executable{std::move(folder), built.executable, std::move(emitted.sites)};
+}
+
+}  // namespace reclaim

@@ -1,0 +1,26 @@
+#ifndef RECLAIM_TOOLCHAINS_C_PROGRAM_H_
+#define RECLAIM_TOOLCHAINS_C_PROGRAM_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reclaim/backends/c/emit_c.h"
+#include "reclaim/ir/module.h"
+#include "reclaim/toolchains/c/c_compiler.h"
+
+namespace reclaim {
+
+// A module, with what its language needs to make an executable of it.
+struct Program {
+  Module module;
+  // By default, our own.
+  std::optional<CRuntime> runtime;
+  BuildRecipe recipe;
+  // NAME=VALUE, for when we run it.
+  std::vector<std::string> environment;
+};
+
+}  // namespace reclaim
+
+#endif  // RECLAIM_TOOLCHAINS_C_PROGRAM_H_
