@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "reclaim/base/disjoint_sets.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 class AliasClasses::Finder {
@@ -87,7 +88,7 @@ class AliasClasses::Finder {
       case kLoad:
         return Expose(inst.result(), inst.location, "it is loaded from memory");
       case kOuter:
-        Join(inst.result(), result_.values_(inst.function(), ValueId(inst.bits)));
+        Join(inst.result(), result_.values_(AsOuter(inst).function, AsOuter(inst).value));
         return Expose(inst.result(), inst.location, "a nested function uses it");
       case kSlot:
       case kAlloc:

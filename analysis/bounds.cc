@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "reclaim/ir/views.h"
+
 namespace reclaim {
 namespace {
 
@@ -18,7 +20,7 @@ struct Order {
 std::optional<Order> OrderIf(const Function& fn, ValueId condition, bool holds) {
   if (!fn[condition].inst.valid()) return std::nullopt;
   const Inst& test = fn[fn[condition].inst];
-  if (test.op < Opcode::kLt || test.op > Opcode::kGe || fn.TypeOf(test.operands[0]) != kI64Type)
+  if (!HasTrait(test.op, kIsOrdering) || fn.TypeOf(test.operands[0]) != kI64Type)
     return std::nullopt;
   const bool ascends = (test.op == Opcode::kLt || test.op == Opcode::kLe) == holds;
   const bool strict = (test.op == Opcode::kLt || test.op == Opcode::kGt) == holds;
@@ -128,14 +130,14 @@ class Bounds::Finder {
   MaybeLinear Compute(const Inst& inst) {
     using enum Opcode;
     if (inst.op == kConst)
-      return static_cast<int64_t>(inst.bits) == INT64_MIN ? MaybeLinear()
-                                                          : Linear{static_cast<int64_t>(inst.bits)};
+      return AsConst(inst).as_signed() == INT64_MIN ? MaybeLinear()
+                                                    : Linear{AsConst(inst).as_signed()};
     if (inst.operands.empty()) return std::nullopt;
     const MaybeLinear a = Of(inst.operands[0]), b = Of(inst.operands.back());
     const int64_t constant = b && b->terms.empty() ? b->constant : 0;
     switch (inst.op) {
       case kDim:
-        return result_.SizeOf(inst.operands[0], inst.bits);
+        return result_.SizeOf(AsAxis(inst).array, AsAxis(inst).axis);
       case kSize:
         return AsSize(a);
       case kLength:
@@ -203,8 +205,8 @@ class Bounds::Finder {
         sum->operands[0] != counter)
       return std::nullopt;
     const Inst* step = fn_.DefinedBy(sum->operands[1], Opcode::kConst);
-    if (step == nullptr || step->bits + 1024 > 2048) return std::nullopt;
-    return static_cast<int64_t>(step->bits) * (sum->op == Opcode::kAdd ? 1 : -1);
+    if (step == nullptr || AsConst(*step).bits + 1024 > 2048) return std::nullopt;
+    return AsConst(*step).as_signed() * (sum->op == Opcode::kAdd ? 1 : -1);
   }
 
   // A counter that the header tests before each step cannot wrap, and so never passes its start.
@@ -268,10 +270,9 @@ Bounds::Bounds(const Module& module, const Function& function, FunctionAnalyses&
 }
 
 Extents Bounds::Selected(const Inst& inst) const {
-  const bool has_ranges = Info(inst.op).immediate == Immediate::kNumber;
   Extents extents;
   for (size_t axis = 0, next = 1; axis < module_[fn_.TypeOf(inst.operands[0])].rank(); ++axis) {
-    const bool is_picked = !has_ranges || (inst.bits >> axis & 1) != 0;
+    const bool is_picked = AsSelection(inst).Picks(axis);
     const MaybeLinear from = Of(inst.operands[next++]);
     extents.push_back({from, is_picked ? from + 1 : Of(inst.operands[next++]), is_picked});
   }

@@ -13,7 +13,7 @@ CallGraph::CallGraph(const Module& module)
       for (InstId inst : fn[block].insts) {
         if (fn[inst].op == Opcode::kClosure) closure_target_[fn[inst].function()] = true;
         if (!IsCall(fn[inst].op)) continue;
-        arcs.push_back({id.index, fn[inst].symbol});
+        arcs.push_back({id.index, fn[inst].function().index});
         calls.push_back(inst);
       }
     }

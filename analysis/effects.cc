@@ -6,6 +6,7 @@
 #include "reclaim/analysis/control_flow.h"
 #include "reclaim/analysis/dataflow.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 namespace {
@@ -50,19 +51,20 @@ EffectSet LocalEffects(const Function& function, const Inst& inst) {
     case Opcode::kDiv:
     case Opcode::kRem: {
       const Inst* divisor = function.DefinedBy(inst.operands[1], Opcode::kConst);
-      return IsFloat(function.TypeOf(inst.result())) || (divisor != nullptr && divisor->bits != 0)
+      return IsFloat(function.TypeOf(inst.result())) ||
+                     (divisor != nullptr && AsConst(*divisor).bits != 0)
                  ? kNoEffect
                  : kTraps;
     }
     case Opcode::kSize: {
       const Inst* size = function.DefinedBy(inst.operands[0], Opcode::kConst);
-      return size != nullptr && size->bits <= kMaxExtent ? kNoEffect : kTraps;
+      return size != nullptr && AsConst(*size).bits <= kMaxExtent ? kNoEffect : kTraps;
     }
     case Opcode::kConvert:
       return function.TypeOf(inst.result()) == kCharType ? kTraps : kNoEffect;
     case Opcode::kAlloc: {
       const Inst* length = function.DefinedBy(inst.operands[0], Opcode::kConst);
-      return length != nullptr && static_cast<int64_t>(length->bits) > 0 ? kNoEffect : kTraps;
+      return length != nullptr && AsConst(*length).as_signed() > 0 ? kNoEffect : kTraps;
     }
     default:
       return inst.has(kInBounds) ? Info(inst.op).effects & ~kTraps : Info(inst.op).effects;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 class Escape::Describer {
@@ -113,7 +114,7 @@ class Escape::Describer {
         return facts.Flow(Node(inst.operands[0]), Node(inst.result()));
       case kOuter:
         if (Node(inst.result()) != kNoNode)
-          Lose(result_.values_(inst.function(), ValueId(inst.bits)), inst,
+          Lose(result_.values_(AsOuter(inst).function, AsOuter(inst).value), inst,
                "a nested function uses it");
         return ResultsUnknown(inst);
       case kApply:

@@ -1,5 +1,6 @@
 #include "reclaim/analysis/escape_solver.h"
 
+#include "reclaim/base/check.h"
 #include "reclaim/base/worklist.h"
 
 namespace reclaim {
@@ -106,6 +107,7 @@ void EscapeSolver::FindStale(const EscapeFacts& facts, const Digraph& calls_of,
 }
 
 EscapeSolver::Path EscapeSolver::Why(uint32_t value) const {
+  RECLAIM_CHECK(Escapes(value), "the value escapes");
   std::vector<uint32_t> values = {value};
   while (toward_[values.back()] != values.back()) values.push_back(toward_[values.back()]);
   const uint32_t reason = reason_[values.back()];

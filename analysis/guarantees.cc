@@ -73,7 +73,7 @@ Reasons FindOffence(const Module& module, FuncId root, const OtherReferences& ot
     for (BlockId block : module[id].blocks()) {
       for (InstId inst_id : module[id][block].insts) {
         const Inst& inst = module[id][inst_id];
-        if (IsCall(inst.op) && work.Add(inst.symbol))
+        if (IsCall(inst.op) && work.Add(inst.function().index))
           called_from[inst.function()] = {id, inst.location};
         const Reasons reasons = why(module, id, inst_id, others);
         if (!reasons) continue;

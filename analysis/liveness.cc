@@ -1,6 +1,7 @@
 #include "reclaim/analysis/liveness.h"
 
 #include "absl/strings/str_cat.h"
+#include "reclaim/base/check.h"
 
 namespace reclaim {
 absl::Status ValueFacts::Validate(const Dominance& dominance) const {
@@ -26,11 +27,16 @@ absl::Status ValueFacts::Validate(const Dominance& dominance) const {
 Liveness::Liveness(const ControlFlow& flow, const Loops& loops, const ValueFacts& facts)
     : sets_(facts.num_values), in_(flow.size()), out_(flow.size()) {
   std::vector<uint32_t> home(facts.num_values, kNoNode);
-  for (const Arc& definition : facts.definitions) home[definition.to] = definition.from;
+  for (const Arc& definition : facts.definitions) {
+    RECLAIM_CHECK(definition.from < flow.size() && definition.to < facts.num_values,
+                  "each definition is in range");
+    home[definition.to] = definition.from;
+  }
   // Values that stay in their block never enter a set.
   std::vector<Arc> far_uses, far_definitions;
   std::vector<bool> is_far(facts.num_values);
   for (const Arc& use : facts.uses) {
+    RECLAIM_CHECK(use.from < flow.size() && use.to < facts.num_values, "each use is in range");
     if (home[use.to] == use.from) continue;
     far_uses.push_back(use);
     if (!is_far[use.to] && home[use.to] != kNoNode)

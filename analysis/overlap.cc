@@ -3,6 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include "reclaim/ir/views.h"
+
 namespace reclaim {
 ValueId Overlap::RootOf(ValueId array) const {
   const auto placed = placed_.find(last_use_.RootOf(array));
@@ -10,7 +12,8 @@ ValueId Overlap::RootOf(ValueId array) const {
 }
 
 Box Overlap::Within(Box box, const Inst& inst) const {
-  if (inst.op == Opcode::kTranspose) std::swap(box.axes[inst.bits], box.axes[inst.bits + 1]);
+  if (inst.op == Opcode::kTranspose)
+    std::swap(box.axes[AsAxis(inst).axis], box.axes[AsAxis(inst).axis + 1]);
   if (inst.op == Opcode::kTranspose || inst.op == Opcode::kFit) return box;
   const Extents selected = bounds_.Selected(inst);
   const auto axes = std::exchange(box.axes, {});

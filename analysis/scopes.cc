@@ -1,5 +1,7 @@
 #include "reclaim/analysis/scopes.h"
 
+#include "reclaim/ir/views.h"
+
 namespace reclaim {
 namespace {
 
@@ -28,7 +30,7 @@ ValueFacts Facts(const Module& module, const BlockNumbering& nodes, const ValueN
       for (InstId inst_id : fn[block].insts) {
         const Inst& inst = fn[inst_id];
         if (inst.op == Opcode::kOuter)
-          facts.uses.push_back({node, values(inst.function(), ValueId(inst.bits))});
+          facts.uses.push_back({node, values(AsOuter(inst).function, AsOuter(inst).value)});
         ForEachUse(inst, [&](ValueId use) { facts.uses.push_back({node, values(id, use)}); });
         for (ValueId result : inst.results) facts.definitions.push_back({node, values(id, result)});
       }

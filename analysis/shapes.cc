@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "reclaim/analysis/value_roots.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 bool HasArrays(const Module& module, const Function& function) {
@@ -40,21 +41,21 @@ Shapes::Shapes(const Module& module, const Function& function)
     if (!IsArrayOp(inst.op) || inst.results.empty() || inst.op == kIndex || inst.op == kWindow)
       return;
     const ValueId first = inst.operands[0], result = inst.result();
-    if (inst.op == kDim) flow(first, inst.bits, result, 0);
+    if (inst.op == kDim) flow(first, AsAxis(inst).axis, result, 0);
     // Any other size must go on depending on its check.
     if (inst.op == kSize && function.DefinedBy(first, kDim) != nullptr) flow(first, 0, result, 0);
     for (size_t axis = 0, whole = 0, next = 1; axis < rank_of(result); ++axis, ++whole, next += 2) {
       if (inst.op == kBlank || inst.op == kFit) {
         flow(inst.operands[axis + (inst.op == kFit ? 1 : 0)], 0, result, axis);
       } else if (inst.op == kSlice) {
-        for (; (inst.bits >> whole & 1) != 0; ++whole) ++next;
+        for (; AsSelection(inst).Picks(whole); ++whole) ++next;
         const Inst *from = function.DefinedBy(inst.operands[next], kConst),
                    *to = function.DefinedBy(inst.operands[next + 1], kDim);
-        if (from != nullptr && from->bits == 0 && to != nullptr)
+        if (from != nullptr && AsConst(*from).bits == 0 && to != nullptr)
           flow(to->result(), 0, result, axis);
       } else {
-        const bool swaps = inst.op == kTranspose && axis - inst.bits < 2;
-        flow(first, swaps ? 2 * inst.bits + 1 - axis : axis, result, axis);
+        const bool swaps = inst.op == kTranspose && axis - AsAxis(inst).axis < 2;
+        flow(first, swaps ? 2 * AsAxis(inst).axis + 1 - axis : axis, result, axis);
       }
     }
   });

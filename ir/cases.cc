@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "reclaim/ir/views.h"
+
 namespace reclaim {
 
 std::optional<uint64_t> KeyOfValue(const Function& function, ValueId value) {
-  if (const Inst* constant = function.DefinedBy(value, Opcode::kConst)) return constant->bits;
-  if (const Inst* cell = function.DefinedBy(value, Opcode::kConstruct)) return cell->symbol;
+  if (const Inst* constant = function.DefinedBy(value, Opcode::kConst))
+    return AsConst(*constant).bits;
+  if (const Inst* cell = function.DefinedBy(value, Opcode::kConstruct)) return cell->ctor().index;
   return std::nullopt;
 }
 

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "reclaim/base/check.h"
+#include "reclaim/ir/clone.h"
 
 namespace reclaim {
 namespace {
@@ -17,28 +19,14 @@ void CopyBlocks(const Function& source, Function& destination, BlockId entry) {
     blocks[BlockId(node)] = node == 0 ? entry : destination.AddBlock(source[BlockId(node)].name);
   }
   // In this order every definition is copied before its uses.
-  IdMap<ValueId, ValueId> values(source.num_values());
+  Cloner cloner(source, destination);
   for (uint32_t node : order) {
-    const Block& from = source[BlockId(node)];
-    const BlockId to = blocks[BlockId(node)];
-    for (ValueId param : from.params) {
-      values[param] = destination.AddParam(to, source.TypeOf(param), source[param].name);
-      destination[values[param]].convention = source[param].convention;
-    }
-    for (ValueId param : from.params) {
-      if (source[param].owner.valid())
-        destination[values[param]].owner = values[source[param].owner];
-    }
-    destination[to].insts.reserve(from.insts.size());
-    for (InstId id : from.insts) {
-      Inst copy = source[id];
-      ForEachUse(copy, [&](ValueId& use) { use = values[use]; });
-      for (Edge& edge : copy.edges) edge.target = blocks[edge.target];
-      for (ValueId& result : copy.results) {
-        const ValueId original = result;
-        result = values[original] = destination.AddValue(source[original]);
-      }
-      destination.Append(to, std::move(copy));
+    const BlockId from(node), to = blocks[from];
+    cloner.CopyParams(from, to);
+    destination[to].insts.reserve(source[from].insts.size());
+    for (InstId id : source[from].insts) {
+      for (Edge& edge : destination[cloner.Copy(source[id], to)].edges)
+        edge.target = blocks[edge.target];
     }
   }
 }
@@ -123,6 +111,7 @@ void Substitution::Apply(Function& function) {
 
 BlockId SplitEdge(Function& function, BlockId from, size_t slot) {
   Inst& terminator = function.Terminator(from);
+  RECLAIM_CHECK(slot < terminator.edges.size(), "the block has that edge");
   Edge& edge = terminator.edges[slot];
   const BlockId middle = function.AddBlock();
   function.Append(middle, {.op = Opcode::kJump,
@@ -178,7 +167,7 @@ void RemoveUnreachableCode(Module& module) {
     if (!module[id].parent.valid()) kept[id.index] = true;
     if (!kept[id.index]) continue;
     module[id].ForEachInst([&](const Inst& inst) {
-      if (inst.op == Opcode::kDefine) kept[inst.symbol] = true;
+      if (inst.op == Opcode::kDefine) kept[inst.function().index] = true;
     });
   }
   module.KeepFunctions(kept);
@@ -218,6 +207,7 @@ void DemoteTailCall(Function& function, BlockId block) {
 void DemoteTailCall(Function& function, BlockId block, absl::Span<const TypeId> results) {
   const InstId id = function[block].insts.back();
   Inst& call = function[id];
+  RECLAIM_CHECK(IsTail(call.op), "the block ends in a tail call");
   call.op = call.op == Opcode::kTailCall ? Opcode::kCall : Opcode::kApply;
   for (TypeId type : results) {
     call.results.push_back(function.AddValue({.type = type, .inst = id}));

@@ -54,7 +54,7 @@ struct Edge {
 struct Inst {
   Opcode op;
   InstFlags flags = 0;
-  // The immediate: see the accessors below.
+  // The immediate: see the accessors below, and views.h.
   uint32_t symbol = 0;
   uint64_t bits = 0;
   ValueList operands;
@@ -68,6 +68,9 @@ struct Inst {
   CtorId ctor() const { return CtorId(symbol); }
   GlobalId global() const { return GlobalId(symbol); }
   NameId text() const { return NameId(symbol); }
+  void set_function(FuncId id) { symbol = id.index; }
+  void set_ctor(CtorId id) { symbol = id.index; }
+  void set_global(GlobalId id) { symbol = id.index; }
   ValueId result() const { return results[0]; }
   bool has(InstFlags flag) const { return (flags & flag) != 0; }
 };

@@ -158,7 +158,7 @@ void Module::KeepFunctions(const std::vector<bool>& kept) {
     functions_[id].ForEachInst([&](Inst& inst) {
       const Immediate immediate = Info(inst.op).immediate;
       if (immediate == Immediate::kFunction || immediate == Immediate::kOuter) {
-        inst.symbol = renamed[inst.function()].index;
+        inst.set_function(renamed[inst.function()]);
       }
     });
   }

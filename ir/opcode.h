@@ -8,7 +8,8 @@
 
 namespace reclaim {
 
-// docs/ir.md describes each of these; the table in opcode.cc is what the code reads.
+// docs/ir.md describes each of these; the table below is what the code reads. Their order means
+// nothing.
 enum class Opcode : uint8_t {
   // Scalars.
   kConst,
@@ -105,24 +106,6 @@ enum class Opcode : uint8_t {
   kUnreachable,
 };
 
-constexpr bool IsTerminator(Opcode op) { return op >= Opcode::kJump; }
-constexpr bool IsArrayOp(Opcode op) { return op >= Opcode::kSize && op <= Opcode::kFit; }
-// Gives another array in the block of its first operand.
-constexpr bool IsView(Opcode op) {
-  return op == Opcode::kSlice || op == Opcode::kTranspose || op == Opcode::kWindow ||
-         op == Opcode::kFit;
-}
-constexpr bool IsComparison(Opcode op) { return op >= Opcode::kEq && op <= Opcode::kGe; }
-constexpr bool IsCall(Opcode op) { return op == Opcode::kCall || op == Opcode::kTailCall; }
-constexpr bool IsApply(Opcode op) { return op == Opcode::kApply || op == Opcode::kTailApply; }
-constexpr bool IsTail(Opcode op) { return op == Opcode::kTailCall || op == Opcode::kTailApply; }
-// Copies contents each time that it runs.
-constexpr bool IsCopy(Opcode op) {
-  return op == Opcode::kBlit || op == Opcode::kConcat || op == Opcode::kSubstring;
-}
-// Ends the program, so that nothing need be freed on the way.
-constexpr bool IsDeadEnd(Opcode op) { return op == Opcode::kTrap || op == Opcode::kUnreachable; }
-
 // What `kind` gives. Each opaque type has a number of its own, from the last of these on.
 enum AnyKind : uint8_t { kOtherKind, kFunctionKind, kStringKind, kFirstOpaqueKind };
 
@@ -138,7 +121,7 @@ inline constexpr EffectSet kFillsArray = 32;  // Writes to an array that nothing
 inline constexpr EffectSet kAllEffects = 63;
 
 // Variations of an instruction, written `opcode[flag]`.
-using InstFlags = uint8_t;
+using InstFlags = uint16_t;
 inline constexpr InstFlags kOnStack = 1;    // The object lives in the frame.
 inline constexpr InstFlags kConstant = 2;   // The object is static data, and never dies.
 inline constexpr InstFlags kReusing = 4;    // Built in the last operand: a token, or a spare array.
@@ -151,7 +134,7 @@ inline constexpr InstFlags kImplicit = 128;
 inline constexpr std::array<std::string_view, 8> kFlagNames = {
     "stack", "constant", "reuse", "borrow", "copy", "unique", "in_bounds", "implicit"};
 
-// What an instruction names besides its operands.
+// What an instruction names besides its operands. views.h gives each its own name.
 enum class Immediate : uint8_t {
   kNone,
   kBits,
@@ -177,6 +160,23 @@ enum class Gives : uint8_t {
   kBySignature,
 };
 
+// The verifier and each back end have one part for each of these.
+enum class Family : uint8_t { kScalar, kText, kMemory, kObject, kArray, kTerminator };
+
+using Traits = uint16_t;
+inline constexpr Traits kIsArithmetic = 1 << 0;  // Computes a scalar from its operands alone.
+inline constexpr Traits kIsComparison = 1 << 1;
+inline constexpr Traits kIsOrdering = 1 << 2;  // A comparison that needs more than equality.
+inline constexpr Traits kIsView = 1 << 3;  // Gives another array in the block of its first operand.
+inline constexpr Traits kIsCall = 1 << 4;
+inline constexpr Traits kIsApply = 1 << 5;
+inline constexpr Traits kIsTail = 1 << 6;
+inline constexpr Traits kIsCopy = 1 << 7;       // Copies contents each time that it runs.
+inline constexpr Traits kIsDeadEnd = 1 << 8;    // Ends the program, so nothing need be freed first.
+inline constexpr Traits kIsCheck = 1 << 9;      // Only for `target checked`.
+inline constexpr Traits kIsCounting = 1 << 10;  // Only in the explicit stage.
+inline constexpr Traits kNeedsBuffers = 1 << 11;  // Only from the buffered stage on.
+
 struct OpcodeInfo {
   static constexpr int kVariable = -1;
 
@@ -190,9 +190,160 @@ struct OpcodeInfo {
   Consumes consumes = Consumes::kNone;
   Gives gives = Gives::kOwned;
   InstFlags allowed_flags = 0;
+  Family family = Family::kScalar;
+  Traits traits = 0;
 };
 
-const OpcodeInfo& Info(Opcode op);
+namespace opcode_table {
+
+using enum Opcode;
+using I = Immediate;
+using C = Consumes;
+using G = Gives;
+inline constexpr int kAny = OpcodeInfo::kVariable;
+
+template <Family family>
+constexpr OpcodeInfo Row(OpcodeInfo info, Traits traits = 0) {
+  info.family = family;
+  info.traits = traits;
+  return info;
+}
+
+inline constexpr OpcodeInfo kRows[] = {
+    Row<Family::kScalar>({kConst, "const", 0, 1, I::kBits}),
+    Row<Family::kScalar>({kUndef, "undef", 0, 1, I::kNone, kNoEffect, C::kNone, G::kImmortal}),
+    Row<Family::kScalar>({kAdd, "add", 2, 1}, kIsArithmetic),
+    Row<Family::kScalar>({kSub, "sub", 2, 1}, kIsArithmetic),
+    Row<Family::kScalar>({kMul, "mul", 2, 1}, kIsArithmetic),
+    Row<Family::kScalar>({kDiv, "div", 2, 1, I::kNone, kTraps}, kIsArithmetic),
+    Row<Family::kScalar>({kRem, "rem", 2, 1, I::kNone, kTraps}, kIsArithmetic),
+    Row<Family::kScalar>({kMin, "min", 2, 1}, kIsArithmetic),
+    Row<Family::kScalar>({kMax, "max", 2, 1}, kIsArithmetic),
+    Row<Family::kScalar>({kAnd, "and", 2, 1}, kIsArithmetic),
+    Row<Family::kScalar>({kOr, "or", 2, 1}, kIsArithmetic),
+    Row<Family::kScalar>({kXor, "xor", 2, 1}, kIsArithmetic),
+    Row<Family::kScalar>({kShl, "shl", 2, 1}, kIsArithmetic),
+    Row<Family::kScalar>({kShr, "shr", 2, 1}, kIsArithmetic),
+    Row<Family::kScalar>({kNeg, "neg", 1, 1}, kIsArithmetic),
+    Row<Family::kScalar>({kNot, "not", 1, 1}, kIsArithmetic),
+    Row<Family::kScalar>({kSqrt, "sqrt", 1, 1}, kIsArithmetic),
+    Row<Family::kScalar>({kEq, "eq", 2, 1}, kIsArithmetic | kIsComparison),
+    Row<Family::kScalar>({kNe, "ne", 2, 1}, kIsArithmetic | kIsComparison),
+    Row<Family::kScalar>({kLt, "lt", 2, 1}, kIsArithmetic | kIsComparison | kIsOrdering),
+    Row<Family::kScalar>({kLe, "le", 2, 1}, kIsArithmetic | kIsComparison | kIsOrdering),
+    Row<Family::kScalar>({kGt, "gt", 2, 1}, kIsArithmetic | kIsComparison | kIsOrdering),
+    Row<Family::kScalar>({kGe, "ge", 2, 1}, kIsArithmetic | kIsComparison | kIsOrdering),
+    Row<Family::kScalar>({kSelect, "select", 3, 1}, kIsArithmetic),
+    Row<Family::kScalar>({kConvert, "convert", 1, 1, I::kNone, kTraps}, kIsArithmetic),
+    Row<Family::kScalar>({kBitcast, "bitcast", 1, 1}, kIsArithmetic),
+    Row<Family::kScalar>({kRequire, "require", 1, 0, I::kText, kTraps}),
+    Row<Family::kText>({kString, "string", 0, 1, I::kText, kNoEffect, C::kNone, G::kImmortal}),
+    Row<Family::kText>({kConcat, "concat", 2, 1}, kIsCopy),
+    Row<Family::kText>({kLength, "length", 1, 1}),
+    Row<Family::kText>({kByteAt, "byte_at", 2, 1, I::kNone, kTraps}),
+    Row<Family::kText>({kSubstring, "substring", 3, 1, I::kNone, kTraps}, kIsCopy),
+    Row<Family::kText>({kToString, "to_string", 1, 1}),
+    Row<Family::kText>({kPrint, "print", 1, 0, I::kNone, kDoesIo}),
+    Row<Family::kText>({kPrintDecimals, "print_decimals", 1, 0, I::kNone, kDoesIo}),
+    Row<Family::kMemory>({kSlot, "slot", 0, 1}),
+    Row<Family::kMemory>(
+        {kAlloc, "alloc", 1, 1, I::kNone, kTraps, C::kNone, G::kOwned, kOnStack | kImplicit}),
+    Row<Family::kMemory>({kPtrAdd, "ptradd", 2, 1, I::kNone, kNoEffect, C::kNone, G::kPartOfFirst}),
+    Row<Family::kMemory>({kLoad, "load", 1, 1, I::kNone, kReadsMemory}),
+    Row<Family::kMemory>({kStore, "store", 2, 0, I::kNone, kWritesMemory, C::kLast}),
+    Row<Family::kMemory>({kFree, "free", 1, 0, I::kNone, kWritesMemory, C::kAll}),
+    Row<Family::kMemory>({kCheckLoad, "check_load", 1, 0, I::kNone, kTraps | kReadsMemory},
+                         kIsCheck),
+    Row<Family::kMemory>({kCheckStore, "check_store", 1, 0, I::kNone, kTraps | kWritesMemory},
+                         kIsCheck),
+    Row<Family::kMemory>({kCheckFree, "check_free", 1, 0, I::kNone, kTraps | kWritesMemory},
+                         kIsCheck),
+    Row<Family::kObject>({kConstruct, "construct", kAny, 1, I::kConstructor, kNoEffect, C::kAll,
+                          G::kOwned, kOnStack | kConstant | kReusing}),
+    Row<Family::kObject>({kField, "field", 1, 1, I::kField, kNoEffect, C::kNone, G::kPartOfFirst}),
+    Row<Family::kObject>({kBox, "box", 1, 1, I::kNone, kNoEffect, C::kAll}),
+    Row<Family::kObject>({kUnbox, "unbox", 1, 1, I::kNone, kNoEffect, C::kNone, G::kPartOfFirst}),
+    Row<Family::kObject>({kKind, "kind", 1, 1}),
+    Row<Family::kObject>({kKeep, "keep", 1, 0, I::kNone, kWritesMemory}),
+    Row<Family::kObject>({kGlobal, "global", 0, 1, I::kGlobal, kAllEffects, C::kNone, G::kShared}),
+    Row<Family::kObject>({kDefine, "define", 0, 0, I::kFunction}),
+    Row<Family::kObject>({kOuter, "outer", 0, 1, I::kOuter, kNoEffect, C::kNone, G::kShared}),
+    Row<Family::kObject>(
+        {kClosure, "closure", kAny, 1, I::kFunction, kNoEffect, C::kAll, G::kOwned, kOnStack}),
+    Row<Family::kObject>(
+        {kCall, "call", kAny, kAny, I::kFunction, kAllEffects, C::kBySignature, G::kBySignature},
+        kIsCall),
+    Row<Family::kObject>(
+        {kApply, "apply", kAny, kAny, I::kNone, kAllEffects, C::kAll, G::kOwned, kBorrowing},
+        kIsApply),
+    Row<Family::kObject>({kHole, "hole", 0, 1}),
+    Row<Family::kObject>({kExtend, "extend", 2, 1, I::kField, kNoEffect, C::kAll}),
+    Row<Family::kObject>({kFill, "fill", 2, 1, I::kNone, kNoEffect, C::kAll}),
+    Row<Family::kObject>({kRetain, "retain", 1, 1, I::kNone, kWritesMemory}, kIsCounting),
+    Row<Family::kObject>({kRelease, "release", 1, 0, I::kNone, kWritesMemory, C::kAll},
+                         kIsCounting),
+    Row<Family::kObject>({kTake, "take", 1, kAny, I::kFieldSet, kWritesMemory, C::kAll, G::kOwned,
+                          kCopying | kKnownUnique},
+                         kIsCounting),
+    Row<Family::kArray>({kSize, "size", 1, 1, I::kNone, kTraps}),
+    Row<Family::kArray>(
+        {kBlank, "blank", kAny, 1, I::kNone, kNoEffect, C::kAll, G::kOwned, kReusing}),
+    Row<Family::kArray>({kDim, "dim", 1, 1, I::kNumber}),
+    Row<Family::kArray>(
+        {kIndex, "index", kAny, 1, I::kNone, kTraps, C::kNone, G::kOwned, kInBounds}),
+    Row<Family::kArray>(
+        {kSlice, "slice", kAny, 1, I::kNumber, kTraps, C::kNone, G::kPartOfFirst, kInBounds},
+        kIsView),
+    Row<Family::kArray>(
+        {kTranspose, "transpose", 1, 1, I::kNumber, kNoEffect, C::kNone, G::kPartOfFirst}, kIsView),
+    Row<Family::kArray>(
+        {kUpdate, "update", kAny, 1, I::kNone, kTraps, C::kAll, G::kOwned, kInBounds}),
+    Row<Family::kArray>(
+        {kPaste, "paste", kAny, 1, I::kNumber, kTraps, C::kAll, G::kOwned, kInBounds}),
+    Row<Family::kArray>({kMakeUnique, "make_unique", 1, 1, I::kNone, kNoEffect, C::kAll},
+                        kNeedsBuffers),
+    Row<Family::kArray>({kFreeze, "freeze", 1, 1, I::kNone, kNoEffect, C::kAll}, kNeedsBuffers),
+    Row<Family::kArray>(
+        {kWrite, "write", kAny, 0, I::kNone, kTraps | kFillsArray, C::kLast, G::kOwned, kInBounds},
+        kNeedsBuffers),
+    Row<Family::kArray>({kSameShape, "same_shape", 2, 0, I::kNone, kTraps}, kNeedsBuffers),
+    Row<Family::kArray>({kBlit, "blit", 2, 0, I::kNone, kFillsArray}, kIsCopy | kNeedsBuffers),
+    Row<Family::kArray>(
+        {kWindow, "window", kAny, 1, I::kNumber, kNoEffect, C::kNone, G::kPartOfFirst},
+        kIsView | kNeedsBuffers),
+    Row<Family::kArray>({kFit, "fit", kAny, 1, I::kNone, kNoEffect, C::kNone, G::kPartOfFirst},
+                        kIsView | kNeedsBuffers),
+    Row<Family::kTerminator>({kJump, "jump", 0, 0}),
+    Row<Family::kTerminator>({kBranch, "branch", 1, 0}),
+    Row<Family::kTerminator>({kSwitch, "switch", 1, 0}),
+    Row<Family::kTerminator>(
+        {kMatch, "match", 1, 0, I::kNone, kNoEffect, C::kNone, G::kOwned, kImplicit}),
+    Row<Family::kTerminator>({kReturn, "return", kAny, 0, I::kNone, kNoEffect, C::kBySignature}),
+    Row<Family::kTerminator>(
+        {kTailCall, "tail_call", kAny, 0, I::kFunction, kAllEffects, C::kBySignature},
+        kIsCall | kIsTail),
+    Row<Family::kTerminator>(
+        {kTailApply, "tail_apply", kAny, 0, I::kNone, kAllEffects, C::kAll, G::kOwned, kBorrowing},
+        kIsApply | kIsTail),
+    Row<Family::kTerminator>({kTrap, "trap", 0, 0, I::kText, kTraps}, kIsDeadEnd),
+    Row<Family::kTerminator>({kUnreachable, "unreachable", 0, 0}, kIsDeadEnd),
+};
+
+}  // namespace opcode_table
+
+constexpr const OpcodeInfo& Info(Opcode op) { return opcode_table::kRows[static_cast<size_t>(op)]; }
+constexpr bool HasTrait(Opcode op, Traits traits) { return (Info(op).traits & traits) != 0; }
+
+constexpr bool IsTerminator(Opcode op) { return Info(op).family == Family::kTerminator; }
+constexpr bool IsArrayOp(Opcode op) { return Info(op).family == Family::kArray; }
+constexpr bool IsView(Opcode op) { return HasTrait(op, kIsView); }
+constexpr bool IsComparison(Opcode op) { return HasTrait(op, kIsComparison); }
+constexpr bool IsCall(Opcode op) { return HasTrait(op, kIsCall); }
+constexpr bool IsApply(Opcode op) { return HasTrait(op, kIsApply); }
+constexpr bool IsTail(Opcode op) { return HasTrait(op, kIsTail); }
+constexpr bool IsCopy(Opcode op) { return HasTrait(op, kIsCopy); }
+constexpr bool IsDeadEnd(Opcode op) { return HasTrait(op, kIsDeadEnd); }
+
 std::optional<Opcode> OpcodeNamed(std::string_view name);
 
 }  // namespace reclaim

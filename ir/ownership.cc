@@ -3,6 +3,8 @@
 #include <bit>
 #include <utility>
 
+#include "reclaim/ir/views.h"
+
 namespace reclaim {
 
 bool ConsumesOperand(const Module& module, const Function& function, const Inst& inst,
@@ -44,15 +46,16 @@ namespace {
 // The object and the position that a value was read or taken from.
 std::pair<ValueId, size_t> FieldOrigin(const Function& function, ValueId value) {
   if (const Inst* read = function.DefinedBy(value, Opcode::kField))
-    return {read->operands[0], read->bits};
+    return {AsField(*read).object, AsField(*read).position};
   const Inst* take = function.DefinedBy(value, Opcode::kTake);
-  if (take == nullptr) return {};
-  uint64_t mask = take->bits;
-  for (size_t i = take->results.size() - std::popcount(mask);
-       mask != 0 && take->results[i] != value; ++i)
-    mask &= mask - 1;
-  return {take->operands[0], std::countr_zero(mask)};
+  std::pair<ValueId, size_t> origin;
+  if (take == nullptr) return origin;
+  AsTake(*take).ForEachField([&](uint32_t position, ValueId field) {
+    if (field == value) origin = {take->operands[0], position};
+  });
+  return origin;
 }
+
 }  // namespace
 
 bool IsUnchangedField(const Function& function, const Inst& construct, const Inst& death,

@@ -8,6 +8,7 @@
 #include "reclaim/base/text.h"
 #include "reclaim/ir/ownership.h"
 #include "reclaim/ir/scalar.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 namespace {
@@ -23,16 +24,23 @@ class InstChecker {
 
   std::string Check() && {
     CheckStage();
-    if (inst_.op <= Opcode::kPrintDecimals) {
-      CheckScalarOrString();
-    } else if (inst_.op <= Opcode::kCheckFree) {
-      CheckMemory();
-    } else if (IsArrayOp(inst_.op)) {
-      CheckArray();
-    } else if (IsTerminator(inst_.op)) {
-      CheckTerminator();
-    } else {
-      CheckObject();
+    switch (Info(inst_.op).family) {
+      case Family::kScalar:
+      case Family::kText:
+        CheckScalarOrString();
+        break;
+      case Family::kMemory:
+        CheckMemory();
+        break;
+      case Family::kObject:
+        CheckObject();
+        break;
+      case Family::kArray:
+        CheckArray();
+        break;
+      case Family::kTerminator:
+        CheckTerminator();
+        break;
     }
     return error_.empty() ? "" : absl::StrCat("`", Info(inst_.op).name, "` ", error_);
   }
@@ -73,9 +81,8 @@ class InstChecker {
   void CheckStage() {
     const Stage stage = module_.stage;
     const Opcode op = inst_.op;
-    const bool counts = op == Opcode::kRetain || op == Opcode::kRelease || op == Opcode::kTake ||
-                        (inst_.has(kReusing) && op != Opcode::kBlank);
-    const bool is_in_memory = IsArrayOp(op) && (op >= Opcode::kMakeUnique || inst_.has(kReusing));
+    const bool counts = HasTrait(op, kIsCounting) || (inst_.has(kReusing) && op != Opcode::kBlank);
+    const bool is_in_memory = IsArrayOp(op) && (HasTrait(op, kNeedsBuffers) || inst_.has(kReusing));
     Need(!is_in_memory || stage >= Stage::kBuffered, "belongs to the buffered and explicit stages");
     Need(!counts || stage == Stage::kExplicit, "belongs to the explicit stage");
     Need((op != Opcode::kDefine && op != Opcode::kOuter) || stage == Stage::kOpen,
@@ -86,8 +93,7 @@ class InstChecker {
     Need(op != Opcode::kHole || stage != Stage::kOpen, "cannot stand in the open stage");
     Need(!inst_.has(kOnStack) || (stage >= Stage::kBuffered && !module_.target.heap_only),
          "can use the stack only from the buffered stage on, if the target allows it");
-    Need(op < Opcode::kCheckLoad || op > Opcode::kCheckFree || module_.target.checked,
-         "needs `target checked`");
+    Need(!HasTrait(op, kIsCheck) || module_.target.checked, "needs `target checked`");
     Need((inst_.flags & ~Info(op).allowed_flags) == 0, "does not have this flag");
     Need(std::popcount<InstFlags>(inst_.flags) <= 1, "can have only one flag");
   }
@@ -118,7 +124,7 @@ class InstChecker {
       case kXor:
       case kShl:
       case kShr:
-        Accepts(IsInteger(t) || (t == kBoolType && inst_.op < kShl), t);
+        Accepts(IsInteger(t) || (t == kBoolType && inst_.op != kShl && inst_.op != kShr), t);
         return Signature({t, t}, {t});
       case kNeg:
       case kNot:
@@ -163,7 +169,9 @@ class InstChecker {
       case kPrintDecimals:
         return Signature({kF64Type}, {});
       default:
-        Accepts(IsScalar(t) || t == kStrType || (module_.IsEnum(t) && inst_.op <= kNe), t);
+        Accepts(
+            IsScalar(t) || t == kStrType || (module_.IsEnum(t) && !HasTrait(inst_.op, kIsOrdering)),
+            t);
         return Signature({t, t}, {kBoolType});
     }
   }
@@ -182,7 +190,7 @@ class InstChecker {
       case Opcode::kAlloc:
         if (inst_.has(kOnStack)) {
           const Inst* length = fn_.DefinedBy(inst_.operands[0], Opcode::kConst);
-          Need(module_[t].is_static && length != nullptr && length->bits - 1 < 4096,
+          Need(module_[t].is_static && length != nullptr && AsConst(*length).bits - 1 < 4096,
                "on the stack needs a static pointer and a constant length from 1 to 4096");
         }
         return Signature({kI64Type}, {t});

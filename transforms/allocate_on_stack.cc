@@ -13,6 +13,7 @@
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/ownership.h"
 #include "reclaim/ir/sites.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 namespace {
@@ -37,7 +38,7 @@ int64_t MoveBlocks(const Module& module, Function& fn, const Layouts& layouts, R
     const Type& type = module[fn.TypeOf(inst.result())];
     const Inst* length = fn.DefinedBy(inst.operands[0], Opcode::kConst);
     if (!type.is_static || length == nullptr ||
-        length->bits - 1 >= kMaxStackBytes / layouts.SizeOf(type.element))
+        AsConst(*length).bits - 1 >= kMaxStackBytes / layouts.SizeOf(type.element))
       return;
     inst.flags = kOnStack;
     ++moved;

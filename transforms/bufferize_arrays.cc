@@ -15,6 +15,7 @@
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/ownership.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 namespace {
@@ -292,13 +293,11 @@ class ArrayRewriter {
     } else {
       const ValueId source = operands.back();
       operands.pop_back();
-      const ValueId target = build_
-                                 .Add({.op = Opcode::kSlice,
-                                       .flags = inst.flags,
-                                       .bits = inst.bits,
-                                       .operands = operands},
-                                      {fn_.TypeOf(source)})
-                                 .result();
+      const ValueId target =
+          build_
+              .Add(MakeSelection(Opcode::kSlice, AsSelection(inst), operands, inst.flags),
+                   {fn_.TypeOf(source)})
+              .result();
       if (!inst.has(kInBounds)) build_.Emit(Opcode::kSameShape, {target, source});
       build_.Emit(Opcode::kBlit, {target, source});
     }

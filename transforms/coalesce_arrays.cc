@@ -13,7 +13,9 @@
 #include "reclaim/analysis/overlap.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
+#include "reclaim/ir/clone.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 namespace {
@@ -50,9 +52,7 @@ class DestinationVersions {
   FuncId Of(FuncId id) {
     FuncId& version = versions_[id];
     if (version.valid()) return version;
-    Function fn = module_[id];
-    fn.name = module_.Intern(absl::StrCat(module_[fn.name], "_into"));
-    fn.linkage = Linkage::kInternal;
+    Function fn = CloneFunction(module_, id, "_into");
     fn.results[0].borrowed_from = static_cast<int>(fn.params().size());
     const ValueId destination =
         fn.AddParam(Function::kEntry, fn.results[0].type, module_.Intern("destination"));
@@ -295,20 +295,18 @@ class Coalescer {
         const Plan& plan = plans_[plan_of_[id]];
         build.location = inst.location;
         const bool in_bounds = bounds_.IsInBounds(*plan.target, bounds_.Before(id));
-        ValueId place = build
-                            .Add({.op = in_bounds ? Opcode::kSlice : Opcode::kWindow,
-                                  .flags = in_bounds ? kInBounds : InstFlags(),
-                                  .bits = plan.target->bits,
-                                  .operands = plan.target->operands},
-                                 {fn_.TypeOf(inst.result())})
-                            .result();
-        for (const Inst* turn : plan.transposes)
+        const Inst view =
+            MakeSelection(in_bounds ? Opcode::kSlice : Opcode::kWindow, AsSelection(*plan.target),
+                          plan.target->operands, in_bounds ? kInBounds : 0);
+        ValueId place = build.Add(view, {fn_.TypeOf(inst.result())}).result();
+        for (const Inst* turn : plan.transposes) {
           place = build
-                      .Add({.op = Opcode::kTranspose, .bits = turn->bits, .operands = {place}},
+                      .Add(MakeAxisInst(Opcode::kTranspose, {place, AsAxis(*turn).axis}),
                            {fn_.TypeOf(place)})
                       .result();
+        }
         if (inst.op == Opcode::kCall) {
-          inst.symbol = versions_.Of(inst.function()).index;
+          inst.set_function(versions_.Of(inst.function()));
           inst.operands.push_back(place);
           ++stats.calls_given_destination;
         } else if (in_bounds && Fits(plan, id)) {

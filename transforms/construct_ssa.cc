@@ -13,6 +13,7 @@
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/parallel.h"
+#include "reclaim/ir/views.h"
 #include "reclaim/transforms/pass_slots_in.h"
 
 namespace reclaim {
@@ -247,7 +248,9 @@ absl::StatusOr<ConstructSsaStats> ConstructSsa(Module& module) {
   for (FuncId id : module.functions()) {
     if (!module[id].parent.valid()) continue;
     module[id].ForEachInst([&](Inst& inst) {
-      if (inst.op == Opcode::kOuter) inst.bits = loads[inst.function()](ValueId(inst.bits)).index;
+      if (inst.op != Opcode::kOuter) return;
+      const auto [owner, value] = AsOuter(inst);
+      SetOuter(inst, {owner, loads[owner](value)});
     });
   }
   return stats;

@@ -10,6 +10,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/views.h"
 #include "reclaim/transforms/internal/fix_lifetimes.h"
 
 namespace reclaim {
@@ -87,7 +88,7 @@ class Converter {
       for (InstId inst_id : build.Reopen(block)) {
         Inst& inst = fn[inst_id];
         if (inst.op == Opcode::kOuter)
-          outers.Set(inst.result(), local(inst.function(), ValueId(inst.bits)));
+          outers.Set(inst.result(), local(AsOuter(inst).function, AsOuter(inst).value));
         if (inst.op == Opcode::kOuter || inst.op == Opcode::kDefine) continue;
         if (Info(inst.op).immediate == Immediate::kFunction &&
             !captures_[inst.function()].empty()) {
@@ -100,7 +101,7 @@ class Converter {
               values.back() = build.Emit(Opcode::kBox, {values.back()}, kAnyType);
           }
           inst.operands.insert(inst.operands.begin(), values.begin(), values.end());
-          if (boxes) inst.symbol = BoxedEntry(inst.function()).index;
+          if (boxes) inst.set_function(BoxedEntry(inst.function()));
         }
         build.Keep(inst_id);
       }

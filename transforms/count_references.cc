@@ -9,6 +9,7 @@
 #include "reclaim/analysis/placement.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
+#include "reclaim/ir/clone.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/ownership.h"
 #include "reclaim/ir/parallel.h"
@@ -30,7 +31,7 @@ void WrapBorrowingClosures(Module& module) {
       if (inst.op != Opcode::kClosure || !BorrowsSomething(module, module[inst.function()])) return;
       FuncId& wrapper = wrappers[inst.function()];
       if (!wrapper.valid()) wrapper = AddOwningWrapper(module, inst.function());
-      inst.symbol = wrapper.index;
+      inst.set_function(wrapper);
     });
   }
 }
@@ -41,9 +42,7 @@ void DetachBorrowingExports(Module& module) {
   for (FuncId id : module.functions()) {
     Function& fn = module[id];
     if (fn.linkage != Linkage::kExported || !BorrowsSomething(module, fn)) continue;
-    bodies[id] = module.AddFunction(fn);
-    module[bodies[id]].linkage = Linkage::kInternal;
-    module[bodies[id]].name = module.Intern(absl::StrCat(module[fn.name], "_body"));
+    bodies[id] = module.AddFunction(CloneFunction(module, id, "_body"));
     Builder build(module, fn);
     build.Reopen(Function::kEntry);
     build.TailCall(bodies[id], fn.params());
@@ -52,7 +51,7 @@ void DetachBorrowingExports(Module& module) {
   for (FuncId id : module.functions()) {
     module[id].ForEachInst([&](Inst& inst) {
       if (IsCall(inst.op) && bodies.covers(inst.function()) && bodies[inst.function()].valid())
-        inst.symbol = bodies[inst.function()].index;
+        inst.set_function(bodies[inst.function()]);
     });
   }
 }

@@ -13,6 +13,7 @@
 #include "reclaim/ir/cases.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/scalar.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 namespace {
@@ -136,8 +137,8 @@ class Folder {
         return true;
       case kField: {
         const Inst* construct = fn_.DefinedBy(inst.operands[0], kConstruct);
-        if (construct == nullptr || construct->symbol != inst.symbol) return Merge(inst);
-        return Replace(inst, construct->operands[inst.bits]);
+        if (construct == nullptr || construct->ctor() != inst.ctor()) return Merge(inst);
+        return Replace(inst, construct->operands[AsField(inst).position]);
       }
       case kBox:
       case kUnbox: {
@@ -156,7 +157,7 @@ class Folder {
       case kDim:
         return Merge(inst);
       default:
-        return inst.op >= kAdd && inst.op <= kBitcast && FoldScalar(inst);
+        return HasTrait(inst.op, kIsArithmetic) && FoldScalar(inst);
     }
   }
 
@@ -244,7 +245,7 @@ class Folder {
     ++counts_.values;
     if (args.size() == arity) {
       inst.op = is_tail ? Opcode::kTailCall : Opcode::kCall;
-      inst.symbol = code.index;
+      inst.set_function(code);
       inst.operands = std::move(args);
     } else if (args.size() > arity) {
       inst.operands = build_.Call(code, {args.begin(), args.begin() + arity});

@@ -16,6 +16,10 @@ struct FoldCounts {
 // Part of simplification: one sweep down the dominator tree that replaces what is known by its
 // value. It may leave dead code and unreachable blocks.
 FoldCounts Fold(Module& module, Function& function, const DestructorHolders& holders);
+// The same, after a look at the whole module.
+inline FoldCounts Fold(Module& module, Function& function) {
+  return Fold(module, function, DestructorHolders(module));
+}
 
 }  // namespace reclaim
 

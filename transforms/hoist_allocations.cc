@@ -91,7 +91,8 @@ class Hoister {
   bool CanMove(const Inst& inst, InstId target) const {
     using enum Opcode;
     if (inst.op == kSlice) return inst.has(kInBounds) && IsProvedAt(inst, target);
-    const bool is_arithmetic = inst.op <= kBitcast && LocalEffects(fn_, inst) == kNoEffect;
+    const bool is_arithmetic =
+        Info(inst.op).family == Family::kScalar && LocalEffects(fn_, inst) == kNoEffect;
     return is_arithmetic || inst.op == kSize || inst.op == kDim || inst.op == kTranspose ||
            inst.op == kMakeUnique || (inst.op == kBlank && inst.flags == 0);
   }

@@ -148,7 +148,7 @@ class Hoister {
           {{root.location, "it depends on no variable, and is made only once"}},
           SiteName(module_, root));
     root.op = Opcode::kGlobal;
-    root.symbol = global.index;
+    root.set_global(global);
     root.flags = 0;
     root.operands.clear();
   }

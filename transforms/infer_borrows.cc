@@ -15,6 +15,7 @@
 #include "reclaim/analysis/internal/reusable_cells.h"
 #include "reclaim/analysis/numbering.h"
 #include "reclaim/base/status.h"
+#include "reclaim/ir/clone.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/ownership.h"
 
@@ -167,7 +168,7 @@ class OwningVersions {
     std::vector<std::pair<Inst*, FuncId>> redirections;
     for (size_t index = 0; index < module_.num_functions(); ++index)
       Visit(module_[FuncId(index)], redirections);
-    for (const auto& [call, version] : redirections) call->symbol = version.index;
+    for (const auto& [call, version] : redirections) call->set_function(version);
     return static_cast<int64_t>(module_.num_functions() - num_originals_);
   }
 
@@ -209,11 +210,11 @@ class OwningVersions {
     if (call.op == Opcode::kTailCall ||
         params_.WantsUnique(call.function(), callee.params()[position]))
       return true;
-    if (!is_large_[param.type.index] || !repeats_[call.symbol]) return false;
+    if (!is_large_[param.type.index] || !repeats_[call.function().index]) return false;
     // A walk that allocates nothing gains only if the structure dies with it, as a new one will.
     const bool is_version = num_originals_ < module_.num_functions() &&
                             calls_.IsRecursive(call.function()) && fn.location == callee.location;
-    return allocates_[call.symbol] ||
+    return allocates_[call.function().index] ||
            (param.type != kAnyType &&
             (is_version || fn.DefinedBy(call.operands[position], Opcode::kCall) != nullptr));
   }
@@ -230,9 +231,7 @@ class OwningVersions {
     }
     FuncId& version = versions_[{id, owned}];
     if (version.valid()) return version;
-    Function fn = module_[id];
-    fn.linkage = Linkage::kInternal;
-    fn.name = module_.Intern(absl::StrCat(module_[fn.name], "_owning"));
+    Function fn = CloneFunction(module_, id, "_owning");
     for (size_t position : owned) fn[fn.params()[position]].convention = {};
     return version = module_.AddFunction(std::move(fn));
   }

@@ -11,6 +11,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 namespace {
@@ -87,13 +88,11 @@ void Rewrite(Module& module, FuncId id, IdMap<BlockId, std::optional<Site>> site
       for (size_t i = cells.size(); i-- > 0;) {
         Inst& cell = fn[cells[i].first];
         cell.operands[cells[i].second] = nothing;
-        args.back() = build
-                          .Add({.op = Opcode::kExtend,
-                                .symbol = cell.symbol,
-                                .bits = cells[i].second,
-                                .operands = {args.back(), cell.result()}},
-                               {hole_type})
-                          .result();
+        args.back() =
+            build
+                .Add(MakeExtend(args.back(), {cell.result(), cell.ctor(), cells[i].second}),
+                     {hole_type})
+                .result();
       }
     }
     build.Jump(header, std::move(args));

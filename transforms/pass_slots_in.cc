@@ -10,6 +10,7 @@
 #include "reclaim/analysis/scopes.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 namespace {
@@ -115,7 +116,7 @@ class SlotPasser {
         Inst& inst = fn[inst_id];
         build.location = inst.location;
         const auto copy = inst.op == Opcode::kOuter
-                              ? copies.find(Number({inst.function(), ValueId(inst.bits)}))
+                              ? copies.find(Number({AsOuter(inst).function, AsOuter(inst).value}))
                               : copies.end();
         if (copy != copies.end()) {
           outers.Set(inst.result(), copy->second);

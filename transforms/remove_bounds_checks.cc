@@ -9,6 +9,7 @@
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/parallel.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 namespace {
@@ -19,7 +20,7 @@ bool IsPlainlyASize(const Function& fn, ValueId value, const IdMap<ValueId, bool
   const Inst& inst = fn[fn[value].inst];
   if (inst.op == Opcode::kAdd) return known[inst.operands[0]] && known[inst.operands[1]];
   return inst.op == Opcode::kDim || inst.op == Opcode::kSize ||
-         (inst.op == Opcode::kConst && inst.bits <= kMaxExtent);
+         (inst.op == Opcode::kConst && AsConst(inst).bits <= kMaxExtent);
 }
 
 RemoveBoundsChecksStats Improve(Module& module, Function& fn) {
@@ -37,7 +38,7 @@ RemoveBoundsChecksStats Improve(Module& module, Function& fn) {
       if (inst.results.size() == 1)
         is_size[inst.result()] = IsPlainlyASize(fn, inst.result(), is_size);
       if (inst.op == Opcode::kDim) {
-        const Shapes::Source source = bounds.shapes().Of(inst.operands[0], inst.bits);
+        const Shapes::Source source = bounds.shapes().Of(AsAxis(inst).array, AsAxis(inst).axis);
         ValueId size = source.value;
         if (source.axis >= 0)
           size = asked.try_emplace({source.value, source.axis}, inst.result()).first->second;
@@ -63,11 +64,11 @@ RemoveBoundsChecksStats Improve(Module& module, Function& fn) {
       for (ValueId array : defined) {
         for (auto entry = asked.lower_bound({array, 0});
              entry != asked.end() && entry->first.first == array; ++entry) {
-          fn.Append(block, {.op = Opcode::kDim,
-                            .bits = static_cast<uint64_t>(entry->first.second),
-                            .operands = {array},
-                            .location = fn.LocationOf(entry->second),
-                            .results = {entry->second}});
+          Inst dim =
+              MakeAxisInst(Opcode::kDim, {array, static_cast<uint64_t>(entry->first.second)});
+          dim.location = fn.LocationOf(entry->second);
+          dim.results = {entry->second};
+          fn.Append(block, std::move(dim));
         }
       }
     };

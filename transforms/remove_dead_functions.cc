@@ -17,7 +17,7 @@ absl::StatusOr<RemoveDeadFunctionsStats> RemoveDeadFunctions(Module& module) {
     if (id == module.main || module[id].linkage == Linkage::kExported) roots.push_back(id.index);
     module[id].ForEachInst([&](const Inst& inst) {
       if (Info(inst.op).immediate == Immediate::kFunction)
-        references.push_back({id.index, inst.symbol});
+        references.push_back({id.index, inst.function().index});
     });
   }
   if (roots.empty()) return RemoveDeadFunctionsStats();

@@ -11,6 +11,7 @@
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/ownership.h"
 #include "reclaim/ir/sites.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 namespace {
@@ -34,8 +35,8 @@ class Reuser {
       std::vector<uint32_t>& here = dead_[node] = DeadOnEntry(node);
       for (InstId id : fn_[BlockId(node)].insts) {
         Inst& inst = fn_[id];
-        const bool is_plain_take = inst.op == Opcode::kTake && inst.flags == 0 &&
-                                   std::cmp_equal(inst.results.size(), std::popcount(inst.bits));
+        const bool is_plain_take =
+            inst.op == Opcode::kTake && inst.flags == 0 && !AsTake(inst).token.valid();
         const CtorId ctor = is_plain_take ? inst.ctor() : released[id];
         if (ctor.valid() && !module_[ctor].fields.empty() &&
             !module_.IsUniqueData(module_[ctor].type)) {
@@ -116,7 +117,7 @@ class Reuser {
       if (death.inst.valid()) {
         Inst& take = fn_[death.inst];
         take.op = Opcode::kTake;
-        take.symbol = death.ctor.index;
+        take.set_ctor(death.ctor);
         take.results.insert(
             take.results.begin(),
             death.token = fn_.AddValue({.type = type, .name = name, .inst = death.inst}));

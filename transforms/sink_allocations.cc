@@ -54,8 +54,9 @@ int64_t Sink(Module& module, Function& fn) {
            may = fn[id].op == Opcode::kBlank || passed;
       for (InstId other : passed.value_or(std::vector<InstId>())) {
         gains |= MaySink(fn[other]) || fn[other].op == Opcode::kCall;
-        may &= fn[id].op == Opcode::kBlank || fn[other].op <= Opcode::kPrintDecimals ||
-               IsArrayOp(fn[other].op) || IsTerminator(fn[other].op);
+        const Family family = Info(fn[other].op).family;
+        may &=
+            fn[id].op == Opcode::kBlank || (family != Family::kMemory && family != Family::kObject);
       }
       if (!gains || !may) continue;
       sunk_before[place].push_back(id);

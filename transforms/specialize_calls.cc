@@ -9,6 +9,7 @@
 #include "reclaim/analysis/numbering.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
+#include "reclaim/ir/clone.h"
 #include "reclaim/ir/edit.h"
 
 namespace reclaim {
@@ -27,7 +28,7 @@ class Specializer {
     for (size_t index = 0; index < module_.num_functions(); ++index) {
       Function& fn = module_[FuncId(index)];
       fn.ForEachInst([&](Inst& inst) {
-        if (IsCall(inst.op) && inst.symbol < originals) Redirect(fn, inst);
+        if (IsCall(inst.op) && inst.function().index < originals) Redirect(fn, inst);
       });
     }
     return stats_;
@@ -89,17 +90,17 @@ class Specializer {
     if (!version.valid()) {
       if (callee.num_insts() > allowance_) return;
       allowance_ -= callee.num_insts();
-      version = MakeVersion(callee, key);
+      version = MakeVersion(call.function(), key);
     }
-    call.symbol = version.index;
+    call.set_function(version);
     call.operands = std::move(args);
     ++stats_.calls_redirected;
   }
 
-  FuncId MakeVersion(Function fn, const Key& key) {
-    fn.linkage = Linkage::kInternal;
-    fn.name = module_.Intern(absl::StrCat(
-        module_[fn.name], "_", module_[module_[std::get<1>(key[0])].name].substr(0, 40)));
+  FuncId MakeVersion(FuncId callee, const Key& key) {
+    Function fn =
+        CloneFunction(module_, callee,
+                      absl::StrCat("_", module_[module_[std::get<1>(key[0])].name].substr(0, 40)));
     Builder build(module_, fn);
     const std::vector<InstId> insts = build.Reopen(Function::kEntry);
     const ValueList params = std::exchange(fn[Function::kEntry].params, {});

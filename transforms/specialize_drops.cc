@@ -10,6 +10,7 @@
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/parallel.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 namespace {
@@ -85,7 +86,8 @@ class Specializer {
       for (InstId id : retains) {
         std::vector<const Inst*> path;
         for (const Inst* read = fn_.DefinedBy(fn_[id].operands[0], Opcode::kField);
-             read != nullptr && read->bits < 64 && path.size() < depth;) {
+             read != nullptr && AsField(*read).position < TakeInst::kMaxFields &&
+             path.size() < depth;) {
           read = fn_.DefinedBy(path.emplace_back(read)->operands[0], Opcode::kField);
         }
         if (path.size() == depth &&
@@ -109,7 +111,7 @@ class Specializer {
       if (entry.ctor.valid() && entry.ctor != path[i]->ctor()) return;
       entry.ctor = path[i]->ctor();
       const auto [part, added] = entry.parts.try_emplace(
-          path[i]->bits, Part{i == 0 ? retain : InstId(), path[i]->result()});
+          AsField(*path[i]).position, Part{i == 0 ? retain : InstId(), path[i]->result()});
       if (!added && (i == 0 || part->second.retain.valid())) return;
       whole = part->second.read;
     }
@@ -125,10 +127,10 @@ class Specializer {
                 .operands = {owned},
                 .location = build_.location};
       for (const auto& [position, part] : wholes[key].parts) {
-        take.bits |= uint64_t{1} << position;
-        take.results.push_back(part.retain.valid() ? fn_[part.retain].result()
-                                                   : fn_.AddValue({.type = fn_.TypeOf(part.read),
-                                                                   .name = fn_[part.read].name}));
+        AddTakenField(take, position,
+                      part.retain.valid() ? fn_[part.retain].result()
+                                          : fn_.AddValue({.type = fn_.TypeOf(part.read),
+                                                          .name = fn_[part.read].name}));
         if (!part.retain.valid()) work.emplace_back(part.read, take.results.back());
       }
       fn_.Append(build_.block, std::move(take));

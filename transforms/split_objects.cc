@@ -5,6 +5,7 @@
 
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 namespace {
@@ -136,10 +137,11 @@ class Splitter {
       read.operands[0] = parts_[value][*layout.object];
       return true;
     }
-    same_.Set(read.result(),
-              parts_[value][read.op == Opcode::kUnbox
-                                ? 0
-                                : layout.first_field[module_[read.ctor()].tag] + read.bits]);
+    same_.Set(
+        read.result(),
+        parts_[value][read.op == Opcode::kUnbox
+                          ? 0
+                          : layout.first_field[module_[read.ctor()].tag] + AsField(read).position]);
     return false;
   }
 

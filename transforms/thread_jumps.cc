@@ -10,6 +10,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/cases.h"
+#include "reclaim/ir/clone.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/parallel.h"
 #include "reclaim/ir/scalar.h"
@@ -76,19 +77,15 @@ void Demote(Module& module, Function& fn, const IdMap<BlockId, bool>& chosen) {
   }
 }
 
-BlockId CopyTaking(Function& fn, BlockId block, size_t way) {
+BlockId CopyTaking(Function& fn, Cloner& cloner, BlockId block, size_t way) {
   const BlockId copy = fn.AddBlock(fn[block].name);
-  std::map<ValueId, ValueId> copies;
-  for (ValueId param : fn[block].params)
-    copies[param] = fn.AddParam(copy, fn.TypeOf(param), fn[param].name);
+  cloner.CopyParams(block, copy);
   for (InstId id : fn[block].insts) {
-    Inst inst =
+    cloner.Copy(
         IsTerminator(fn[id].op)
             ? Inst{.op = Opcode::kJump, .edges = {fn[id].edges[way]}, .location = fn[id].location}
-            : fn[id];
-    ForEachUse(inst, [&](ValueId& use) { use = copies.contains(use) ? copies[use] : use; });
-    for (ValueId& result : inst.results) result = copies[result] = fn.AddValue(fn[result]);
-    fn.Append(copy, std::move(inst));
+            : fn[id],
+        copy);
   }
   return copy;
 }
@@ -132,11 +129,13 @@ void Thread(Module& module, Function& fn, const std::vector<Shortcut>& shortcuts
   for (const Shortcut& shortcut : shortcuts)
     chosen[fn.Edges(shortcut.from)[shortcut.slot].target] = true;
   Demote(module, fn, chosen);
+  // No chosen block uses a value of another any more, so one cloner serves for all.
+  Cloner cloner(fn, fn);
   std::map<std::pair<BlockId, size_t>, BlockId> copies;
   for (const auto& [from, slot, way] : shortcuts) {
     const BlockId target = fn.Edges(from)[slot].target;
     BlockId& copy = copies[{target, way}];
-    if (!copy.valid()) copy = CopyTaking(fn, target, way);
+    if (!copy.valid()) copy = CopyTaking(fn, cloner, target, way);
     fn.Terminator(from).edges[slot].target = copy;
   }
   RemoveUnreachableBlocks(fn);

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/internal/tail_groups.h"
 #include "reclaim/base/status.h"
+#include "reclaim/ir/clone.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/parallel.h"
 #include "reclaim/ir/sites.h"
@@ -177,7 +178,7 @@ class ResultUnboxer {
       const Job& job = jobs_[i];
       if (!job.changes) return;
       Function& fn = module_[job.target];
-      for (const auto& [call, callee] : job.callees) fn[call].symbol = callee.index;
+      for (const auto& [call, callee] : job.callees) fn[call].set_function(callee);
       SplitObjects(
           module_, fn, job.plan,
           [&](FuncId callee) -> const SplitSignature& { return signatures_[callee]; },
@@ -209,11 +210,9 @@ class ResultUnboxer {
   }
 
   FuncId AddVersion(FuncId id, const std::vector<Forms>& results) {
-    Function fn = module_[id];
+    Function fn = CloneFunction(module_, id,
+                                module_[module_[id].name].ends_with("_unboxed") ? "" : "_unboxed");
     allowance_ -= std::min(allowance_, fn.num_insts());
-    fn.linkage = Linkage::kInternal;
-    if (!module_[fn.name].ends_with("_unboxed"))
-      fn.name = module_.Intern(absl::StrCat(module_[fn.name], "_unboxed"));
     const FuncId version = versions_[{id, results}] = module_.AddFunction(std::move(fn));
     signatures_.Grow(version).results = results;
     jobs_.push_back({id, version, {.results = results}, {}, true});

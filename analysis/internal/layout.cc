@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "reclaim/ir/views.h"
+
 namespace reclaim {
 Layouts::Layouts(const Module& module)
     : module_(module),
@@ -39,8 +41,8 @@ void Layouts::FindShapes() {
       if (IsView(inst.op) && inst.op != Opcode::kFit) {
         const Type& array = module_[fn.TypeOf(inst.operands[0])];
         is_strided_[array.element] |= inst.op == Opcode::kTranspose
-                                          ? inst.bits + 2 == array.rank()
-                                          : inst.bits >> (array.rank() - 1) != 0;
+                                          ? AsAxis(inst).axis + 2 == array.rank()
+                                          : AsSelection(inst).Picks(array.rank() - 1);
       }
       if (inst.op == Opcode::kBox) has_shape_[fn.TypeOf(inst.operands[0])] = true;
       if (inst.op == Opcode::kConstruct && fn.TypeOf(inst.result()) == kAnyType)

@@ -8,6 +8,7 @@
 
 #include "reclaim/base/scoped_table.h"
 #include "reclaim/ir/cases.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 namespace {
@@ -78,13 +79,15 @@ IdMap<InstId, CtorId> FindReleasedConstructors(const Module& module, const Funct
     for (InstId id : function[BlockId(node)].insts) {
       const Inst& inst = function[id];
       if (inst.op == Opcode::kField) known.Set(inst.operands[0].index, inst.ctor());
-      if (inst.op == Opcode::kField) read[{inst.operands[0], inst.bits}] = inst.result();
+      if (inst.op == Opcode::kField)
+        read[{AsField(inst).object, AsField(inst).position}] = inst.result();
       if (inst.op == Opcode::kRetain) known.Set(inst.result().index, known[inst.operands[0].index]);
       if (inst.op == Opcode::kRelease) released[id] = known[inst.operands[0].index];
-      uint64_t mask = inst.op == Opcode::kTake ? inst.bits : 0;
-      for (size_t i = inst.results.size() - std::popcount(mask); mask != 0; mask &= mask - 1, ++i) {
-        const auto earlier = read.find({inst.operands[0], std::countr_zero(mask)});
-        if (earlier != read.end()) known.Set(inst.results[i].index, known[earlier->second.index]);
+      if (inst.op == Opcode::kTake) {
+        AsTake(inst).ForEachField([&](uint32_t position, ValueId field) {
+          const auto earlier = read.find({inst.operands[0], position});
+          if (earlier != read.end()) known.Set(field.index, known[earlier->second.index]);
+        });
       }
       ForEachArm(module, function, analyses, inst,
                  [&](ValueId value, CtorId ctor, BlockId arm) { learned[arm] = {value, ctor}; });

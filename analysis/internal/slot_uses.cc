@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "reclaim/ir/views.h"
+
 namespace reclaim {
 SlotUses::SlotUses(const Module& module)
     : values_(module), kinds_(values_.size()), captured_(values_.size()) {
@@ -12,7 +14,7 @@ SlotUses::SlotUses(const Module& module)
       if (inst.op == Opcode::kSlot) kinds_[values_(id, inst.result())] = Kind::kLocal;
       if (inst.op == Opcode::kOuter) {
         copies.push_back(
-            {values_(inst.function(), ValueId(inst.bits)), values_(id, inst.result())});
+            {values_(AsOuter(inst).function, AsOuter(inst).value), values_(id, inst.result())});
         captured_[copies.back().from] = true;
       }
       if (inst.op == Opcode::kStore) {

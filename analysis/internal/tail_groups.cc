@@ -9,14 +9,14 @@ TailGroups::TailGroups(const Module& module)
     fn.ForEachInst([&](const Inst& inst) {
       if (IsTail(inst.op)) arcs.push_back({id.index, TargetOf(id, inst)});
       if (inst.op == Opcode::kClosure && !module.target.fixed_layouts)
-        arcs.push_back({NodeOf(fn.TypeOf(inst.result())), inst.symbol});
+        arcs.push_back({NodeOf(fn.TypeOf(inst.result())), inst.function().index});
     });
   }
   components_.emplace(Digraph(num_functions_ + module.num_types(), arcs));
 }
 
 uint32_t TailGroups::TargetOf(FuncId caller, const Inst& inst) const {
-  return IsCall(inst.op) ? inst.symbol : NodeOf(module_[caller].TypeOf(inst.operands[0]));
+  return IsCall(inst.op) ? inst.function().index : NodeOf(module_[caller].TypeOf(inst.operands[0]));
 }
 
 bool TailGroups::IsOnCycle(FuncId caller, const Inst& inst) const {

@@ -1,6 +1,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "reclaim/backends/c/function_emitter.h"
+#include "reclaim/ir/views.h"
 namespace reclaim::c {
 
 using absl::StrAppend;
@@ -113,9 +114,9 @@ std::string FunctionEmitter::Slice(const Inst& inst) {
   const std::string array = Operand(inst, 0), result = Name(inst.result());
   std::string out_of_range;
   std::string code = Substitute("$0.block = $1.block; $0.data = (char*)($2); ", result, array,
-                                Select(inst, inst.bits, out_of_range));
+                                Select(inst, AsSelection(inst).picked, out_of_range));
   for (size_t axis = 0, kept = 0, next = 1; axis < module_[type].rank(); ++axis, ++next) {
-    if ((inst.bits >> axis & 1) != 0) continue;
+    if (AsSelection(inst).Picks(axis)) continue;
     StrAppend(&code, result, ".d", kept, " = ", Operand(inst, next + 1), " - ", Operand(inst, next),
               "; ");
     if (StoresStride(unit_, part, kept))
@@ -148,7 +149,7 @@ std::string FunctionEmitter::Array(const Inst& inst) {
       return NewArray(type, result, absl::MakeConstSpan(in).first(sizes.size()),
                       inst.has(kReusing) ? in.back() : "");
     case kDim:
-      return Set(inst, sizes[inst.bits]);
+      return Set(inst, sizes[AsAxis(inst).axis]);
     case kFreeze:
       return Set(inst, array);
     case kSlice:
@@ -161,7 +162,7 @@ std::string FunctionEmitter::Array(const Inst& inst) {
     case kTranspose:
       return Substitute(
           "$0 = $1; $0.d$2 = $1.d$3; $0.d$3 = $1.d$2; $0.s$2 = $1.s$3; $0.s$3 = $1.s$2;", result,
-          array, inst.bits, inst.bits + 1);
+          array, AsAxis(inst).axis, AsAxis(inst).axis + 1);
     case kMakeUnique:
       return Substitute(
           "if (rc_is_unique($1.block)) $0 = $1; else { $2 $3($0, $1); rc_unshare($1.block); }",

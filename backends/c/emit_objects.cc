@@ -4,6 +4,7 @@
 #include "absl/strings/substitute.h"
 #include "reclaim/backends/c/function_emitter.h"
 #include "reclaim/ir/ownership.h"
+#include "reclaim/ir/views.h"
 namespace reclaim::c {
 
 using absl::StrAppend;
@@ -17,9 +18,11 @@ std::string FunctionEmitter::Allocate(const Inst& inst) {
   const bool has_block = CType(inst.result()) == "rc_ptr";
   std::string code;
   if (inst.has(kOnStack) && !has_block) {
-    code = Set(inst, "(uintptr_t)" +
-                         Storage(inst, size_t{size} *
-                                           fn_.DefinedBy(inst.operands[0], Opcode::kConst)->bits));
+    code =
+        Set(inst,
+            "(uintptr_t)" +
+                Storage(inst, size_t{size} *
+                                  AsConst(*fn_.DefinedBy(inst.operands[0], Opcode::kConst)).bits));
   } else {
     code = TrapIf(inst, length + " <= 0", "the size of an allocation must be positive");
     StrAppend(
@@ -102,7 +105,7 @@ std::string FunctionEmitter::FieldOf(const std::string& cell, CtorId ctor, size_
 // `value` is a literal or a constant object.
 std::string FunctionEmitter::ConstantValue(ValueId value) {
   const Inst& inst = fn_[fn_[value].inst];
-  if (inst.op == Opcode::kConst) return unit_.Scalar(fn_.TypeOf(value), inst.bits);
+  if (inst.op == Opcode::kConst) return unit_.Scalar(fn_.TypeOf(value), AsConst(inst).bits);
   if (inst.op == Opcode::kString) return model_.StringValue(inst.text());
   if (!inst.operands.empty()) return StrCat("((rc_obj)constant", id_.index, "_", value.index, ")");
   return Substitute(module_.IsEnum(fn_.TypeOf(value)) ? "$0" : "RC_IMMEDIATE($0)",
@@ -116,7 +119,7 @@ std::string FunctionEmitter::Construct(const Inst& inst) {
   const std::string cell = inst.has(kConstant) ? ConstantValue(inst.result()) : Name(inst.result());
   const Inst* take =
       inst.has(kReusing) ? fn_.DefinedBy(inst.operands.back(), Opcode::kTake) : nullptr;
-  const bool same_ctor = take != nullptr && take->symbol == inst.symbol;
+  const bool same_ctor = take != nullptr && take->ctor() == inst.ctor();
   std::string unchanged, changed;
   for (size_t i = 0; i < num_fields; ++i) {
     if (hole_in_.covers(inst.result()) && hole_in_[inst.result()] == i + 1) continue;
@@ -148,10 +151,10 @@ std::string FunctionEmitter::Take(const Inst& inst) {
   const std::vector<Field>& fields = module_[ctor].fields;
   if (fields.empty()) return ";";
   const std::string cell = Operand(inst, 0);
-  const bool gives_token = std::cmp_greater(inst.results.size(), std::popcount(inst.bits));
+  const bool gives_token = AsTake(inst).token.valid();
   std::string reads, unique, shared;
   for (size_t i = 0, next = gives_token ? 1 : 0; i < fields.size(); ++i) {
-    if (i < 64 && (inst.bits >> i & 1) != 0) {
+    if (AsTake(inst).Takes(i)) {
       const std::string field = Name(inst.results[next++]);
       StrAppend(&reads, field, " = ", FieldOf(cell, ctor, i), "; ");
       StrAppend(&shared, model_.Retain(fields[i].type, field), " ");
@@ -183,7 +186,7 @@ std::string FunctionEmitter::Object(const Inst& inst) {
     case kTake:
       return Take(inst);
     case kField:
-      return Set(inst, FieldOf(Operand(inst, 0), inst.ctor(), inst.bits));
+      return Set(inst, FieldOf(Operand(inst, 0), inst.ctor(), AsField(inst).position));
     case kBox:
       return model_.Box(first, Name(inst.result()), Operand(inst, 0));
     case kUnbox:
@@ -202,8 +205,9 @@ std::string FunctionEmitter::Object(const Inst& inst) {
       has_hole_ = true;
       return Set(inst, "&" + HoleRoot());
     case kExtend:
-      return StrCat("*", Operand(inst, 0), " = ", Operand(inst, 1), "; ",
-                    Set(inst, "&" + FieldOf(Operand(inst, 1), inst.ctor(), inst.bits)));
+      return StrCat(
+          "*", Operand(inst, 0), " = ", Operand(inst, 1), "; ",
+          Set(inst, "&" + FieldOf(Operand(inst, 1), inst.ctor(), AsField(inst).position)));
     case kFill:
       return StrCat("*", Operand(inst, 0), " = ", Operand(inst, 1), "; ", Set(inst, HoleRoot()));
     case kRetain:

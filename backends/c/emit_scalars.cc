@@ -1,5 +1,6 @@
 #include "absl/strings/substitute.h"
 #include "reclaim/backends/c/function_emitter.h"
+#include "reclaim/ir/views.h"
 namespace reclaim::c {
 
 using absl::StrCat;
@@ -31,7 +32,7 @@ std::string FunctionEmitter::Scalar(const Inst& inst) {
   using enum Opcode;
   switch (inst.op) {
     case kConst:
-      return Set(inst, unit_.Scalar(fn_.TypeOf(inst.result()), inst.bits));
+      return Set(inst, unit_.Scalar(fn_.TypeOf(inst.result()), AsConst(inst).bits));
     case kUndef:
       return Set(inst, model_.UndefinedValue(fn_.TypeOf(inst.result())));
     case kRequire:
@@ -83,7 +84,7 @@ std::string FunctionEmitter::Arithmetic(const Inst& inst) {
                                       inst.op == kDiv ? "-" + wrapping : "0", plain)
                          : plain;
       const Inst* divisor = fn_.DefinedBy(inst.operands[1], kConst);
-      return (divisor != nullptr && divisor->bits != 0
+      return (divisor != nullptr && AsConst(*divisor).bits != 0
                   ? ""
                   : TrapIf(inst, b + " == 0", "division by zero")) +
              Set(inst, quotient);

@@ -3,6 +3,7 @@
 #include "absl/strings/str_join.h"
 #include "reclaim/base/digraph.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/views.h"
 namespace reclaim::c {
 
 using absl::StrAppend;
@@ -41,7 +42,7 @@ void FunctionEmitter::Emit(std::string& variables, std::string& statements) {
   };
   fn_.ForEachInst([&](const Inst& inst) {
     if (inst.op == Opcode::kExtend && fn_.BlockOf(inst.operands[1]) == inst.block)
-      hole_in_.Grow(inst.operands[1]) = inst.bits + 1;
+      hole_in_.Grow(inst.operands[1]) = AsField(inst).position + 1;
   });
   const std::vector<uint32_t> postorder = DepthFirstSearch(SuccessorGraph(fn_), 0).postorder;
   for (size_t i = postorder.size(); i-- > 0;) {
@@ -97,10 +98,19 @@ std::string FunctionEmitter::Statement(const Inst& inst) {
                  ? unit_.Trap(inst.location, "reached code that was declared unreachable")
                  : "__builtin_unreachable();";
     default:
-      if (IsArrayOp(inst.op)) return Array(inst);
-      if (inst.op <= kRequire) return Scalar(inst);
-      if (inst.op <= kPrintDecimals) return Text(inst);
-      return inst.op <= kCheckFree ? Memory(inst) : Object(inst);
+      break;
+  }
+  switch (Info(inst.op).family) {
+    case Family::kScalar:
+      return Scalar(inst);
+    case Family::kText:
+      return Text(inst);
+    case Family::kMemory:
+      return Memory(inst);
+    case Family::kArray:
+      return Array(inst);
+    default:
+      return Object(inst);
   }
 }
 
@@ -190,7 +200,7 @@ std::string FunctionEmitter::Call(const Inst& inst) {
   std::vector<std::string> stored;
   while (stored.size() < args.size()) stored.push_back(StrCat("a", stored.size()));
   const std::string key =
-      is_direct ? StrCat("f", inst.symbol) : StrCat("t", closure.index, "_", args.size());
+      is_direct ? StrCat("f", inst.function().index) : StrCat("t", closure.index, "_", args.size());
   return retain + unit_.Bounce(key, fn_.TypesOf(inst.operands), results, call_with(stored), args);
 }
 

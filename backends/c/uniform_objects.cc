@@ -18,8 +18,11 @@ absl::Status UniformObjects::CheckSupported(const Module& module) {
     fn.ForEachInst([&](const Inst& inst) {
       const bool is_typed_closure =
           inst.op == Opcode::kClosure && fn.TypeOf(inst.result()) != kAnyType;
-      if (!is_typed_closure && !IsArrayOp(inst.op) &&
-          (inst.op <= Opcode::kString || inst.op > Opcode::kCheckFree || inst.op == Opcode::kFree))
+      const Family family = Info(inst.op).family;
+      const bool needs_our_runtime =
+          family == Family::kText || family == Family::kMemory || family == Family::kArray;
+      if (!is_typed_closure &&
+          (!needs_our_runtime || inst.op == Opcode::kString || inst.op == Opcode::kFree))
         return;
       status.Update(module.sources.Error(
           inst.location, StrCat("a runtime with fixed layouts has no `", Info(inst.op).name,

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "reclaim/backends/interpreter/machine.h"
+#include "reclaim/ir/views.h"
 namespace reclaim::interpreter {
 
 Machine::View Machine::ViewOf(ValueId array) {
@@ -105,8 +106,7 @@ void Machine::Overwrite(const Inst& inst) {
   const View whole = inst.op == Opcode::kWrite ? ViewOf(inst.operands[0])
                                                : Duplicate(type, ViewOf(inst.operands[0]));
   const std::optional<View> part =
-      running() ? Select(inst, whole, inst.op == Opcode::kPaste ? inst.bits : ~uint64_t{0})
-                : std::nullopt;
+      running() ? Select(inst, whole, AsSelection(inst).picked) : std::nullopt;
   if (!part) return;
   if (inst.op == Opcode::kPaste) {
     const View source = ViewOf(inst.operands.back());
@@ -150,7 +150,7 @@ void Machine::ComputeArray(const Inst& inst) {
   if (!running()) return;
   switch (inst.op) {
     case kDim:
-      At(inst.result()) = {static_cast<uint64_t>(view.sizes[inst.bits])};
+      At(inst.result()) = {static_cast<uint64_t>(view.sizes[AsAxis(inst).axis])};
       return;
     case kIndex:
       if (const std::optional<View> element = Select(inst, view, ~uint64_t{0}))
@@ -165,14 +165,14 @@ void Machine::ComputeArray(const Inst& inst) {
     case kSlice:
     case kWindow: {
       const size_t rank = module_[fn().TypeOf(inst.result())].rank();
-      view = Select(inst, view, inst.bits)
+      view = Select(inst, view, AsSelection(inst).picked)
                  .value_or(View{view.block, 0, decltype(View::sizes)(rank, 0),
                                 decltype(View::sizes)(rank, 0)});
       break;
     }
     case kTranspose:
-      std::swap(view.sizes[inst.bits], view.sizes[inst.bits + 1]);
-      std::swap(view.strides[inst.bits], view.strides[inst.bits + 1]);
+      std::swap(view.sizes[AsAxis(inst).axis], view.sizes[AsAxis(inst).axis + 1]);
+      std::swap(view.strides[AsAxis(inst).axis], view.strides[AsAxis(inst).axis + 1]);
       break;
     case kFit:
       if (!std::ranges::equal(view.sizes, numbers)) view = NewArray(type, numbers);

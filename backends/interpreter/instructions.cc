@@ -3,23 +3,31 @@
 
 #include "reclaim/backends/interpreter/machine.h"
 #include "reclaim/ir/scalar.h"
+#include "reclaim/ir/views.h"
 namespace reclaim::interpreter {
 
 using Kind = Object::Kind;
 using Life = Object::Life;
 
 void Machine::Compute(const Inst& inst) {
-  if (inst.op <= Opcode::kRequire) return ComputeScalar(inst);
-  if (inst.op <= Opcode::kPrintDecimals) return ComputeString(inst);
-  if (inst.op <= Opcode::kCheckFree) return AccessMemory(inst);
-  if (IsArrayOp(inst.op)) return ComputeArray(inst);
-  ComputeObject(inst);
+  switch (Info(inst.op).family) {
+    case Family::kScalar:
+      return ComputeScalar(inst);
+    case Family::kText:
+      return ComputeString(inst);
+    case Family::kMemory:
+      return AccessMemory(inst);
+    case Family::kArray:
+      return ComputeArray(inst);
+    default:
+      return ComputeObject(inst);
+  }
 }
 
 void Machine::ComputeScalar(const Inst& inst) {
   using enum Opcode;
   if (inst.operands.empty()) {
-    At(inst.result()) = inst.op == kConst ? Word{inst.bits} : Word::Unset();
+    At(inst.result()) = inst.op == kConst ? Word{AsConst(inst).bits} : Word::Unset();
     return;
   }
   const Word left = Operand(inst, 0), right = At(inst.operands.back());
@@ -231,10 +239,10 @@ void Machine::Take(const Inst& inst) {
   const bool unique = cell.life == Life::kCounted && cell.count == 1;
   if (!unique && inst.has(kKnownUnique))
     return heap_.Fail("an object that was declared unique is shared");
-  const bool gives_token = std::cmp_greater(inst.results.size(), std::popcount(inst.bits));
+  const bool gives_token = AsTake(inst).token.valid();
   size_t next = gives_token ? 1 : 0;
   for (size_t i = 0; i < cell.fields.size(); ++i) {
-    const bool wanted = i < 64 && (inst.bits >> i & 1) != 0;
+    const bool wanted = AsTake(inst).Takes(i);
     if (wanted) At(inst.results[next++]) = cell.fields[i];
     if (wanted && !unique) heap_.Retain(cell.fields[i]);
     if (!wanted && unique) heap_.Release(cell.fields[i]);
@@ -288,7 +296,7 @@ void Machine::ComputeObject(const Inst& inst) {
       break;
     case kField:
       if (const Object& cell = Cell(result, inst.ctor()); running())
-        result = cell.fields[inst.bits];
+        result = cell.fields[AsField(inst).position];
       break;
     case kBox: {
       const TypeId type = fn().TypeOf(inst.operands[0]);
@@ -323,7 +331,7 @@ void Machine::ComputeObject(const Inst& inst) {
         heap_.Discard(std::exchange(result, root));
       } else {
         hole.fields[1] = Operand(inst, 1);
-        hole.symbol = inst.bits;
+        hole.symbol = AsField(inst).position;
       }
       break;
     }

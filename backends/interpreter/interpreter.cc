@@ -9,6 +9,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
 #include "reclaim/ir/scalar.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 namespace interpreter {
@@ -21,7 +22,7 @@ Machine::Machine(const Module& module, const InterpreterOptions& options)
       shared_values_(module.num_functions()) {
   for (FuncId id : module.functions()) {
     module[id].ForEachInst([&](const Inst& inst) {
-      if (inst.op == Opcode::kOuter) shared_values_[inst.function()].emplace_back(inst.bits);
+      if (inst.op == Opcode::kOuter) shared_values_[inst.function()].push_back(AsOuter(inst).value);
     });
   }
   for (FuncId id : module.functions()) {
@@ -235,7 +236,7 @@ Word Machine::ReadOuter(const Inst& inst) const {
   const Environment* environment = &environments_[frames_.back().environment];
   while (environment->function != inst.function()) environment = &environments_[environment->outer];
   const std::vector<ValueId>& names = shared_values_[inst.function()];
-  return environment->values[std::ranges::lower_bound(names, ValueId(inst.bits)) - names.begin()];
+  return environment->values[std::ranges::lower_bound(names, AsOuter(inst).value) - names.begin()];
 }
 
 // NOLINTBEGIN(misc-no-recursion): each round uses up arguments of one instruction.

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/scalar.h"
+#include "reclaim/ir/views.h"
 namespace reclaim::lean {
 namespace {
 
@@ -179,7 +180,7 @@ class BodyTranslator {
     // Unless it is told to keep the size exact, it grows its destination geometrically.
     if (c_name == "lean_byte_array_copy_slice" && !args.empty()) {
       if (const Inst* exact = fn_.DefinedBy(args.back(), Opcode::kConst);
-          exact != nullptr && exact->bits == 0) {
+          exact != nullptr && AsConst(*exact).bits == 0) {
         return symbols_.Variant(c_name + "_growing", callee.function,
                                 [](Function& fn) { fn.copies = false; });
       }

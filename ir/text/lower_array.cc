@@ -5,6 +5,7 @@
 #include "reclaim/base/text.h"
 #include "reclaim/ir/text/lowerer.h"
 #include "reclaim/ir/typing.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 Recursive<Lowerer::Selection> Lowerer::LowerSelection(const Node& node) {
@@ -235,7 +236,7 @@ Recursive<ValueId> Lowerer::LowerArrayBuiltin(const Node& node, TypeId hint) {
   }
   if (name.Is("copy")) co_return build().Copy(args[0]);
   Inst view{.op = name.Is("dim") ? Opcode::kDim : Opcode::kTranspose,
-            .bits = axis == nullptr ? 0 : axis->bits,
+            .bits = axis == nullptr ? 0 : AsConst(*axis).bits,
             .operands = List(args[0])};
   const Inst& added =
       build().Add(std::move(view), TypeList(1, name.Is("dim") ? kI64Type : TypeOf(args[0])));

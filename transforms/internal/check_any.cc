@@ -103,7 +103,7 @@ class AnyChecker {
     using enum Opcode;
     if (inst.op == kBox && !KindOf(fn_.TypeOf(inst.operands[0]))) {
       inst.op = kConstruct;
-      inst.symbol = wrappers_.Of(fn_.TypeOf(inst.operands[0])).index;
+      inst.set_ctor(wrappers_.Of(fn_.TypeOf(inst.operands[0])));
     } else if (inst.op == kConstruct && fn_.TypeOf(inst.result()) == kAnyType) {
       const TypeId type = module_[inst.ctor()].type;
       const Inst& inner = build_.Add(
@@ -111,7 +111,7 @@ class AnyChecker {
           {type});
       // It may be a field of a constant.
       if (inst.operands.empty()) inst.flags = kConstant;
-      inst.symbol = wrappers_.Of(type).index;
+      inst.set_ctor(wrappers_.Of(type));
       inst.operands = inner.results;
     } else if (inst.operands.empty() || fn_.TypeOf(inst.operands[0]) != kAnyType) {
       return;
@@ -139,7 +139,7 @@ class AnyChecker {
       return RequireKind(inst.operands[0], *kind, NotA(type));
     Expect(inst.operands[0], wrappers_.Of(type), TrapEdge(NotA(type)));
     inst.op = Opcode::kField;
-    inst.symbol = wrappers_.Of(type).index;
+    inst.set_ctor(wrappers_.Of(type));
   }
 
   // One argument at a time, since any of them may be the last that the function takes.

@@ -8,6 +8,7 @@
 #include "reclaim/analysis/function_analyses.h"
 #include "reclaim/analysis/internal/holdings.h"
 #include "reclaim/ir/builder.h"
+#include "reclaim/ir/clone.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/ownership.h"
 
@@ -25,12 +26,8 @@ void OwnParams(Module& module, const DestructorHolders& holders) {
       return module[id][param].convention.borrowed && holders.Has(module[id].TypeOf(param));
     };
     if (module[id].is_foreign() || std::ranges::none_of(module[id].params(), is_lent)) continue;
-    if (module[id].linkage == Linkage::kExported) {
-      Function copy = module[id];
-      copy.linkage = Linkage::kInternal;
-      copy.name = module.Intern(absl::StrCat(module[copy.name], "_owning"));
-      copies[id] = module.AddFunction(std::move(copy));
-    }
+    if (module[id].linkage == Linkage::kExported)
+      copies[id] = module.AddFunction(CloneFunction(module, id, "_owning"));
     Function& fn = module[copies[id].valid() ? copies[id] : id];
     for (ValueId param : fn.params()) {
       if (holders.Has(fn.TypeOf(param)) && fn[param].convention.borrowed) fn[param].convention = {};
@@ -39,7 +36,7 @@ void OwnParams(Module& module, const DestructorHolders& holders) {
   for (FuncId id : module.functions()) {
     module[id].ForEachInst([&](Inst& inst) {
       if (Info(inst.op).immediate == Immediate::kFunction && copies[inst.function()].valid())
-        inst.symbol = copies[inst.function()].index;
+        inst.set_function(copies[inst.function()]);
     });
   }
 }
