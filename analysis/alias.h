@@ -2,6 +2,7 @@
 #define RECLAIM_ANALYSIS_ALIAS_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -37,17 +38,11 @@ class AliasClasses {
   bool MayAlias(FuncId function, ValueId a, ValueId b) const;
 
  private:
-  struct Exit {
-    Location location;
-    const char* how = nullptr;
-  };
-  class Finder;
-
   const Module& module_;
   ValueNumbering values_;
   ResultNumbering results_;
   std::vector<uint32_t> class_;
-  std::vector<Exit> exits_;
+  std::map<uint32_t, Note> exposures_;
 };
 
 }  // namespace reclaim

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/types/span.h"
+#include "reclaim/analysis/flow_summaries.h"
 #include "reclaim/base/digraph.h"
 
 namespace reclaim {
@@ -18,11 +19,22 @@ namespace reclaim {
 class EscapeFacts {
  public:
   // `to` may carry whatever `from` carries: a copy, address arithmetic, a block argument.
-  void Flow(uint32_t from, uint32_t to) { flows_.push_back({to, from}); }
+  void Flow(uint32_t from, uint32_t to) { moves_.push_back({FlowMove::Kind::kCopy, from, to}); }
   // What `value` carries is lost from sight. `reason` is the client's, and comes back in answers.
-  void Escape(uint32_t value, uint32_t reason) { escapes_.push_back({value, reason}); }
+  void Escape(uint32_t value, uint32_t reason) {
+    moves_.push_back({FlowMove::Kind::kLeak, value, kNoNode, 0, {.instruction = reason}});
+  }
   // `value` may carry something that the program did not just allocate, such as a loaded pointer.
-  void Unknown(uint32_t value) { unknown_.push_back(value); }
+  void Unknown(uint32_t value) { moves_.push_back({FlowMove::Kind::kArrive, kNoNode, value}); }
+  // `value` is stored in a field of `object`; number all fields 0 to tell none apart. It is
+  // followed to the loads if no other frame can see the object, and otherwise escapes for `reason`.
+  void Store(uint32_t value, uint32_t object, uint32_t field, uint32_t reason) {
+    moves_.push_back(
+        {FlowMove::Kind::kPut, value, object, FlowMove::Field(field), {.instruction = reason}});
+  }
+  void Load(uint32_t object, uint32_t field, uint32_t result) {
+    moves_.push_back({FlowMove::Kind::kGet, object, result, FlowMove::Field(field)});
+  }
   void Parameter(uint32_t function, uint32_t position, uint32_t value) {
     params_.push_back({function, position, value});
   }
@@ -43,9 +55,7 @@ class EscapeFacts {
     std::vector<uint32_t> arguments, results;
   };
 
-  std::vector<Arc> flows_;  // Against the flow.
-  std::vector<Arc> escapes_;
-  std::vector<uint32_t> unknown_;
+  std::vector<FlowMove> moves_;
   std::vector<Port> params_, returns_;
   std::vector<CallSite> calls_;
 };
@@ -70,17 +80,21 @@ class EscapeSolver {
   explicit EscapeSolver(const P& program)
       : EscapeSolver(program.NumValues(), program.NumFunctions(), FactsOf(program)) {}
 
+  // Over any graph: a value escapes if it can get to a move that the policy loses, or that cannot
+  // be followed. A reason is then the instruction of that move.
+  EscapeSolver(const MoveGraph& graph, FlowPolicy policy);
+
   // Being returned is no escape.
-  bool Escapes(uint32_t value) const { return toward_[value] != kNoNode; }
+  bool Escapes(uint32_t value) const { return escaping_.Has(value); }
   // Whether the value's own function may return it.
   bool IsReturned(uint32_t value) const { return returned_[value] != 0; }
   bool IsReturnedAs(uint32_t value, uint32_t position) const {
-    return (returned_[value] & Bit(position)) != 0;
+    return (returned_[value] & ResultBit(position)) != 0;
   }
   // Whether that result is always an allocation made during the call, which the callee did not
   // keep.
   bool IsFresh(uint32_t function, uint32_t position) const {
-    return (stale_[function] & Bit(position)) == 0;
+    return (stale_[function] & ResultBit(position)) == 0;
   }
 
   struct Path {
@@ -90,6 +104,8 @@ class EscapeSolver {
   };
   // The value must escape.
   Path Why(uint32_t value) const;
+  // The same way as moves of the graph, the one that loses it last.
+  std::vector<uint32_t> Route(uint32_t value) const;
 
  private:
   template <EscapeProgram P>
@@ -98,16 +114,12 @@ class EscapeSolver {
     program.Describe(facts);
     return facts;
   }
-  static uint64_t Bit(size_t position) { return uint64_t{1} << (position < 63 ? position : 63); }
+  class Facts;
 
-  std::vector<Arc> FindReturned(const EscapeFacts& facts, const Digraph& calls_of);
-  void FindEscapes(const EscapeFacts& facts, const Digraph& calls_of, std::vector<Arc> flows);
-  void FindStale(const EscapeFacts& facts, const Digraph& calls_of, const std::vector<Arc>& flows);
-
+  uint32_t num_values_;
   std::vector<uint64_t> returned_;
-  // The next value on the way out; the last points at itself.
-  std::vector<uint32_t> toward_;
-  std::vector<uint32_t> reason_;
+  FlowMarks escaping_;
+  std::vector<uint32_t> reasons_;
   std::vector<uint64_t> stale_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "reclaim/analysis/internal/local_flow.h"
 #include "reclaim/analysis/value_roots.h"
 #include "reclaim/ir/ownership.h"
 
@@ -11,19 +12,10 @@ LastUse::LastUse(const Module& module, const Function& function, FunctionAnalyse
   const auto is_array = [&](ValueId value) {
     return module.Is(function.TypeOf(value), TypeKind::kArray);
   };
-  std::vector<Arc> flows, users;
-  function.ForEachInst([&](const Inst& inst) {
-    for (size_t i = 0; i < inst.results.size(); ++i) {
-      const ValueId owner =
-          is_array(inst.results[i]) ? ProvenanceOf(module, inst, i).owner : ValueId();
-      if (owner.valid() && is_array(owner)) flows.push_back({owner.index, inst.results[i].index});
-    }
-    for (const Edge& edge : inst.edges) {
-      for (size_t i = 0; i < edge.args.size(); ++i) {
-        if (is_array(edge.args[i]))
-          flows.push_back({edge.args[i].index, function[edge.target].params[i].index});
-      }
-    }
+  std::vector<Arc> flows = LoanArcs(module, function), users;
+  for (const Arc& jump : JumpArcs(function)) flows.push_back(jump);
+  std::erase_if(flows, [&](const Arc& flow) {
+    return !is_array(ValueId(flow.from)) || !is_array(ValueId(flow.to));
   });
   roots_ = FindValueRoots(function.num_values(), std::move(flows));
 

@@ -93,41 +93,52 @@ Forms KnownForms::OnEdge(const Inst& terminator, size_t slot, ValueId value) con
   return is_tested ? OfEdge(terminator, slot) : Of(value);
 }
 
-std::vector<ObjectUse> FindObjectUses(const Module& module, const Function& function) {
+ValueFlow FollowSmallObjects(const Module& module) {
+  return {module, [&](TypeId type) { return type == kAnyType || IsSmallData(module, type); }};
+}
+
+std::vector<ObjectUse> FindObjectUses(const ValueFlow& flow, FuncId id) {
   using Kind = ObjectUse::Kind;
+  const Module& module = flow.module();
+  const Function& function = module[id];
+  const absl::Span<const FlowMove> moves = flow.MovesIn(id);
   std::vector<ObjectUse> uses;
-  if (function.is_foreign()) return uses;
-  const auto may_be_small = [&](ValueId value) {
-    return function.TypeOf(value) == kAnyType || IsSmallData(module, function.TypeOf(value));
-  };
+  if (function.is_foreign() || moves.empty()) return uses;
+  IdMap<InstId, uint32_t> first_move(function.num_insts(), moves.size());
+  for (size_t i = moves.size(); i-- > 0;) {
+    if (moves[i].site.instruction != kNoNode) first_move[InstId(moves[i].site.instruction)] = i;
+  }
   FunctionAnalyses analyses(function);
   KnownForms known(module, function, analyses);
+  const auto use_of = [&](const FlowMove& move, const Inst& inst, ValueId value) -> ObjectUse {
+    const uint32_t position = move.site.operand;
+    if (move.kind == FlowMove::Kind::kJump)
+      return {
+          Kind::kJump, value,  known.OnEdge(inst, position, value), flow.Local(move, move.to).index,
+          {},          move.to};
+    if (const TypeId type = LooksInto(module, function, inst); type.valid())
+      return {Kind::kApart, value, {type}};
+    if (IsCall(inst.op)) {
+      const ValueId param = module[inst.function()].params()[position];
+      return {Kind::kArgument, value,           known.Of(value),
+              param.index,     inst.function(), flow.Node(inst.function(), param)};
+    }
+    return {move.kind == FlowMove::Kind::kReturn ? Kind::kReturn : Kind::kWhole,
+            value,
+            known.Of(value),
+            position,
+            {},
+            move.to};
+  };
   for (uint32_t node : analyses.dominance().preorder()) {
     known.Enter(BlockId(node));
-    for (InstId id : function[BlockId(node)].insts) {
-      const Inst& inst = function[id];
-      for (uint32_t i = 0; i < inst.operands.size(); ++i) {
-        const ValueId value = inst.operands[i];
-        if (!may_be_small(value)) continue;
-        if (const TypeId type = LooksInto(module, function, inst); type.valid()) {
-          uses.push_back({Kind::kApart, value, {type}});
-        } else if (IsCall(inst.op)) {
-          uses.push_back({Kind::kArgument, value, known.Of(value),
-                          module[inst.function()].params()[i].index, inst.function()});
-        } else {
-          uses.push_back({inst.op == Opcode::kReturn ? Kind::kReturn : Kind::kWhole, value,
-                          known.Of(value), i});
-        }
+    for (InstId inst : function[BlockId(node)].insts) {
+      for (size_t i = first_move[inst]; i < moves.size() && moves[i].site.instruction == inst.index;
+           ++i) {
+        if (const ValueId value = flow.OperandOf(moves[i]); value.valid())
+          uses.push_back(use_of(moves[i], function[inst], value));
       }
-      for (size_t slot = 0; slot < inst.edges.size(); ++slot) {
-        const Edge& edge = inst.edges[slot];
-        for (size_t i = 0; i < edge.args.size(); ++i) {
-          if (may_be_small(edge.args[i]))
-            uses.push_back({Kind::kJump, edge.args[i], known.OnEdge(inst, slot, edge.args[i]),
-                            function[edge.target].params[i].index});
-        }
-      }
-      known.Pass(inst);
+      known.Pass(function[inst]);
     }
   }
   return uses;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "reclaim/analysis/function_analyses.h"
+#include "reclaim/analysis/value_flow.h"
 #include "reclaim/base/scoped_table.h"
 #include "reclaim/ir/module.h"
 
@@ -65,11 +66,18 @@ struct ObjectUse {
   Forms known;
   uint32_t target = 0;
   FuncId callee;
+  // The node of `target`.
+  uint32_t to = kNoNode;
 };
 
+// The flow of all values that may be objects of a small type.
+ValueFlow FollowSmallObjects(const Module& module);
+
+// The moves of a function's operands in that flow, each with what is known at that point.
+//
 // Needs: no unreachable blocks.
 // Costs: near linear.
-std::vector<ObjectUse> FindObjectUses(const Module& module, const Function& function);
+std::vector<ObjectUse> FindObjectUses(const ValueFlow& flow, FuncId id);
 
 }  // namespace reclaim
 

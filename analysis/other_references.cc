@@ -1,198 +1,190 @@
 #include "reclaim/analysis/other_references.h"
 
-#include <algorithm>
 #include <map>
 
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/retain_sites.h"
-#include "reclaim/base/worklist.h"
-#include "reclaim/ir/ownership.h"
 #include "reclaim/ir/sites.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 
 using absl::StrCat;
+using Kind = FlowMove::Kind;
 
-// A node is a value, a result of a function, a field of a constructor, the elements of all arrays,
-// or one consuming use.
+// Sharing follows the moves that hand a reference over. Besides the nodes of value flow, there is
+// one for each field of a constructor, one for the elements of all arrays, and one for each
+// consumer.
 class OtherReferences::Describer {
  public:
-  Describer(OtherReferences& result, const Module& module, FuncId from)
-      : size(result.values_.size()),
-        result_(result),
+  Describer(OtherReferences& result, const Module& module)
+      : result_(result),
         module_(module),
-        calls_(module),
-        keeps_(FindKeptParams(module, result.values_)),
-        elements_(size++) {
+        flow_(module),
+        keeps_(FindKeptParams(flow_)),
+        size_(flow_.graph().size()),
+        elements_(size_++) {}
+
+  FlowMarks Run(FuncId from) && {
+    const CallGraph calls(module_);
     const std::vector<bool> reached = from.valid()
-                                          ? ReachableFrom(calls_.callees(), {from.index})
-                                          : std::vector<bool>(module.num_functions(), true);
-    for (FuncId id : module.functions()) {
-      if (!reached[id.index] || module[id].is_foreign()) continue;
+                                          ? ReachableFrom(calls.callees(), {from.index})
+                                          : std::vector<bool>(module_.num_functions(), true);
+    for (FuncId id : module_.functions()) {
+      if (!reached[id.index] || module_[id].is_foreign()) continue;
       id_ = id;
-      fn_ = &module[id];
-      retains_.emplace(module, *fn_, [&](FuncId callee, ValueId param) {
-        return keeps_[result_.values_(callee, param)];
+      fn_ = &module_[id];
+      retains_.emplace(module_, *fn_, [&](FuncId callee, ValueId param) {
+        return keeps_[flow_.Node(callee, param)];
       });
       for (ValueId param : fn_->params()) {
-        if (from.valid() || calls_.IsPrivate(id) || id == module.main) continue;
-        Start(Node(param),
-              {{fn_->location, StrCat(Name(param), " comes from a caller of ", module.Describe(id),
-                                      " that is not known, and may keep it")}});
+        if (from.valid() || calls.IsPrivate(id) || id == module_.main) continue;
+        Start(
+            Node(param),
+            {{{fn_->location, StrCat(Name(param), " comes from a caller of ", module_.Describe(id),
+                                     " that is not known, and may keep it")}}});
       }
-      for (BlockId block : fn_->blocks()) {
-        for (InstId inst : (*fn_)[block].insts) Visit(inst, (*fn_)[inst]);
+      for (const FlowMove& move : flow_.MovesIn(id)) {
+        if (const Inst* inst = flow_.InstOf(move)) Follow(move, *inst);
       }
+      fn_->ForEachInst([&](const Inst& inst) {
+        if (inst.op == Opcode::kConstruct && inst.has(kConstant))
+          Start(Node(inst.result()), {{{inst.location, "it is a constant"}}});
+      });
     }
+    return {size_, std::move(steps_)};
   }
 
-  uint32_t size;
-
  private:
-  uint32_t Node(ValueId value) const { return result_.values_(id_, value); }
-  uint32_t NodeFor(char kind, uint32_t symbol, size_t position) {
-    const auto [entry, added] = others_.try_emplace({kind, symbol, position}, size);
-    size += added ? 1 : 0;
+  uint32_t Node(ValueId value) const { return flow_.Node(id_, value); }
+  // Unlike a label of value flow, this tells constructors apart under fixed layouts too.
+  uint32_t FieldNode(CtorId ctor, size_t position) {
+    const auto [entry, added] = fields_.try_emplace({ctor, position}, size_);
+    size_ += added ? 1 : 0;
     return entry->second;
   }
   std::string Name(ValueId value) const {
     return (*fn_)[value].name.valid() ? module_.Describe(*fn_, value) : "it";
   }
-  bool IsReference(ValueId value) const { return module_.IsReference(fn_->TypeOf(value)); }
 
-  void Start(uint32_t node, std::vector<Note> notes) {
-    result_.steps_.push_back({kNoNode, node, std::move(notes)});
+  void Start(uint32_t node, Reason reason) { Flow(kNoNode, node, std::move(reason)); }
+  void Flow(uint32_t from, uint32_t to, Reason reason = {}) {
+    steps_.push_back({from, to, static_cast<uint32_t>(result_.reasons_.size())});
+    result_.reasons_.push_back(std::move(reason));
   }
-  void Flow(uint32_t from, uint32_t to, std::vector<Note> notes = {}) {
-    result_.steps_.push_back({from, to, std::move(notes)});
-  }
-
   // `inst` consumes `value`, which may have been given another reference on the way there.
-  void Hand(ValueId value, InstId inst, uint32_t to, std::vector<Note> notes = {}) {
-    if (!IsReference(value)) return;
-    Flow(Node(value), to, notes);
+  void Hand(ValueId value, InstId inst, uint32_t to, Reason reason = {}) {
+    Flow(Node(value), to, reason);
     if (const std::optional<Note> earlier = retains_->Before(value, inst)) {
-      notes.push_back(*earlier);
-      Start(to, std::move(notes));
+      reason.notes.push_back(*earlier);
+      Start(to, {std::move(reason.notes)});
     }
   }
-
-  uint32_t Consumer(InstId id, ValueId value) {
-    result_.consumers_[id_.index].Grow(id) = size;
-    Hand(value, id, size);
-    return size++;
+  void Hand(const FlowMove& move, uint32_t to, Reason reason = {}) {
+    Hand(flow_.OperandOf(move), InstId(move.site.instruction), to, std::move(reason));
+  }
+  uint32_t Consumer(const FlowMove& move) {
+    result_.consumers_[id_.index].Grow(InstId(move.site.instruction)) = size_;
+    Hand(move, size_);
+    return size_++;
   }
 
-  void Visit(InstId id, const Inst& inst) {
+  void Follow(const FlowMove& move, const Inst& inst) {
     using enum Opcode;
-    for (const Edge& edge : inst.edges) {
-      for (size_t i = 0; i < edge.args.size(); ++i)
-        Hand(edge.args[i], id, Node((*fn_)[edge.target].params[i]));
-    }
-    if (const ValueId updated = UpdatedOperand(module_, inst); updated.valid())
-      Consumer(id, updated);
+    const ValueId operand = flow_.OperandOf(move);
+    if (move.kind == Kind::kJump || move.kind == Kind::kReturn) return Hand(move, move.to);
+    if (IsCall(inst.op)) return FollowCall(move, inst);
+    if (operand.valid() && move.site.operand == 0 && operand == UpdatedOperand(module_, inst))
+      Consumer(move);
     switch (inst.op) {
       case kRetain:
-        return VisitRetain(id, inst);
-      case kCall:
-      case kTailCall:
-        return VisitCall(id, inst);
+        return FollowRetain(InstId(move.site.instruction), inst);
       case kTake:
-        return VisitTake(id, inst);
-      case kReturn:
-        for (size_t i = 0; i < inst.operands.size(); ++i)
-          Hand(inst.operands[i], id, NodeFor('r', id_.index, i));
+        if (operand.valid()) FollowTake(move, inst);
         return;
       case kConstruct:
-        if (inst.has(kConstant)) Start(Node(inst.result()), {{inst.location, "it is a constant"}});
-        for (size_t i = 0; i < module_[inst.ctor()].fields.size(); ++i) {
-          Hand(inst.operands[i], id, NodeFor('f', inst.symbol, i),
-               {{inst.location,
-                 StrCat("it may be what is put into `", SiteName(module_, inst), "` here")}});
-        }
+        if (move.kind == Kind::kPut)
+          Hand(move, FieldNode(inst.ctor(), move.site.operand),
+               {{{inst.location,
+                  StrCat("it may be what is put into `", SiteName(module_, inst), "` here")}},
+                true});
         return;
       case kExtend:
       case kFill:
-        return Hand(inst.operands[1], id, Node(inst.result())),
-               Flow(Node(inst.operands[0]), Node(inst.result()));
       case kBox:
       case kFreeze:
-        return Hand(inst.operands[0], id, Node(inst.result()));
-      case kString:
-        if (!module_[inst.text()].empty())
-          Start(Node(inst.result()), {{inst.location, "it is a constant"}});
+        if (move.kind == Kind::kCopy) Hand(move, move.to);
         return;
-      case kLoad:
-      case kIndex:
-        return Start(
-            Node(inst.result()),
-            {{inst.location, StrCat("it is read from ", inst.op == kLoad ? "memory" : "an array",
-                                    ", which keeps its own reference")}});
-      case kApply:
-      case kTailApply:
-        for (uint32_t node : Results(inst))
-          Start(node, {{inst.location, "it comes from a closure, which may keep it"}});
+      case kString:
+        if (!module_[inst.text()].empty()) Start(move.to, {{{inst.location, "it is a constant"}}});
         return;
       default:
-        return;
+        break;
     }
+    if (move.kind != Kind::kGet || move.to == kNoNode) return;
+    if (IsApply(inst.op))
+      Start(move.to, {{{inst.location, "it comes from a closure, which may keep it"}}});
+    if (inst.op == kLoad || inst.op == kIndex)
+      Start(move.to,
+            {{{inst.location, StrCat("it is read from ", inst.op == kLoad ? "memory" : "an array",
+                                     ", which keeps its own reference")}}});
   }
 
-  std::vector<uint32_t> Results(const Inst& inst) {
-    std::vector<uint32_t> nodes;
-    for (ValueId result : inst.results) nodes.push_back(Node(result));
-    for (size_t i = 0; IsTail(inst.op) && i < fn_->results.size(); ++i)
-      nodes.push_back(NodeFor('r', id_.index, i));
-    return nodes;
+  void FollowTake(const FlowMove& move, const Inst& take) {
+    const uint32_t whole = Consumer(move);
+    AsTake(take).ForEachField([&](uint32_t position, ValueId field) {
+      Flow(whole, Node(field),
+           {{{take.location,
+              StrCat("it is a field of a `", SiteName(module_, take), "` that may be shared")}}});
+      Flow(FieldNode(take.ctor(), position), Node(field));
+    });
   }
 
-  void VisitTake(InstId id, const Inst& take) {
-    const uint32_t whole = Consumer(id, take.operands[0]);
-    uint64_t mask = take.bits;
-    for (size_t i = take.results.size() - std::popcount(mask); mask != 0; mask &= mask - 1, ++i) {
-      Flow(whole, Node(take.results[i]),
-           {{take.location,
-             StrCat("it is a field of a `", SiteName(module_, take), "` that may be shared")}});
-      Flow(NodeFor('f', take.symbol, std::countr_zero(mask)), Node(take.results[i]));
-    }
+  bool IsBoxedScalar(ValueId value) const {
+    const Inst* box = fn_->DefinedBy(value, Opcode::kBox);
+    return box != nullptr && !module_.IsReference(fn_->TypeOf(box->operands[0]));
   }
 
-  void VisitCall(InstId id, const Inst& call) {
+  // The operand that a foreign result was most likely read from.
+  std::string LenderOf(const Inst& call) const {
     const Function& callee = module_[call.function()];
-    const std::string name = module_.Describe(call.function());
-    const bool updates = UpdatedOperand(module_, call).valid();
     ValueId lender;
     for (size_t i = 0; i < call.operands.size(); ++i) {
-      const ValueId value = call.operands[i], param = callee.params()[i];
-      const Inst* box = fn_->DefinedBy(value, Opcode::kBox);
-      if (!IsReference(box != nullptr ? box->operands[0] : value) ||
-          callee[param].convention.updated)
-        continue;
-      if (callee[param].convention.borrowed) {
-        if ((*fn_)[value].name.valid() && (!lender.valid() || !callee[param].convention.retained))
-          lender = value;
-      } else if (!callee.is_foreign()) {
-        Hand(value, id, result_.values_(call.function(), param),
-             {{call.location, StrCat("it is passed to ", name, " here")}});
-      } else if (updates) {
-        Hand(value, id, elements_,
-             {{call.location, StrCat("it may be what ", name, " stores here")}});
-      } else if (i > 0 && callee.results.size() == 1 && callee.results[0].unique) {
-        Start(elements_, {{call.location,
-                           StrCat("it may be what ", name, " stores here, perhaps many times")}});
-      }
+      const ValueId value = call.operands[i];
+      const Convention& how = callee[callee.params()[i]].convention;
+      if (how.borrowed && module_.IsReference(fn_->TypeOf(value)) && !IsBoxedScalar(value) &&
+          (*fn_)[value].name.valid() && (!lender.valid() || !how.retained))
+        lender = value;
     }
-    const std::vector<uint32_t> results = Results(call);
-    for (size_t i = 0; i < results.size(); ++i) {
-      if (!callee.is_foreign()) {
-        Flow(NodeFor('r', call.symbol, i), results[i],
-             {{call.location, StrCat("it is returned by ", name)}});
-      } else if (!updates && !callee.results[i].unique) {
-        Start(results[i],
-              {{call.location, StrCat("it comes from ", name, ", and ",
-                                      lender.valid() ? Name(lender) : "what it was read from",
-                                      " keeps its own reference")}});
-      }
+    return lender.valid() ? Name(lender) : "what it was read from";
+  }
+
+  void FollowCall(const FlowMove& move, const Inst& call) {
+    const Function& callee = module_[call.function()];
+    const std::string name = module_.Describe(call.function());
+    const ValueId updated = UpdatedOperand(module_, call);
+    const bool gives_new = callee.results.size() == 1 && callee.results[0].unique;
+    if (move.kind == Kind::kResult)
+      return Flow(move.from, move.to, {{{call.location, StrCat("it is returned by ", name)}}});
+    if (move.kind == Kind::kArrive && !updated.valid() && !gives_new)
+      return Start(move.to,
+                   {{{call.location, StrCat("it comes from ", name, ", and ", LenderOf(call),
+                                            " keeps its own reference")}}});
+    const Value* param = flow_.ParameterOf(move);
+    if (param == nullptr || param->convention.borrowed) return;
+    if (param->convention.updated) {
+      if (flow_.OperandOf(move) == updated) Consumer(move);
+    } else if (IsBoxedScalar(flow_.OperandOf(move))) {
+      return;
+    } else if (move.kind == Kind::kArgument) {
+      Hand(move, move.to, {{{call.location, StrCat("it is passed to ", name, " here")}}});
+    } else if (updated.valid()) {
+      Hand(move, elements_,
+           {{{call.location, StrCat("it may be what ", name, " stores here")}}, true});
+    } else if (move.site.operand > 0 && gives_new) {
+      Start(elements_,
+            {{{call.location, StrCat("it may be what ", name, " stores here, perhaps many times")}},
+             true});
     }
   }
 
@@ -211,60 +203,56 @@ class OtherReferences::Describer {
     return false;
   }
 
-  void VisitRetain(InstId id, const Inst& retain) {
+  void FollowRetain(InstId id, const Inst& retain) {
     if (IsEmptyConstant(retain.operands[0])) return;
     const RetainSites::Move move = retains_->MoveOf(id);
-    if (!move.consumer.valid()) return Start(Node(retain.result()), retains_->Why(id));
+    if (!move.consumer.valid()) return Start(Node(retain.result()), {retains_->Why(id)});
     const Inst& read = (*fn_)[(*fn_)[retain.operands[0]].inst];
     Hand(move.whole, move.consumer, Node(retain.result()),
-         {{read.location, "it is part of something that may be shared"}});
+         {{{read.location, "it is part of something that may be shared"}}});
     if (read.op != Opcode::kUnbox)
-      Flow(read.op == Opcode::kField ? NodeFor('f', read.symbol, read.bits) : elements_,
+      Flow(read.op == Opcode::kField ? FieldNode(read.ctor(), AsField(read).position) : elements_,
            Node(retain.result()));
   }
 
   OtherReferences& result_;
   const Module& module_;
-  const CallGraph calls_;
+  const ValueFlow flow_;
   const std::vector<bool> keeps_;
+  uint32_t size_;
   const uint32_t elements_;
-  std::map<std::tuple<char, uint32_t, size_t>, uint32_t> others_;
+  std::map<std::pair<CtorId, size_t>, uint32_t> fields_;
+  std::vector<FlowMarks::Step> steps_;
   FuncId id_;
   const Function* fn_ = nullptr;
   std::optional<RetainSites> retains_;
 };
 
 OtherReferences::OtherReferences(const Module& module, FuncId from)
-    : values_(module), consumers_(module.num_functions()) {
-  const uint32_t size = Describer(*this, module, from).size;
-  reached_by_.resize(size, kNoNode);
-  Worklist work(size);
-  std::vector<Arc> arcs;
-  for (uint32_t i = 0; i < steps_.size(); ++i) {
-    if (steps_[i].from != kNoNode) arcs.push_back({steps_[i].from, i});
-    if (steps_[i].from == kNoNode && work.Add(steps_[i].to)) reached_by_[steps_[i].to] = i;
-  }
-  const Digraph steps_from(size, arcs);
-  while (!work.done()) {
-    for (uint32_t step : steps_from[work.Take()]) {
-      if (work.Add(steps_[step].to)) reached_by_[steps_[step].to] = step;
-    }
-  }
+    : consumers_(module.num_functions()) {
+  shared_ = Describer(*this, module).Run(from);
+}
+
+std::vector<FlowMarks::Step> OtherReferences::Chain(FuncId function, InstId consumer) const {
+  // Nobody reads a longer reason, and N of them would take N² steps.
+  constexpr size_t kMaxSteps = 200;
+  const IdMap<InstId, std::optional<uint32_t>>& nodes = consumers_[function.index];
+  if (!nodes.covers(consumer) || !nodes[consumer] || !shared_.Has(*nodes[consumer])) return {};
+  return shared_.Why(*nodes[consumer], kMaxSteps);
 }
 
 std::optional<std::vector<Note>> OtherReferences::Of(FuncId function, InstId consumer) const {
-  constexpr size_t kMaxSteps = 200;
-  const IdMap<InstId, std::optional<uint32_t>>& nodes = consumers_[function.index];
-  if (!nodes.covers(consumer) || !nodes[consumer] || reached_by_[*nodes[consumer]] == kNoNode)
-    return std::nullopt;
+  const std::vector<FlowMarks::Step> chain = Chain(function, consumer);
+  if (chain.empty()) return std::nullopt;
   std::vector<Note> notes;
-  uint32_t node = *nodes[consumer];
-  for (size_t count = 0; node != kNoNode && count < kMaxSteps; ++count) {
-    const Step& step = steps_[reached_by_[node]];
-    notes.insert(notes.end(), step.notes.begin(), step.notes.end());
-    node = step.from;
-  }
+  for (const FlowMarks::Step& step : chain)
+    notes.insert(notes.end(), reasons_[step.move].notes.begin(), reasons_[step.move].notes.end());
   return notes;
+}
+
+bool OtherReferences::IsGuess(FuncId function, InstId consumer) const {
+  const std::vector<FlowMarks::Step> chain = Chain(function, consumer);
+  return !chain.empty() && reasons_[chain.back().move].is_guess;
 }
 
 }  // namespace reclaim

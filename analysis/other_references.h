@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "reclaim/analysis/call_graph.h"
+#include "reclaim/analysis/flow_marks.h"
 #include "reclaim/analysis/numbering.h"
 #include "reclaim/ir/module.h"
 
@@ -25,22 +26,23 @@ class OtherReferences {
 
   // From the use back to the origin of the other reference. Nothing if there is none.
   std::optional<std::vector<Note>> Of(FuncId function, InstId consumer) const;
+  // Whether that origin is only one of several that fit.
+  bool IsGuess(FuncId function, InstId consumer) const;
 
  private:
   class Describer;
 
-  // How sharing gets to a node: from another one, or from nowhere if it starts there.
-  struct Step {
-    uint32_t from = kNoNode, to = kNoNode;
+  struct Reason {
     std::vector<Note> notes;
+    bool is_guess = false;
   };
+  std::vector<FlowMarks::Step> Chain(FuncId function, InstId consumer) const;
 
-  const ValueNumbering values_;
   // The node of each consumer, by function and instruction.
   std::vector<IdMap<InstId, std::optional<uint32_t>>> consumers_;
-  std::vector<Step> steps_;
-  // The step by which each node was reached first.
-  std::vector<uint32_t> reached_by_;
+  // The `move` of a step names one of these.
+  std::vector<Reason> reasons_;
+  FlowMarks shared_;
 };
 
 }  // namespace reclaim

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "reclaim/analysis/sharing.h"
+#include "reclaim/analysis/check/second_references.h"
 #include "reclaim/ir/ownership.h"
 #include "reclaim/ir/parallel.h"
 
@@ -25,7 +25,7 @@ class Checker {
   Checker(const Module& module, const Function& function)
       : module_(module),
         fn_(function),
-        sharing_(module, function),
+        shared_(module, function),
         facts_(function.num_values()),
         on_entry_(function.num_blocks()) {}
 
@@ -92,7 +92,7 @@ class Checker {
   void Own(ValueId value, Location location, bool unique) {
     if (facts_[value].held)
       return Fail(location, value, "leaks: it is made again while it is still owned");
-    facts_[value] = {.kind = Kind::kOwned, .unique = unique && !sharing_.MayBeShared(value)};
+    facts_[value] = {.kind = Kind::kOwned, .unique = unique && shared_.Of(value) == nullptr};
     if (IsStackObject(fn_, value)) RequireUnshared(value);
     Toggle(log_.emplace_back(value));
     if (num_holes_ > 1) Fail(location, value, "is a second unfinished value");
@@ -109,8 +109,8 @@ class Checker {
   }
 
   void RequireUnshared(ValueId value) {
-    if (sharing_.MayBeShared(value))
-      Fail(sharing_.Where(value), value,
+    if (const Inst* sharer = shared_.Of(value))
+      Fail(sharer->location, value,
            "may be on the stack or be written to, and gets another reference here");
   }
 
@@ -315,7 +315,7 @@ class Checker {
 
   const Module& module_;
   const Function& fn_;
-  const Sharing sharing_;
+  const SecondReferences shared_;
   IdMap<ValueId, Facts> facts_;
   IdMap<ValueId, uint32_t> position_;
   IdMap<BlockId, std::optional<Fingerprint>> on_entry_;
@@ -362,11 +362,7 @@ std::vector<Diagnostic> FindOwnershipFaults(const Module& module) {
   for (std::optional<Diagnostic>& fault : found) {
     if (fault) faults.push_back(*std::move(fault));
   }
-  for (const auto& [type, why] : SharedTypes(module)) {
-    if (module.IsUniqueData(type))
-      faults.push_back({why.location, absl::StrCat(module.TypeName(type),
-                                                   " is declared unique, but ", why.message)});
-  }
+  for (Diagnostic& fault : FindSharedUniqueTypes(module)) faults.push_back(std::move(fault));
   return faults;
 }
 

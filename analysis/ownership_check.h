@@ -11,7 +11,7 @@ namespace reclaim {
 
 // The judge of every build: no leak, no double release, no use after release, no stack object that
 // outlives its frame, and no write to an object that may be shared. It infers nothing, and shares
-// no code with liveness or placement.
+// no code with any pass or analysis.
 //
 // Each owned value must be consumed exactly once on every path that does not end in a trap, and all
 // ways into a block must hold the same values. A borrowed value may be used only while its owner

@@ -22,6 +22,8 @@ namespace reclaim {
 // Where releasing on each edge would take far more code than the function has (N values live
 // across N exits), exits share chains of clean-up blocks instead, at their ends.
 //
+// `ApplyOwnershipEdits`, in //ir:ownership_edits, carries the edits out.
+//
 // Needs: no unreachable blocks. Tail calls and borrowed results borrow only what the caller lent.
 //        Only references for which `tracked` holds get edits.
 // Costs: near linear.

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "reclaim/analysis/internal/local_flow.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/ownership.h"
 #include "reclaim/ir/sites.h"
@@ -19,22 +20,6 @@ bool Uses(const Inst& inst, ValueId value) {
   return uses;
 }
 
-// Calls `visit(borrower, lender)` for each borrowed value that `inst` defines or passes.
-template <typename Visit>
-void ForEachLoan(const Module& module, const Function& fn, const Inst& inst, Visit visit) {
-  for (size_t i = 0; i < inst.results.size(); ++i) {
-    const ValueId owner = ProvenanceOf(module, inst, i).owner;
-    if (owner.valid() && module.IsReference(fn.TypeOf(inst.results[i])))
-      visit(inst.results[i], owner);
-  }
-  for (const Edge& edge : inst.edges) {
-    for (size_t i = 0; i < edge.args.size(); ++i) {
-      if (fn[fn[edge.target].params[i]].convention.borrowed)
-        visit(fn[edge.target].params[i], edge.args[i]);
-    }
-  }
-}
-
 // Whether the borrowed value is the same object as its lender, and not something inside it.
 bool IsAlias(const Function& fn, ValueId borrower) {
   return !fn[borrower].inst.valid() || IsView(fn[fn[borrower].inst].op) ||
@@ -43,28 +28,34 @@ bool IsAlias(const Function& fn, ValueId borrower) {
 
 }  // namespace
 
-std::vector<bool> FindKeptParams(const Module& module, const ValueNumbering& values) {
-  std::vector<Arc> to_lender;
-  std::vector<uint32_t> retained;
-  for (FuncId id : module.functions()) {
-    const Function& fn = module[id];
-    for (ValueId param : fn.params()) {
-      if (fn[param].convention.retained) retained.push_back(values(id, param));
+std::vector<bool> FindKeptParams(const ValueFlow& flow) {
+  const Module& module = flow.module();
+  const FlowMarks kept(flow.graph(), [&](const FlowMove& move) {
+    const Function& fn = module[ValueFlow::FunctionOf(move)];
+    const Inst* inst = flow.InstOf(move);
+    if (inst == nullptr)
+      return move.kind == FlowMove::Kind::kLeak && fn.is_foreign() &&
+                     move.from < flow.values().size() &&
+                     fn[flow.Local(move, move.from)].convention.retained
+                 ? FlowMarks::kMarkFrom
+                 : FlowMarks::kIgnore;
+    if (!flow.OperandOf(move).valid()) return FlowMarks::kIgnore;
+    if (const Value* param = flow.ParameterOf(move)) {
+      if (param->convention.retained) return FlowMarks::kMarkFrom;
+      return param->convention.borrowed && move.kind == FlowMove::Kind::kArgument
+                 ? FlowMarks::kBackward
+                 : FlowMarks::kIgnore;
     }
-    fn.ForEachInst([&](const Inst& inst) {
-      if (inst.op == Opcode::kRetain) retained.push_back(values(id, inst.operands[0]));
-      ForEachLoan(module, fn, inst, [&](ValueId borrower, ValueId lender) {
-        if (IsAlias(fn, borrower) || fn.DefinedBy(borrower, Opcode::kField) != nullptr)
-          to_lender.push_back({values(id, borrower), values(id, lender)});
-      });
-      for (size_t i = 0; IsCall(inst.op) && i < inst.operands.size(); ++i) {
-        if (!ConsumesOperand(module, fn, inst, i))
-          to_lender.push_back({values(inst.function(), module[inst.function()].params()[i]),
-                               values(id, inst.operands[i])});
-      }
-    });
-  }
-  return ReachableFrom(Digraph(values.size(), to_lender), std::move(retained));
+    if (inst->op == Opcode::kRetain) return FlowMarks::kMarkFrom;
+    const bool lends =
+        move.kind == FlowMove::Kind::kJump
+            ? fn[flow.Local(move, move.to)].convention.borrowed
+            : IsView(inst->op) || inst->op == Opcode::kUnbox || inst->op == Opcode::kField;
+    return lends ? FlowMarks::kBackward : FlowMarks::kIgnore;
+  });
+  std::vector<bool> result(flow.values().size());
+  for (uint32_t node = 0; node < result.size(); ++node) result[node] = kept.Has(node);
+  return result;
 }
 
 RetainSites::RetainSites(const Module& module, const Function& function,
@@ -78,10 +69,11 @@ RetainSites::RetainSites(const Module& module, const Function& function,
   for (BlockId block : fn_.blocks()) {
     for (uint32_t i = 0; i < fn_[block].insts.size(); ++i) position_[fn_[block].insts[i]] = i;
   }
-  fn_.ForEachInst([&](const Inst& inst) {
-    ForEachLoan(module, fn_, inst,
-                [&](ValueId borrower, ValueId lender) { lenders_[borrower].push_back(lender); });
-  });
+  for (const auto [lender, borrower] : LoanArcs(module, fn_))
+    lenders_[ValueId(borrower)].emplace_back(lender);
+  for (const auto [argument, param] : JumpArcs(fn_)) {
+    if (fn_[ValueId(param)].convention.borrowed) lenders_[ValueId(param)].emplace_back(argument);
+  }
   const auto share = [&](ValueId value, InstId by) {
     std::set<ValueId> seen = {value};
     for (std::vector<ValueId> work = {value}; !work.empty() && seen.size() < kMaxSearch;) {

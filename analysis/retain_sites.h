@@ -6,13 +6,17 @@
 
 #include "absl/functional/function_ref.h"
 #include "reclaim/analysis/numbering.h"
+#include "reclaim/analysis/value_flow.h"
 #include "reclaim/base/digraph.h"
 #include "reclaim/ir/module.h"
 
 namespace reclaim {
 
-// By `values`: the borrowed parameters to which their function may make a reference that it keeps.
-std::vector<bool> FindKeptParams(const Module& module, const ValueNumbering& values);
+// By node: the borrowed parameters to which their function may make a reference that it keeps.
+std::vector<bool> FindKeptParams(const ValueFlow& flow);
+inline std::vector<bool> FindKeptParams(const Module& module, const ValueNumbering& /*values*/) {
+  return FindKeptParams(ValueFlow(module));
+}
 
 // The places where one function of the explicit stage gives an object another reference. Searches
 // are short, and assume the worst where they give up.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "reclaim/analysis/internal/local_flow.h"
 #include "reclaim/analysis/value_roots.h"
 #include "reclaim/ir/views.h"
 
@@ -30,14 +31,12 @@ Shapes::Shapes(const Module& module, const Function& function)
     flows.push_back({static_cast<uint32_t>(first_node_[from] + from_axis),
                      static_cast<uint32_t>(first_node_[to] + to_axis)});
   };
+  for (const auto [argument, param] : JumpArcs(function)) {
+    for (uint32_t axis = 0; axis < rank_of(ValueId(argument)); ++axis)
+      flow(ValueId(argument), axis, ValueId(param), axis);
+  }
   function.ForEachInst([&](const Inst& inst) {
     using enum Opcode;
-    for (const Edge& edge : inst.edges) {
-      for (size_t i = 0; i < edge.args.size(); ++i) {
-        for (uint32_t axis = 0; axis < rank_of(edge.args[i]); ++axis)
-          flow(edge.args[i], axis, function[edge.target].params[i], axis);
-      }
-    }
     if (!IsArrayOp(inst.op) || inst.results.empty() || inst.op == kIndex || inst.op == kWindow)
       return;
     const ValueId first = inst.operands[0], result = inst.result();

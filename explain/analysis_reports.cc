@@ -11,6 +11,9 @@
 #include "reclaim/analysis/function_analyses.h"
 #include "reclaim/analysis/placement.h"
 #include "reclaim/analysis/scopes.h"
+#include "reclaim/analysis/value_flow.h"
+#include "reclaim/base/text.h"
+#include "reclaim/ir/sites.h"
 #include "reclaim/ir/text/printer.h"
 
 namespace reclaim {
@@ -237,6 +240,84 @@ Report ReportEscape(const Module& module) {
   return out.report;
 }
 
+// A value, a result of a function, or a step on the way through a closure or a copy.
+std::string NodeName(const ValueFlow& flow, const Writer& out, const FlowMove& move,
+                     uint32_t node) {
+  if (node >= flow.values().size())
+    return flow.graph().IsResultNode(node) ? "the result" : "a temporary";
+  const auto [owner, value] = flow.values().Locate(node);
+  const bool is_local = move.kind != FlowMove::Kind::kShare && owner == ValueFlow::FunctionOf(move);
+  return StrCat(is_local ? "" : out.Of(owner) + " ", out.In(owner)[value]);
+}
+
+std::string PartName(const ValueFlow& flow, const FlowMove& move) {
+  const Inst& inst = *flow.InstOf(move);
+  if (IsApply(inst.op) || inst.op == Opcode::kClosure) return "a call";
+  return Info(inst.op).family == Family::kObject ? "a field" : "an element";
+}
+
+Report ReportValueFlow(const Module& module) {
+  using Kind = FlowMove::Kind;
+  Writer out(module);
+  const ValueFlow flow(module);
+  const FlowClasses classes(flow.graph());
+  const FlowReach reach(flow.graph(), classes);
+  const FlowReach::Search leaving = reach.Into({reach.outside()});
+  std::vector<std::vector<std::string>> to(flow.graph().size()), from(flow.graph().size());
+  std::vector<bool> is_applied(flow.graph().size());
+  std::string dot = "digraph value_flow {\n";
+  for (const FlowMove& move : flow.graph().moves()) {
+    if (move.kind == Kind::kUse && IsApply(flow.InstOf(move)->op)) is_applied[move.from] = true;
+    if (move.kind == Kind::kLeak) to[move.from].emplace_back("outside");
+    if (move.kind == Kind::kArrive) from[move.to].emplace_back("outside");
+    if (move.from == kNoNode || move.to == kNoNode) continue;
+    const auto name = [&](uint32_t node) { return NodeName(flow, out, move, node); };
+    if (move.kind == Kind::kResult) from[move.to].push_back(out.Of(flow.InstOf(move)->function()));
+    if (move.is_identity()) to[move.from].push_back(name(move.to));
+    if (move.kind == Kind::kPut)
+      to[move.from].push_back(StrCat(PartName(flow, move), " of ", name(move.to)));
+    if (move.kind == Kind::kGet)
+      from[move.to].push_back(StrCat(PartName(flow, move), " of ", name(move.from)));
+    if (!move.is_identity() && move.kind != Kind::kPut && move.kind != Kind::kGet) continue;
+    absl::StrAppend(
+        &dot, "  n", move.from, " -> n", move.to,
+        move.is_identity()
+            ? ""
+            : StrCat(" [style=dashed, label=", move.kind == Kind::kPut ? "put" : "get", "]"),
+        ";\n");
+  }
+  for (FuncId id : module.functions()) {
+    for (size_t i = 0; i < module[id].results.size(); ++i) {
+      if (module.IsReference(module[id].results[i].type))
+        absl::StrAppend(&dot, "  n", flow.ResultNode(id, i),
+                        " [label=", Quote(StrCat(out.Of(id), " result ", i)), "];\n");
+    }
+  }
+  std::map<uint32_t, size_t> numbers;
+  out.ForEachReference([&](FuncId id, ValueId value) {
+    const Function& fn = module[id];
+    const uint32_t node = flow.Node(id, value);
+    absl::StrAppend(&dot, "  n", node,
+                    " [label=", Quote(StrCat(out.Of(id), " ", out.In(id)[value])), "];\n");
+    std::vector<Fact> facts = {
+        One("class", StrCat(numbers.emplace(classes.ClassOf(node), numbers.size()).first->second))};
+    if (!from[node].empty()) facts.push_back({"from", from[node]});
+    if (!to[node].empty()) facts.push_back({"to", to[node]});
+    if (is_applied[node]) {
+      facts.push_back(Many("calls", classes.Targets(node),
+                           [&](uint32_t code) { return out.Of(FuncId(code)); }));
+      if (classes.IsExposed(node)) facts.back().values.emplace_back("unknown code");
+    }
+    if (fn[value].inst.valid() && MakesObject(module, fn, fn[fn[value].inst]) && leaving.Has(node))
+      facts.push_back(Many("gets-out", leaving.Path(node), [&](uint32_t move) {
+        return Located(module, flow.Describe(flow.graph().moves()[move]));
+      }));
+    out.Add(id, out.In(id)[value], std::move(facts));
+  });
+  out.report.dot = dot + "}\n";
+  return out.report;
+}
+
 Report ReportFreeVariables(const Module& module) {
   Writer out(module);
   const Scopes scopes(module);
@@ -288,6 +369,7 @@ constexpr AnalysisEntry kAnalyses[] = {
     {"nesting", "construct-ssa", ReportNesting},
     {"call-graph", "", ReportCallGraph},
     {"effects", "construct-ssa", ReportEffects},
+    {"value-flow", "construct-ssa", ReportValueFlow},
     {"alias", "construct-ssa", ReportAlias},
     {"escape", "construct-ssa", ReportEscape},
     {"placement", "construct-ssa convert-closures bufferize", ReportPlacement},

@@ -104,13 +104,18 @@ class Explainer {
           site.fate = std::min(site.fate, *topic);
       });
     }
-    for (const Remark& remark : remarks) {
-      ForEachSite(remark, [&](Site& site) {
-        if (Topic(remark) != site.fate || (remark.notes.empty() && site.fate != Fate::kRemoved))
-          return;
-        AddReason(site, remark.notes.empty() ? std::vector<Note>{{remark.location, remark.message}}
-                                             : remark.notes);
-      });
+    // What only may happen comes after what does.
+    for (const bool guesses : {false, true}) {
+      for (const Remark& remark : remarks) {
+        if (remark.is_guess != guesses) continue;
+        ForEachSite(remark, [&](Site& site) {
+          if (Topic(remark) != site.fate || (remark.notes.empty() && site.fate != Fate::kRemoved))
+            return;
+          AddReason(site, remark.notes.empty()
+                              ? std::vector<Note>{{remark.location, remark.message}}
+                              : remark.notes);
+        });
+      }
     }
   }
 
@@ -149,10 +154,6 @@ class Explainer {
     };
     if (site.reasons.size() < kMaxReasons && std::ranges::none_of(site.reasons, ends_alike))
       site.reasons.push_back(chain);
-    // What only may happen comes after what does.
-    std::ranges::stable_sort(site.reasons, {}, [](const std::vector<Note>& notes) {
-      return notes.back().message.starts_with("it may be");
-    });
   }
 
   std::map<Key, Site> sites_;

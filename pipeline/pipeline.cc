@@ -15,6 +15,7 @@
 #include "reclaim/transforms/free_statically.h"
 #include "reclaim/transforms/hoist_allocations.h"
 #include "reclaim/transforms/hoist_closed_terms.h"
+#include "reclaim/transforms/hoist_closures.h"
 #include "reclaim/transforms/infer_borrows.h"
 #include "reclaim/transforms/infer_uniqueness.h"
 #include "reclaim/transforms/inline_calls.h"
@@ -186,7 +187,8 @@ absl::StatusOr<Pipeline> DefaultPipeline(Stage from, const PipelineOptions& opti
   if (options.strip_frees) add({{"strip", {StripFreesPass()}}});
   if (options.checked) add({{"check", {InsertChecksPass()}}});
   // A variable that has become a value is captured as one, and not by its address.
-  if (from == Stage::kOpen) add({{"close", {ConstructSsaPass(), ConvertClosuresPass()}}});
+  if (from == Stage::kOpen)
+    add({{"close", {ConstructSsaPass(), HoistClosuresPass(), ConvertClosuresPass()}}});
   if (from <= Stage::kClosed) add(ClosedStage());
   if (from <= Stage::kBuffered) add(BufferedStage());
   for (PassGroup& group : pipeline) Adjust(group.passes, options.disabled);

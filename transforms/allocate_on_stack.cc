@@ -5,10 +5,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/call_graph.h"
-#include "reclaim/analysis/escape_solver.h"
+#include "reclaim/analysis/escape.h"
 #include "reclaim/analysis/internal/holdings.h"
 #include "reclaim/analysis/internal/layout.h"
-#include "reclaim/analysis/numbering.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/ownership.h"
@@ -47,7 +46,8 @@ int64_t MoveBlocks(const Module& module, Function& fn, const Layouts& layouts, R
   return moved;
 }
 
-// Here an object escapes through any use that might count it.
+// An object on the stack has no count, so it escapes through any use that might count it. It may be
+// read, applied, and lent to a parameter that can be scoped.
 class ObjectMover {
  public:
   ObjectMover(Module& module, const Layouts& layouts, Remarks* remarks)
@@ -55,41 +55,92 @@ class ObjectMover {
         layouts_(layouts),
         remarks_(remarks),
         calls_(module),
-        values_(module),
-        minds_late_release_(MindsLateRelease(module)) {}
+        flow_(module),
+        minds_late_release_(MindsLateRelease(module)),
+        tail_call_into_(flow_.graph().size()) {
+    for (const FlowMove& move : flow_.graph().moves()) {
+      if (move.kind == FlowMove::Kind::kArgument && IsTail(flow_.InstOf(move)->op))
+        tail_call_into_[move.to] = flow_.InstOf(move);
+    }
+  }
 
   int64_t Run() && {
-    for (FuncId id : module_.functions()) {
-      for (ValueId param : module_[id].params()) {
-        if (!CanBeScoped(id, param) && module_.IsReference(module_[id].TypeOf(param)))
-          Escape(values_(id, param), nullptr);
-      }
-      module_[id].ForEachInst([&](const Inst& inst) { Describe(id, inst); });
-    }
-    const EscapeSolver solver(values_.size(), module_.num_functions(), facts_);
+    const Escape escape(flow_, [&](const FlowMove& move) { return Treat(move); });
     std::vector<uint32_t> moved;
     for (FuncId id : module_.functions()) {
       module_[id].ForEachInst([&](Inst& inst) {
         if (module_.target.heap_only || !IsSmallObject(module_[id], inst) ||
-            solver.Escapes(values_(id, inst.result()))) {
-          if (remarks_ != nullptr) RemarkOnHeapObject(id, inst, solver);
+            escape.Escapes(id, inst.result())) {
+          if (remarks_ != nullptr) RemarkOnHeapObject(id, inst, escape);
           return;
         }
         inst.flags = kOnStack;
-        moved.push_back(values_(id, inst.result()));
+        moved.push_back(flow_.Node(id, inst.result()));
         Say(remarks_, Remark::Topic::kOnStack, inst.location);
       });
     }
-    const int64_t count = std::ssize(moved);
-    if (count > 0) Scope(ReachableFrom(Digraph(values_.size(), passed_), std::move(moved)));
-    return count;
+    if (!moved.empty()) Scope(moved);
+    return std::ssize(moved);
   }
 
  private:
-  // `user` is null for a parameter.
-  void Escape(uint32_t value, const Inst* user) {
-    facts_.Escape(value, users_.size());
-    users_.push_back(user);
+  FlowTreatment Treat(const FlowMove& move) const {
+    using enum Opcode;
+    const ValueId operand = flow_.OperandOf(move);
+    if (!operand.valid()) return FlowTreatment::kIgnore;
+    const Inst& inst = *flow_.InstOf(move);
+    if (move.kind == FlowMove::Kind::kJump) return FlowTreatment::kLose;
+    if (const Value* param = flow_.ParameterOf(move)) {
+      const bool is_lent =
+          CanBeScoped(inst.function(), *param) &&
+          (move.kind == FlowMove::Kind::kArgument ? tail_call_into_[move.to] == nullptr
+                                                  : !IsTail(inst.op));
+      return !is_lent                                 ? FlowTreatment::kLose
+             : move.kind == FlowMove::Kind::kArgument ? FlowTreatment::kFollow
+                                                      : FlowTreatment::kIgnore;
+    }
+    const bool is_applied =
+        move.site.operand == 0 &&
+        (inst.op == kApply ||
+         (inst.op == kTailApply &&
+          module_[ValueFlow::FunctionOf(move)][operand].block == Function::kEntry));
+    const bool is_read = move.kind == FlowMove::Kind::kGet || inst.op == kMatch || inst.op == kKeep;
+    return is_applied || is_read ? FlowTreatment::kIgnore : FlowTreatment::kLose;
+  }
+
+  bool CanBeScoped(FuncId callee, const Value& param) const {
+    if (param.convention.scoped) return true;
+    const bool may_borrow =
+        module_.Is(param.type, TypeKind::kFunction) && !minds_late_release_[param.type.index];
+    return calls_.IsPrivate(callee) && (param.convention.borrowed || may_borrow);
+  }
+
+  bool IsSmallObject(const Function& fn, const Inst& inst) const {
+    if ((inst.op != Opcode::kConstruct && inst.op != Opcode::kClosure) || inst.flags != 0 ||
+        inst.operands.empty())
+      return false;
+    if (inst.op == Opcode::kConstruct) return layouts_.Of(inst.ctor()).size <= kMaxStackBytes;
+    const TypeId type = fn.TypeOf(inst.result());
+    return type != kAnyType && !minds_late_release_[type.index] &&
+           layouts_.OfClosure(fn.TypesOf(inst.operands)).size <= kMaxStackBytes;
+  }
+
+  void Scope(const std::vector<uint32_t>& moved) {
+    const auto into_callees = [](const FlowMove& move) {
+      return move.kind == FlowMove::Kind::kArgument ? FlowMarks::kForward : FlowMarks::kIgnore;
+    };
+    const FlowMarks on_stack(flow_.graph(), into_callees, moved);
+    for (FuncId id : module_.functions()) {
+      Function& fn = module_[id];
+      for (ValueId param : fn.params()) {
+        if (on_stack.Has(flow_.Node(id, param)))
+          fn[param].convention.borrowed = fn[param].convention.scoped = true;
+      }
+      fn.ForEachInst([&](Inst& inst) {
+        if (IsApply(inst.op) && on_stack.Has(flow_.Node(id, inst.operands[0])))
+          inst.flags = kBorrowing;
+      });
+    }
   }
 
   std::string Describe(const Inst& user) const {
@@ -106,101 +157,51 @@ class ObjectMover {
                             : absl::StrCat("it goes to `", Info(user.op).name, "`");
   }
 
-  void RemarkOnHeapObject(FuncId id, const Inst& inst, const EscapeSolver& solver) {
+  std::vector<Note> Describe(const std::vector<const FlowMove*>& route) const {
+    std::vector<Note> notes;
+    for (const FlowMove* move : route) {
+      const Inst* user = flow_.InstOf(*move);
+      if (const Value* param = flow_.ParameterOf(*move)) {
+        const FuncId callee = user->function();
+        const bool may_keep = !CanBeScoped(callee, *param);
+        notes.push_back(
+            {module_[callee].location, absl::StrCat("it is passed to ", module_.Describe(callee),
+                                                    may_keep ? ", which may keep it" : "")});
+        if (may_keep || move != route.back()) continue;
+        if (move->kind == FlowMove::Kind::kArgument) user = tail_call_into_[move->to];
+      }
+      notes.push_back({user->location, Describe(*user)});
+    }
+    return notes;
+  }
+
+  void RemarkOnHeapObject(FuncId id, const Inst& inst, const Escape& escape) {
     // Static frees speak for blocks.
     if (!MakesObject(module_, module_[id], inst) || inst.has(kConstant) ||
         inst.op == Opcode::kAlloc)
       return;
-    Say(remarks_, Remark::Topic::kCounted, inst.location, {}, SiteName(module_, inst));
-    Remark& remark = remarks_->back();
     const bool has_fixed_size =
         inst.op == Opcode::kConstruct || inst.op == Opcode::kClosure || inst.op == Opcode::kBox;
-    if (!has_fixed_size || !solver.Escapes(values_(id, inst.result()))) {
-      remark.notes = {
-          {inst.location,
-           !has_fixed_size ? "its size is not fixed, so it is on the heap"
-           : module_.target.heap_only
-               ? "it is needed as an object, and the runtime has all of those on the heap"
-               : "only small cells and typed closures can be on the stack"}};
-      return;
-    }
-    const EscapeSolver::Path path = solver.Why(values_(id, inst.result()));
-    for (size_t i = 1; i < path.values.size(); ++i) {
-      const FuncId callee = values_.Locate(path.values[i]).first;
-      const bool is_last = i + 1 == path.values.size() && users_[path.reason] == nullptr;
-      remark.notes.push_back(
-          {module_[callee].location, absl::StrCat("it is passed to ", module_.Describe(callee),
-                                                  is_last ? ", which may keep it" : "")});
-    }
-    if (const Inst* user = users_[path.reason])
-      remark.notes.push_back({user->location, Describe(*user)});
-  }
-
-  bool CanBeScoped(FuncId id, ValueId param) const {
-    const Value& value = module_[id][param];
-    if (value.convention.scoped) return true;
-    const bool may_borrow =
-        module_.Is(value.type, TypeKind::kFunction) && !minds_late_release_[value.type.index];
-    return calls_.IsPrivate(id) && (value.convention.borrowed || may_borrow);
-  }
-
-  bool IsSmallObject(const Function& fn, const Inst& inst) const {
-    if ((inst.op != Opcode::kConstruct && inst.op != Opcode::kClosure) || inst.flags != 0 ||
-        inst.operands.empty())
-      return false;
-    if (inst.op == Opcode::kConstruct) return layouts_.Of(inst.ctor()).size <= kMaxStackBytes;
-    const TypeId type = fn.TypeOf(inst.result());
-    return type != kAnyType && !minds_late_release_[type.index] &&
-           layouts_.OfClosure(fn.TypesOf(inst.operands)).size <= kMaxStackBytes;
-  }
-
-  void Describe(FuncId id, const Inst& inst) {
-    using enum Opcode;
-    const Function& fn = module_[id];
-    for (const Edge& edge : inst.edges) {
-      for (ValueId arg : edge.args) Escape(values_(id, arg), &inst);
-    }
-    for (size_t i = 0; i < inst.operands.size(); ++i) {
-      const uint32_t value = values_(id, inst.operands[i]);
-      if (!module_.IsReference(fn.TypeOf(inst.operands[i]))) continue;
-      if (IsCall(inst.op)) {
-        const uint32_t param = values_(inst.function(), module_[inst.function()].params()[i]);
-        facts_.Flow(value, param);
-        passed_.push_back({value, param});
-        if (inst.op == kTailCall) Escape(param, &inst);
-        continue;
-      }
-      const bool applied =
-          i == 0 && (inst.op == kApply ||
-                     (inst.op == kTailApply && fn[inst.operands[0]].block == Function::kEntry));
-      if (inst.op != kField && inst.op != kMatch && inst.op != kKeep && !applied)
-        Escape(value, &inst);
-    }
-  }
-
-  void Scope(const std::vector<bool>& may_be_on_stack) {
-    for (FuncId id : module_.functions()) {
-      Function& fn = module_[id];
-      for (ValueId param : fn.params()) {
-        if (may_be_on_stack[values_(id, param)])
-          fn[param].convention.borrowed = fn[param].convention.scoped = true;
-      }
-      fn.ForEachInst([&](Inst& inst) {
-        if (IsApply(inst.op) && may_be_on_stack[values_(id, inst.operands[0])])
-          inst.flags = kBorrowing;
-      });
-    }
+    const char* why =
+        !has_fixed_size ? "its size is not fixed, so it is on the heap"
+        : module_.target.heap_only
+            ? "it is needed as an object, and the runtime has all of those on the heap"
+            : "only small cells and typed closures can be on the stack";
+    Say(remarks_, Remark::Topic::kCounted, inst.location,
+        has_fixed_size && escape.Escapes(id, inst.result())
+            ? Describe(escape.Route(id, inst.result()))
+            : std::vector<Note>{{inst.location, why}},
+        SiteName(module_, inst));
   }
 
   Module& module_;
   const Layouts& layouts_;
   Remarks* remarks_;
   const CallGraph calls_;
-  const ValueNumbering values_;
+  const ValueFlow flow_;
   const std::vector<bool> minds_late_release_;
-  EscapeFacts facts_;
-  std::vector<const Inst*> users_;
-  std::vector<Arc> passed_;
+  // For each parameter, a tail call that passes to it, and so could not lend.
+  std::vector<const Inst*> tail_call_into_;
 };
 
 }  // namespace

@@ -9,9 +9,9 @@
 #include "reclaim/analysis/call_graph.h"
 #include "reclaim/analysis/internal/holdings.h"
 #include "reclaim/analysis/last_use.h"
-#include "reclaim/analysis/numbering.h"
 #include "reclaim/analysis/redundant_params.h"
 #include "reclaim/analysis/shapes.h"
+#include "reclaim/analysis/value_flow.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/ownership.h"
@@ -26,38 +26,31 @@ bool IsArray(const Module& module, const Function& fn, ValueId value) {
 
 void ScopeReadOnlyParams(Module& module, const std::vector<FuncId>& functions) {
   const CallGraph calls(module);
-  const ValueNumbering values(module);
   const DestructorHolders holders(module);
-  std::vector<Arc> taints;
-  std::vector<uint32_t> kept;
+  const ValueFlow flow(module, [&](TypeId type) { return module.Is(type, TypeKind::kArray); });
+  std::vector<uint32_t> fixed;
   for (FuncId id : functions) {
-    const Function& fn = module[id];
-    for (ValueId param : fn.params()) {
-      if (!calls.IsPrivate(id) || holders.Has(fn.TypeOf(param))) kept.push_back(values(id, param));
+    for (ValueId param : module[id].params()) {
+      if (!calls.IsPrivate(id) || holders.Has(module[id].TypeOf(param)))
+        fixed.push_back(flow.Node(id, param));
     }
-    fn.ForEachInst([&](const Inst& inst) {
-      for (const Edge& edge : inst.edges) {
-        for (ValueId arg : edge.args) kept.push_back(values(id, arg));
-      }
-      for (size_t i = 0; i < inst.operands.size(); ++i) {
-        if (!IsArray(module, fn, inst.operands[i])) continue;
-        const uint32_t operand = values(id, inst.operands[i]);
-        if (IsCall(inst.op)) {
-          taints.push_back({values(inst.function(), module[inst.function()].params()[i]), operand});
-          if (inst.op == Opcode::kTailCall) kept.push_back(taints.back().from);
-        } else if (IsView(inst.op)) {
-          taints.push_back({values(id, inst.result()), operand});
-        } else if (!IsTransientUse(module, inst, i)) {
-          kept.push_back(operand);
-        }
-      }
-    });
   }
-  const std::vector<bool> is_kept = ReachableFrom(Digraph(values.size(), taints), std::move(kept));
+  const auto keeps = [&](const FlowMove& move) {
+    if (!flow.OperandOf(move).valid()) return FlowMarks::kIgnore;
+    const Inst& inst = *flow.InstOf(move);
+    // A tail call cannot lend what its frame owns.
+    if (move.kind == FlowMove::Kind::kArgument)
+      return FlowMarks::kBackward | (IsTail(inst.op) ? FlowMarks::kMarkTo : 0);
+    if (IsView(inst.op)) return FlowMarks::kBackward;
+    return move.kind != FlowMove::Kind::kJump && IsTransientUse(module, inst, move.site.operand)
+               ? FlowMarks::kIgnore
+               : FlowMarks::kMarkFrom;
+  };
+  const FlowMarks kept(flow.graph(), keeps, fixed);
   for (FuncId id : functions) {
     Function& fn = module[id];
     for (ValueId param : fn.params()) {
-      if (IsArray(module, fn, param) && !is_kept[values(id, param)])
+      if (IsArray(module, fn, param) && !kept.Has(flow.Node(id, param)))
         fn[param].convention = {.borrowed = true, .scoped = true};
     }
   }

@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "reclaim/analysis/nesting.h"
 #include "reclaim/analysis/scopes.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
@@ -26,11 +27,11 @@ class Converter {
 
   ConvertClosuresStats Run() && {
     ConvertClosuresStats stats;
+    FindCaptures();
     std::vector<bool> kept;
     for (FuncId id : module_.functions()) {
       kept.push_back(scopes_.IsReferenced(id));
       if (!kept.back() || !module_[id].parent.valid()) continue;
-      captures_[id] = scopes_.Captures(id);
       AddParams(id);
       ++stats.functions_lifted;
       stats.values_captured += std::ssize(captures_[id]);
@@ -45,6 +46,24 @@ class Converter {
   }
 
  private:
+  // A function that hangs at the root of the nesting tree is closed, wherever it was written. Those
+  // of one component refer to each other, and so all capture the same.
+  void FindCaptures() {
+    const Nesting nesting = scopes_.ComputeNesting();
+    for (uint32_t node : nesting.nodes()) {
+      if (node == nesting.root() || nesting.Parent(node) == nesting.root() ||
+          nesting.Component(node)[0] != node)
+        continue;
+      std::optional<std::vector<Scopes::Variable>> captures;
+      for (uint32_t member : nesting.Component(node)) {
+        const auto [id, block] = scopes_.nodes().Locate(member);
+        if (block != Function::kEntry) continue;
+        if (!captures) captures = scopes_.Captures(id);
+        captures_[id] = *captures;
+      }
+    }
+  }
+
   void AddParams(FuncId id) {
     Function& fn = module_[id];
     ValueList& params = fn[Function::kEntry].params;

@@ -10,15 +10,17 @@ FreshObjects::FreshObjects(const Module& module, const CallGraph& calls, Through
     : module_(module),
       calls_(calls),
       through_(through),
-      values_(module),
+      flow_(FollowSmallObjects(module)),
       uses_(module.num_functions()),
-      results_(module, values_) {
-  const uint32_t size = results_.end();
-  supply_.resize(size);
-  ForEachFunction(module, [&](FuncId id) { uses_[id] = FindObjectUses(module, module[id]); });
+      supply_(flow_.graph().size()) {
+  ForEachFunction(module, [&](FuncId id) { uses_[id] = FindObjectUses(flow_, id); });
   FindRecursiveTypes();
   for (FuncId id : module.functions()) DescribeUses(id);
-  undefined_ = ReachableFrom(Digraph(size, all_flows_), std::move(undefs_));
+  const auto onward = [](const FlowMove& move) {
+    return move.kind == FlowMove::Kind::kJump || move.crosses_call() ? FlowMarks::kForward
+                                                                     : FlowMarks::kIgnore;
+  };
+  undefined_ = FlowMarks(flow_.graph(), onward, undefs_);
   Propagate();
   if (through == Through::kResults && RefuseRecursiveData()) Propagate();
 }
@@ -49,7 +51,6 @@ void FreshObjects::FindRecursiveTypes() {
 }
 
 void FreshObjects::AddFlow(uint32_t from, uint32_t to, Forms known, bool is_followed) {
-  all_flows_.push_back({from, to});
   if (is_followed) flows_.push_back({from, to, known});
   supply_[to].is_free |= !is_followed;
 }
@@ -61,26 +62,27 @@ void FreshObjects::DescribeUses(FuncId id) {
   // The types of which the function takes apart a cell that it did not get from a call or a jump.
   std::vector<TypeId> opened;
   for (const ObjectUse& use : uses_[id]) {
-    const uint32_t from = values_(id, use.value);
-    if (use.kind == Kind::kJump) AddFlow(from, values_(id, ValueId(use.target)), use.known, true);
-    if (use.kind == Kind::kReturn)
-      AddFlow(from, results_(id, use.target), use.known, through_ == Through::kResults);
+    const uint32_t from = flow_.Node(id, use.value);
+    if (use.kind == Kind::kJump) AddFlow(from, use.to, use.known, true);
+    if (use.kind == Kind::kReturn) AddFlow(from, use.to, use.known, through_ == Through::kResults);
     if (use.kind == Kind::kArgument)
-      AddFlow(from, values_(use.callee, ValueId(use.target)), use.known,
+      AddFlow(from, use.to, use.known,
               through_ == Through::kParams && calls_.IsPrivate(use.callee));
     is_kept[use.value] |= use.kind == Kind::kWhole;
     if (use.kind == Kind::kApart && (fn[use.value].block == Function::kEntry ||
                                      fn.DefinedBy(use.value, Opcode::kField) != nullptr))
       opened.push_back(use.known.type);
   }
-  std::ranges::sort(opened);
-  for (ValueId param : fn.params()) supply_[values_(id, param)].is_free |= !calls_.IsPrivate(id);
-  for (uint32_t i = 0; i < fn.results.size(); ++i) {
-    supply_[results_(id, i)].is_free |= fn.is_foreign();
-    supply_[results_(id, i)].refused |= fn.results[i].unique && !fn.is_foreign();
+  for (const FlowMove& move : flow_.MovesIn(id)) {
+    if (move.kind == FlowMove::Kind::kResult)
+      AddFlow(move.from, move.to, {}, through_ == Through::kResults);
   }
+  std::ranges::sort(opened);
+  for (ValueId param : fn.params()) supply_[flow_.Node(id, param)].is_free |= !calls_.IsPrivate(id);
+  for (uint32_t i = 0; i < fn.results.size(); ++i)
+    supply_[flow_.ResultNode(id, i)].refused |= fn.results[i].unique;
   for (ValueId value : fn.values())
-    supply_[values_(id, value)].refused |= fn[value].convention.unique;
+    supply_[flow_.Node(id, value)].refused |= fn[value].convention.unique;
   fn.ForEachInst([&](const Inst& inst) { DescribeInst(id, inst, is_kept, opened); });
 }
 
@@ -90,10 +92,11 @@ void FreshObjects::DescribeInst(FuncId id, const Inst& inst, const IdMap<ValueId
   const Function& fn = module_[id];
   const size_t num_results = IsTail(inst.op) ? fn.results.size() : inst.results.size();
   for (uint32_t i = 0; i < num_results; ++i) {
-    const uint32_t result = IsTail(inst.op) ? results_(id, i) : values_(id, inst.results[i]);
+    const uint32_t result =
+        IsTail(inst.op) ? flow_.ResultNode(id, i) : flow_.Node(id, inst.results[i]);
     const bool builds = inst.op == Opcode::kConstruct || inst.op == Opcode::kBox;
     if (IsCall(inst.op)) {
-      AddFlow(results_(inst.function(), i), result, {}, through_ == Through::kResults);
+      supply_[result].is_free |= module_[inst.function()].is_foreign();
     } else if (inst.op == Opcode::kTailApply) {
       supply_[result].refused = true;
     } else if (inst.op == Opcode::kUndef) {
@@ -150,7 +153,7 @@ bool FreshObjects::RefuseRecursiveData() {
           continue;
         const size_t position =
             std::ranges::find(call->results, inst.operands[k]) - call->results.begin();
-        supply_[results_(call->function(), position)].refused = true;
+        supply_[flow_.ResultNode(call->function(), position)].refused = true;
         found = true;
       }
     });

@@ -28,12 +28,12 @@ class FreshObjects {
   FreshObjects(const Module& module, const CallGraph& calls, Through through);
 
   const std::vector<ObjectUse>& uses(FuncId function) const { return uses_[function]; }
-  const ValueNumbering& values() const { return values_; }
+  const ValueNumbering& values() const { return flow_.values(); }
   const Supply& Of(FuncId function, ValueId value) const {
-    return supply_[values_(function, value)];
+    return supply_[flow_.Node(function, value)];
   }
   bool MayBeUndefined(FuncId function, ValueId value) const {
-    return undefined_[values_(function, value)];
+    return undefined_.Has(flow_.Node(function, value));
   }
 
  private:
@@ -53,15 +53,14 @@ class FreshObjects {
   const Module& module_;
   const CallGraph& calls_;
   const Through through_;
-  const ValueNumbering values_;
+  const ValueFlow flow_;
   IdMap<FuncId, std::vector<ObjectUse>> uses_;
-  const ResultNumbering results_;
+
   IdMap<TypeId, bool> is_recursive_;
   std::vector<Supply> supply_;
   std::vector<Flow> flows_;
-  std::vector<Arc> all_flows_;
   std::vector<uint32_t> undefs_;
-  std::vector<bool> undefined_;
+  FlowMarks undefined_;
 };
 
 }  // namespace reclaim

@@ -13,7 +13,7 @@
 #include "reclaim/analysis/internal/borrows.h"
 #include "reclaim/analysis/internal/holdings.h"
 #include "reclaim/analysis/internal/reusable_cells.h"
-#include "reclaim/analysis/numbering.h"
+#include "reclaim/analysis/value_flow.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/clone.h"
 #include "reclaim/ir/edit.h"
@@ -33,15 +33,15 @@ std::vector<bool> MayRun(const Module& module, const CallGraph& calls, Holds hol
   return ReachableFrom(calls.callees().Reversed(), std::move(direct));
 }
 
-// Which parameters can be borrowed. Each value has two nodes: that it is handed on, and that it
-// should be unique. The second reaches the object that the value was read from; the first does not.
+// Which parameters can be borrowed. Two facts flow back from uses: that a value is handed on, and
+// that it should be unique. The second reaches the object that the value was read from.
 class Borrowability {
  public:
   Borrowability(Module& module, const CallGraph& calls)
-      : module_(module), calls_(calls), values_(module) {}
+      : module_(module), calls_(calls), flow_(module), is_tried_(flow_.values().size()) {}
 
   // Whether the parameter would gain from being unique.
-  bool WantsUnique(FuncId id, ValueId param) const { return needed_[Unique(id, param)]; }
+  bool WantsUnique(FuncId id, ValueId param) const { return unique_.Has(flow_.Node(id, param)); }
 
   int64_t Run() {
     const std::vector<bool> minds = MindsLateRelease(module_);
@@ -67,79 +67,82 @@ class Borrowability {
         if (!is_open || module_[type].is_static || module_.Is(type, TypeKind::kArray) ||
             fn[param].convention.unique || fn.no_copy || holders.Has(type) ||
             (minds[type.index] && updates[id.index])) {
-          needs_.push_back(fn[param].convention.updated ? Unique(id, param) : HandedOn(id, param));
+          handed_on_.push_back(flow_.Node(id, param));
           continue;
         }
         fn[param].convention.borrowed = true;
         tried.emplace_back(id, param);
       }
     }
-    for (const auto& [id, param] : tried) is_tried_.Grow(id).Grow(param) = true;
+    for (const auto& [id, param] : tried) is_tried_[flow_.Node(id, param)] = true;
     for (FuncId id : module_.functions()) {
-      if (!module_[id].is_foreign()) Describe(id, layouts);
+      if (!module_[id].is_foreign() && !flow_.MovesIn(id).empty()) FindNeeds(id, layouts);
     }
-    needed_ = ReachableFrom(Digraph(size_t{2} * values_.size(), causes_), std::move(needs_));
+    unique_ = FlowMarks(
+        flow_.graph(), [&](const FlowMove& move) { return UniquenessRule(move); }, reusable_);
+    // Only direct calls can go to an owning version.
+    for (const auto& [id, param] : tried) {
+      if (!calls_.IsPrivate(id) && WantsUnique(id, param))
+        handed_on_.push_back(flow_.Node(id, param));
+    }
+    const auto to_callers = [&](const FlowMove& move) {
+      const bool is_open = move.kind == FlowMove::Kind::kArgument &&
+                           (is_tried_[move.to] || !flow_.ParameterOf(move)->convention.borrowed);
+      return is_open ? FlowMarks::kBackward : FlowMarks::kIgnore;
+    };
+    const FlowMarks owned(flow_.graph(), to_callers, handed_on_);
     int64_t borrowed = 0;
     for (const auto& [id, param] : tried)
-      borrowed += (module_[id][param].convention.borrowed = !needed_[HandedOn(id, param)]) ? 1 : 0;
+      borrowed +=
+          (module_[id][param].convention.borrowed = !owned.Has(flow_.Node(id, param))) ? 1 : 0;
     return borrowed;
   }
 
  private:
-  uint32_t HandedOn(FuncId id, ValueId value) const { return 2 * values_(id, value); }
-  uint32_t Unique(FuncId id, ValueId value) const { return 2 * values_(id, value) + 1; }
-  void Describe(FuncId id, const Layouts& layouts) {
+  FlowMarks::Rule UniquenessRule(const FlowMove& move) const {
+    if (!flow_.OperandOf(move).valid()) return FlowMarks::kIgnore;
+    if (move.kind == FlowMove::Kind::kJump || move.kind == FlowMove::Kind::kArgument)
+      return FlowMarks::kBackward;
+    const Inst& inst = *flow_.InstOf(move);
+    const Value* param = flow_.ParameterOf(move);
+    if (inst.op == Opcode::kMakeUnique || (param != nullptr && param->convention.updated))
+      return FlowMarks::kMarkFrom;
+    return Info(inst.op).gives == Gives::kPartOfFirst && move.site.operand == 0
+               ? FlowMarks::kBackward
+               : FlowMarks::kIgnore;
+  }
+
+  void FindNeeds(FuncId id, const Layouts& layouts) {
     const Function& fn = module_[id];
     FunctionAnalyses analyses(fn);
     const Borrows borrows(module_, fn, analyses.flow(), [](ValueId) { return true; });
-    if (borrows.empty()) return;
     for (ValueId value : FindReusableCells(module_, fn, analyses, layouts))
-      needs_.push_back(Unique(id, value));
-    // Only direct calls can go to an owning version.
-    for (ValueId param : fn.params()) {
-      if (!calls_.IsPrivate(id)) causes_.push_back({Unique(id, param), HandedOn(id, param)});
+      reusable_.push_back(flow_.Node(id, value));
+    const auto hands_on = [&](const FlowMove& move, ValueId operand) {
+      if (move.kind == FlowMove::Kind::kJump)
+        return borrows.KindOf(flow_.Local(move, move.to)) == Borrows::Kind::kOwned;
+      // What an update needs is that the value be unique, and a callee answers for itself.
+      if (move.kind == FlowMove::Kind::kArgument || UniquenessRule(move) == FlowMarks::kMarkFrom)
+        return false;
+      const Inst& inst = *flow_.InstOf(move);
+      // A closure that is applied in a loop must be retained in any case.
+      const bool is_repeated = IsApply(inst.op) && move.site.operand == 0 &&
+                               borrows.KindOf(operand) == Borrows::Kind::kLent &&
+                               analyses.loops().Depth(inst.block.index) > 0;
+      return !is_repeated && ConsumesOperand(module_, fn, inst, move.site.operand);
+    };
+    for (const FlowMove& move : flow_.MovesIn(id)) {
+      if (const ValueId operand = flow_.OperandOf(move); operand.valid() && hands_on(move, operand))
+        handed_on_.push_back(move.from);
     }
-    fn.ForEachInst([&](const Inst& inst) {
-      for (size_t i = 0; i < inst.operands.size(); ++i) {
-        const ValueId operand = inst.operands[i];
-        if (!module_.IsReference(fn.TypeOf(operand))) continue;
-        if (IsCall(inst.op)) {
-          const FuncId callee = inst.function();
-          const ValueId param = module_[callee].params()[i];
-          const bool is_written = module_[callee][param].convention.borrowed &&
-                                  !(is_tried_.covers(callee) && is_tried_[callee].covers(param) &&
-                                    is_tried_[callee][param]);
-          if (!is_written) causes_.push_back({HandedOn(callee, param), HandedOn(id, operand)});
-          causes_.push_back({Unique(callee, param), Unique(id, operand)});
-        } else if (inst.op == Opcode::kMakeUnique) {
-          needs_.push_back(Unique(id, operand));
-        } else if (ConsumesOperand(module_, fn, inst, i) &&
-                   !(IsApply(inst.op) && i == 0 &&
-                     borrows.KindOf(operand) == Borrows::Kind::kLent &&
-                     analyses.loops().Depth(inst.block.index) > 0)) {
-          needs_.push_back(HandedOn(id, operand));
-        } else if (Info(inst.op).gives == Gives::kPartOfFirst && i == 0) {
-          causes_.push_back({Unique(id, inst.result()), Unique(id, operand)});
-        }
-      }
-      for (const Edge& edge : inst.edges) {
-        for (size_t i = 0; i < edge.args.size(); ++i) {
-          const ValueId param = fn[edge.target].params[i];
-          causes_.push_back({Unique(id, param), Unique(id, edge.args[i])});
-          if (borrows.KindOf(param) == Borrows::Kind::kOwned)
-            needs_.push_back(HandedOn(id, edge.args[i]));
-        }
-      }
-    });
   }
 
   Module& module_;
   const CallGraph& calls_;
-  const ValueNumbering values_;
-  IdMap<FuncId, IdMap<ValueId, bool>> is_tried_;
-  std::vector<uint32_t> needs_;
-  std::vector<Arc> causes_;
-  std::vector<bool> needed_;
+  const ValueFlow flow_;
+  std::vector<bool> is_tried_;
+  std::vector<uint32_t> handed_on_, reusable_;
+  FlowMarks unique_;
 };
 
 // Sends calls that had better hand an argument over to a version that owns it.

@@ -4,19 +4,19 @@
 #include <vector>
 
 #include "reclaim/analysis/call_graph.h"
-#include "reclaim/analysis/numbering.h"
 #include "reclaim/analysis/other_references.h"
-#include "reclaim/analysis/sharing.h"
+#include "reclaim/analysis/value_flow.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/sites.h"
+#include "reclaim/transforms/internal/sharing.h"
 
 namespace reclaim {
 namespace {
 
 int64_t MarkUniqueTypes(Module& module) {
   if (module.target.heap_only || module.target.fixed_layouts || module.num_ctors() == 0) return 0;
-  std::map<TypeId, Note> excluded = SharedTypes(module);
+  std::vector<bool> excluded = FindSharedTypes(module);
   std::vector<bool> is_made(module.num_types());
   for (FuncId id : module.functions()) {
     const Function& fn = module[id];
@@ -27,29 +27,25 @@ int64_t MarkUniqueTypes(Module& module) {
       // Types that swap cells must keep their sizes.
       const TypeId donor =
           inst.has(kReusing) ? module[module[fn.TypeOf(inst.operands.back())].ctor()].type : type;
-      if (donor != type) excluded.insert({{donor, {}}, {type, {}}});
+      if (donor != type) excluded[donor.index] = excluded[type.index] = true;
     });
   }
   int64_t marked = 0;
   for (TypeId type : module.types()) {
-    if (is_made[type.index] && !excluded.contains(type))
+    if (is_made[type.index] && !excluded[type.index])
       marked += std::exchange(module[module[type].data()].is_unique, true) ? 0 : 1;
   }
   return marked;
 }
 
-// Nodes are values, and then the results of functions. Doubt flows forward from what may be shared.
+// Doubt flows forward from what may be shared.
 class UniqueValues {
  public:
-  explicit UniqueValues(Module& module)
-      : module_(module), calls_(module), values_(module), results_(module, values_) {
-    for (FuncId id : module.functions()) Describe(id);
-  }
+  explicit UniqueValues(Module& module) : module_(module), flow_(module) {}
 
   int64_t Run() && {
-    const Digraph flows(results_.end(), flows_);
-    const std::vector<bool> doubted = ReachableFrom(flows, std::move(doubts_));
-    std::vector<uint32_t> relied_on;
+    const FlowMarks doubted = FindDoubts();
+    std::vector<uint32_t> taken;
     int64_t removed = 0;
     for (FuncId id : module_.functions()) {
       module_[id].ForEachInst([&](Inst& inst) {
@@ -57,70 +53,70 @@ class UniqueValues {
             module_[inst.ctor()].fields.empty())
           return;
         const bool by_type = module_.IsUniqueData(module_[id].TypeOf(inst.operands[0]));
-        if (!by_type && doubted[values_(id, inst.operands[0])]) return;
-        if (!by_type) relied_on.push_back(values_(id, inst.operands[0]));
+        if (!by_type && doubted.Has(flow_.Node(id, inst.operands[0]))) return;
+        if (!by_type) taken.push_back(flow_.Node(id, inst.operands[0]));
         inst.flags = kKnownUnique;
         ++removed;
       });
     }
-    const std::vector<bool> is_relied_on = ReachableFrom(flows.Reversed(), std::move(relied_on));
+    const auto back = [&](const FlowMove& move) {
+      return KeepsUniqueness(move) ? FlowMarks::kBackward : FlowMarks::kIgnore;
+    };
+    const FlowMarks relied_on(flow_.graph(), back, taken);
     for (FuncId id : module_.functions()) {
       Function& fn = module_[id];
       for (ValueId value : fn.values())
-        fn[value].convention.unique |= fn[value].block.valid() && is_relied_on[values_(id, value)];
+        fn[value].convention.unique |=
+            fn[value].block.valid() && relied_on.Has(flow_.Node(id, value));
       for (size_t i = 0; i < fn.results.size(); ++i)
-        fn.results[i].unique |= is_relied_on[results_(id, i)];
+        fn.results[i].unique |= relied_on.Has(flow_.ResultNode(id, i));
     }
     return removed;
   }
 
  private:
-  void Describe(FuncId id) {
-    const Function& fn = module_[id];
-    const Sharing sharing(module_, fn);
-    for (ValueId value : fn.values()) {
-      const bool from_outside = fn[value].block == Function::kEntry && !calls_.IsPrivate(id);
-      if (sharing.MayBeShared(value) || fn[value].convention.borrowed || from_outside)
-        doubts_.push_back(values_(id, value));
-    }
-    for (uint32_t i = 0; i < fn.results.size(); ++i) {
-      if (fn.linkage != Linkage::kInternal || fn.results[i].borrowed_from >= 0)
-        doubts_.push_back(results_(id, i));
-    }
-    fn.ForEachInst([&](const Inst& inst) { Describe(id, inst); });
+  // The moves that a signature can speak of. The cells of a hole are unique in any case.
+  bool KeepsUniqueness(const FlowMove& move) const {
+    return move.kind == FlowMove::Kind::kJump || move.crosses_call() ||
+           (move.site.operand == 1 && flow_.InstOf(move)->op == Opcode::kFill);
   }
 
-  void Describe(FuncId id, const Inst& inst) {
-    using enum Opcode;
-    const Function& fn = module_[id];
-    for (const Edge& edge : inst.edges) {
-      for (size_t i = 0; i < edge.args.size(); ++i)
-        flows_.push_back({values_(id, edge.args[i]), values_(id, fn[edge.target].params[i])});
-    }
-    for (uint32_t i = 0; i < inst.operands.size(); ++i) {
-      if (IsCall(inst.op))
-        flows_.push_back({values_(id, inst.operands[i]),
-                          values_(inst.function(), module_[inst.function()].params()[i])});
-      if (inst.op == kReturn) flows_.push_back({values_(id, inst.operands[i]), results_(id, i)});
-    }
-    for (uint32_t i = 0; i < (IsTail(inst.op) ? fn.results.size() : inst.results.size()); ++i) {
-      const uint32_t result = IsTail(inst.op) ? results_(id, i) : values_(id, inst.results[i]);
-      if (IsCall(inst.op)) {
-        flows_.push_back({results_(inst.function(), i), result});
-      } else if (inst.op == kFill) {
-        flows_.push_back({values_(id, inst.operands[1]), result});
-      } else if (inst.op != kConstruct || inst.has(kConstant | kOnStack)) {
-        doubts_.push_back(result);
+  static bool MayStartShared(const Inst& inst) {
+    return inst.op == Opcode::kConstruct ? inst.has(kConstant | kOnStack)
+                                         : inst.op != Opcode::kCall && inst.op != Opcode::kFill;
+  }
+
+  FlowMarks FindDoubts() const {
+    const CallGraph calls(module_);
+    const FlowMarks shared = FindSharedValues(flow_);
+    std::vector<uint32_t> doubts;
+    for (FuncId id : module_.functions()) {
+      const Function& fn = module_[id];
+
+      for (ValueId value : fn.values()) {
+        const bool may_start_shared =
+            fn[value].inst.valid() ? MayStartShared(fn[fn[value].inst])
+                                   : fn[value].block == Function::kEntry && !calls.IsPrivate(id);
+        if (may_start_shared || shared.Has(flow_.Node(id, value)) || fn[value].convention.borrowed)
+          doubts.push_back(flow_.Node(id, value));
+      }
+      for (size_t i = 0; i < fn.results.size(); ++i) {
+        if (fn.linkage != Linkage::kInternal || fn.results[i].borrowed_from >= 0)
+          doubts.push_back(flow_.ResultNode(id, i));
       }
     }
+    const auto spread = [&](const FlowMove& move) {
+      if (KeepsUniqueness(move)) return FlowMarks::kForward;
+      const bool comes_from_afar =
+          move.kind == FlowMove::Kind::kArrive ||
+          (move.kind == FlowMove::Kind::kGet && flow_.graph().IsResultNode(move.to));
+      return comes_from_afar ? FlowMarks::kMarkTo : FlowMarks::kIgnore;
+    };
+    return {flow_.graph(), spread, doubts};
   }
 
   Module& module_;
-  const CallGraph calls_;
-  const ValueNumbering values_;
-  const ResultNumbering results_;
-  std::vector<Arc> flows_;
-  std::vector<uint32_t> doubts_;
+  const ValueFlow flow_;
 };
 
 void RemarkOnSharing(const Module& module, Remarks& remarks) {
@@ -145,9 +141,11 @@ void RemarkOnSharing(const Module& module, Remarks& remarks) {
         const Inst& inst = fn[inst_id];
         std::optional<std::vector<Note>> why =
             UpdatedOperand(module, inst).valid() ? others.Of(id, inst_id) : std::nullopt;
-        if (why)
+        if (why) {
           Say(&remarks, Remark::Topic::kMayCopy, inst.location, *std::move(why),
               SiteName(module, inst));
+          remarks.back().is_guess = others.IsGuess(id, inst_id);
+        }
         if (inst.op == Opcode::kConstruct && module.IsUniqueData(fn.TypeOf(inst.result())) &&
             inst.flags == 0 && !inst.operands.empty()) {
           Say(&remarks, Remark::Topic::kFreedStatically, inst.location,

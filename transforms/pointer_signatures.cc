@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "reclaim/analysis/internal/local_flow.h"
 #include "reclaim/analysis/redundant_params.h"
 #include "reclaim/analysis/value_roots.h"
 #include "reclaim/base/disjoint_sets.h"
@@ -141,13 +142,10 @@ class Inference {
         if (inst.op == Opcode::kReturn || !chosen_(id, inst.operands[i])) continue;
         if (ConsumesOperand(module_, fn, inst, i)) roots.owned.push_back(inst.operands[i].index);
       }
-      for (const Edge& edge : inst.edges) {
-        for (size_t i = 0; i < edge.args.size(); ++i) {
-          if (chosen_(id, edge.args[i]))
-            flows.push_back({edge.args[i].index, fn[edge.target].params[i].index});
-        }
-      }
     });
+    for (const Arc& jump : JumpArcs(fn)) {
+      if (chosen_(id, ValueId(jump.from))) flows.push_back(jump);
+    }
     for (const Arc& flow : flows) roots.groups.MergeInto(flow.to, flow.from);
     std::erase_if(flows, [&](const Arc& flow) {
       return roots.is_open[flow.from] && fn.DefinedBy(ValueId(flow.from), Opcode::kCall) != nullptr;

@@ -2,95 +2,77 @@
 
 #include "reclaim/analysis/call_graph.h"
 #include "reclaim/analysis/effects.h"
-#include "reclaim/analysis/numbering.h"
+#include "reclaim/analysis/value_flow.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/edit.h"
 
 namespace reclaim {
 namespace {
 
-// Nodes are values, and then the results of functions. An arc leads to what its source needs.
 class Pruner {
  public:
   explicit Pruner(Module& module)
-      : module_(module),
-        calls_(module),
-        effects_(module),
-        values_(module),
-        results_(module, values_) {}
+      : module_(module), effects_(module), flow_(module, [](TypeId) { return true; }) {}
 
   PruneSignaturesStats Run() && {
-    is_removable_.resize(results_.end());
-    for (FuncId id : module_.functions()) Describe(id);
-    live_ = ReachableFrom(Digraph(results_.end(), needs_), std::move(roots_));
+    FindLive();
     IdMap<FuncId, ValueList> params(module_.num_functions());
     for (FuncId id : module_.functions()) params[id] = module_[id].params();
     for (FuncId id : module_.functions()) {
       Function& fn = module_[id];
       RemoveInstructions(fn, [&](const Inst& inst) {
-        return inst.results.size() == 1 && is_removable_[values_(id, inst.result())] &&
-               !live_[values_(id, inst.result())];
+        return inst.results.size() == 1 && is_removable_[flow_.Node(id, inst.result())] &&
+               !live_.Has(flow_.Node(id, inst.result()));
       });
-      RemoveBlockParams(fn, [&](ValueId param) { return !live_[values_(id, param)]; });
+      RemoveBlockParams(fn, [&](ValueId param) { return !live_.Has(flow_.Node(id, param)); });
       fn.ForEachInst([&](Inst& inst) {
         const FuncId callee = inst.function();
         if (inst.op == Opcode::kReturn)
-          Filter(inst.operands, [&](size_t i) { return results_(id, i); });
+          Filter(inst.operands, [&](size_t i) { return flow_.ResultNode(id, i); });
         if (!IsCall(inst.op)) return;
-        Filter(inst.operands, [&](size_t i) { return values_(callee, params[callee][i]); });
-        Filter(inst.results, [&](size_t i) { return results_(callee, i); });
+        Filter(inst.operands, [&](size_t i) { return flow_.Node(callee, params[callee][i]); });
+        Filter(inst.results, [&](size_t i) { return flow_.ResultNode(callee, i); });
       });
-      stats_.results_removed += Filter(fn.results, [&](size_t i) { return results_(id, i); });
-      stats_.params_removed +=
-          Filter(fn[Function::kEntry].params, [&](size_t i) { return values_(id, params[id][i]); });
+      stats_.results_removed +=
+          Filter(fn.results, [&](size_t i) { return flow_.ResultNode(id, i); });
+      stats_.params_removed += Filter(fn[Function::kEntry].params,
+                                      [&](size_t i) { return flow_.Node(id, params[id][i]); });
     }
     return stats_;
   }
 
  private:
-  void Describe(FuncId id) {
-    const Function& fn = module_[id];
-    const bool is_fixed = !calls_.IsPrivate(id) || calls_.CallSites(id).empty();
-    for (ValueId param : fn.params()) {
-      if (is_fixed) roots_.push_back(values_(id, param));
+  void FindLive() {
+    const CallGraph calls(module_);
+    std::vector<uint32_t> fixed;
+    is_removable_.resize(flow_.values().size());
+    for (FuncId id : module_.functions()) {
+      const Function& fn = module_[id];
+      fn.ForEachInst([&](const Inst& inst) {
+        const bool calls_body = IsCall(inst.op) && !module_[inst.function()].is_foreign();
+        if (inst.results.size() == 1 && !calls_body)
+          is_removable_[flow_.Node(id, inst.result())] = effects_.IsRemovable(fn, inst);
+      });
+      if (calls.IsPrivate(id) && !calls.CallSites(id).empty()) continue;
+      for (ValueId param : fn.params()) fixed.push_back(flow_.Node(id, param));
+      for (size_t i = 0; i < fn.results.size(); ++i) fixed.push_back(flow_.ResultNode(id, i));
     }
-    for (uint32_t i = 0; is_fixed && i < fn.results.size(); ++i) roots_.push_back(results_(id, i));
-    fn.ForEachInst([&](const Inst& inst) {
-      const bool calls_body = IsCall(inst.op) && !module_[inst.function()].is_foreign();
-      const bool is_removable =
-          !calls_body && inst.results.size() == 1 && effects_.IsRemovable(fn, inst);
-      if (is_removable) is_removable_[values_(id, inst.result())] = true;
-      for (uint32_t i = 0; i < inst.operands.size(); ++i) {
-        const uint32_t operand = values_(id, inst.operands[i]);
-        if (calls_body) {
-          needs_.push_back(
-              {values_(inst.function(), module_[inst.function()].params()[i]), operand});
-        } else if (inst.op == Opcode::kReturn || is_removable) {
-          needs_.push_back({is_removable ? values_(id, inst.result()) : results_(id, i), operand});
-        } else {
-          roots_.push_back(operand);
-        }
-      }
-      for (const Edge& edge : inst.edges) {
-        for (size_t i = 0; i < edge.args.size(); ++i)
-          needs_.push_back({values_(id, fn[edge.target].params[i]), values_(id, edge.args[i])});
-      }
-      DescribeResults(id, inst);
-    });
+    live_ = FlowMarks(flow_.graph(), [&](const FlowMove& move) { return Need(move); }, fixed);
   }
 
-  void DescribeResults(FuncId id, const Inst& inst) {
-    for (uint32_t i = 0; inst.op == Opcode::kCall && i < inst.results.size(); ++i)
-      needs_.push_back({values_(id, inst.results[i]), results_(inst.function(), i)});
+  FlowMarks::Rule Need(const FlowMove& move) const {
+    const Inst* inst = flow_.InstOf(move);
+    if (inst == nullptr) return FlowMarks::kIgnore;
     // Both sides of a tail call keep the same results.
-    for (uint32_t i = 0; IsTail(inst.op) && i < module_[id].results.size(); ++i) {
-      if (inst.op == Opcode::kTailApply) {
-        roots_.push_back(results_(id, i));
-        continue;
-      }
-      needs_.push_back({results_(id, i), results_(inst.function(), i)});
-      needs_.push_back({needs_.back().to, needs_.back().from});
-    }
+    if (IsTail(inst->op) && flow_.graph().IsResultNode(move.to))
+      return move.kind == FlowMove::Kind::kResult ? FlowMarks::kBackward | FlowMarks::kForward
+                                                  : FlowMarks::kMarkTo;
+    if (move.kind == FlowMove::Kind::kJump || move.crosses_call()) return FlowMarks::kBackward;
+    if (!flow_.OperandOf(move).valid()) return FlowMarks::kIgnore;
+    const bool is_removable =
+        inst->results.size() == 1 &&
+        is_removable_[flow_.Node(ValueFlow::FunctionOf(move), inst->result())];
+    return is_removable ? FlowMarks::kBackward : FlowMarks::kMarkFrom;
   }
 
   // Keeps the elements whose node is live, and returns how many went.
@@ -98,19 +80,16 @@ class Pruner {
   int64_t Filter(List& list, Node node) const {
     List kept;
     for (size_t i = 0; i < list.size(); ++i) {
-      if (live_[node(i)]) kept.push_back(list[i]);
+      if (live_.Has(node(i))) kept.push_back(list[i]);
     }
     return std::ssize(std::exchange(list, kept)) - std::ssize(kept);
   }
 
   Module& module_;
-  const CallGraph calls_;
   const Effects effects_;
-  const ValueNumbering values_;
-  const ResultNumbering results_;
-  std::vector<Arc> needs_;
-  std::vector<uint32_t> roots_;
-  std::vector<bool> is_removable_, live_;
+  const ValueFlow flow_;
+  std::vector<bool> is_removable_;
+  FlowMarks live_;
   PruneSignaturesStats stats_;
 };
 

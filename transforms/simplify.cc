@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "reclaim/analysis/effects.h"
+#include "reclaim/analysis/internal/local_flow.h"
 #include "reclaim/analysis/redundant_params.h"
 #include "reclaim/base/status.h"
 #include "reclaim/base/worklist.h"
@@ -15,17 +16,13 @@ namespace reclaim {
 namespace {
 
 int64_t RemoveDeadCode(Function& fn, const Effects& effects) {
-  std::vector<Arc> needs;
+  std::vector<Arc> needs = JumpArcs(fn);
+  for (Arc& need : needs) std::swap(need.from, need.to);
   Worklist live(fn.num_values() + fn.num_insts());
   const auto node_of = [&](InstId id) { return static_cast<uint32_t>(fn.num_values() + id.index); };
   for (BlockId block : fn.blocks()) {
     for (InstId id : fn[block].insts) {
-      const Inst& inst = fn[id];
-      if (!effects.IsRemovable(fn, inst)) live.Add(node_of(id));
-      for (const Edge& edge : inst.edges) {
-        for (size_t i = 0; i < edge.args.size(); ++i)
-          needs.push_back({fn[edge.target].params[i].index, edge.args[i].index});
-      }
+      if (!effects.IsRemovable(fn, fn[id])) live.Add(node_of(id));
     }
   }
   const Digraph arguments(fn.num_values(), needs);

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/numbering.h"
+#include "reclaim/analysis/value_flow.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/clone.h"
@@ -39,34 +40,30 @@ class Specializer {
   using Key = std::vector<std::tuple<size_t, FuncId, size_t, TypeId>>;
 
   void FindAppliedParams() {
-    std::vector<Arc> passed_from;
-    std::vector<uint32_t> applied, kept;
+    const ValueFlow flow(module_, [&](TypeId type) {
+      return type == kAnyType || module_.Is(type, TypeKind::kFunction);
+    });
+    const auto applies = [&](const FlowMove& move) {
+      return move.site.operand == 0 && IsApply(flow.InstOf(move)->op);
+    };
+    is_applied_ = FlowMarks(flow.graph(), [&](const FlowMove& move) {
+      if (move.kind == FlowMove::Kind::kArgument) return FlowMarks::kBackward;
+      return applies(move) ? FlowMarks::kMarkFrom : FlowMarks::kIgnore;
+    });
+    std::vector<uint32_t> fixed;
     for (FuncId id : module_.functions()) {
       const Function& fn = module_[id];
-      const bool is_fixed = fn.is_foreign() || fn.inlining == Inlining::kNever || fn.no_alloc ||
-                            fn.no_copy || CountInstructions(fn) > kMaxFunction;
-      for (ValueId param : fn.params()) {
-        if (is_fixed) kept.push_back(values_(id, param));
+      if (fn.is_foreign() || fn.inlining == Inlining::kNever || fn.no_alloc || fn.no_copy ||
+          CountInstructions(fn) > kMaxFunction) {
+        for (ValueId param : fn.params()) fixed.push_back(flow.Node(id, param));
       }
-      fn.ForEachInst([&](const Inst& inst) {
-        for (size_t i = 0; i < inst.operands.size(); ++i) {
-          const uint32_t operand = values_(id, inst.operands[i]);
-          if (fn[inst.operands[i]].block != Function::kEntry) continue;
-          if (IsCall(inst.op)) {
-            passed_from.push_back(
-                {values_(inst.function(), module_[inst.function()].params()[i]), operand});
-          } else {
-            (IsApply(inst.op) && i == 0 ? applied : kept).push_back(operand);
-          }
-        }
-        for (const Edge& edge : inst.edges) {
-          for (ValueId arg : edge.args) kept.push_back(values_(id, arg));
-        }
-      });
     }
-    const Digraph graph(values_.size(), passed_from);
-    is_applied_ = ReachableFrom(graph, std::move(applied));
-    is_kept_ = ReachableFrom(graph, std::move(kept));
+    const auto keeps = [&](const FlowMove& move) {
+      if (move.kind == FlowMove::Kind::kArgument) return FlowMarks::kBackward;
+      return flow.OperandOf(move).valid() && !applies(move) ? FlowMarks::kMarkFrom
+                                                            : FlowMarks::kIgnore;
+    };
+    is_kept_ = FlowMarks(flow.graph(), keeps, fixed);
   }
 
   void Redirect(const Function& caller, Inst& call) {
@@ -76,7 +73,7 @@ class Specializer {
     for (size_t i = 0; i < call.operands.size(); ++i) {
       const Inst* closure = caller.DefinedBy(call.operands[i], Opcode::kClosure);
       const uint32_t param = values_(call.function(), callee.params()[i]);
-      if (closure == nullptr || !is_applied_[param] || is_kept_[param] ||
+      if (closure == nullptr || !is_applied_.Has(param) || is_kept_.Has(param) ||
           closure->operands.size() > kMaxCaptures) {
         args.push_back(call.operands[i]);
         continue;
@@ -131,7 +128,7 @@ class Specializer {
   Module& module_;
   const ValueNumbering values_;
   size_t allowance_;
-  std::vector<bool> is_applied_, is_kept_;
+  FlowMarks is_applied_, is_kept_;
   std::map<std::pair<FuncId, Key>, FuncId> versions_;
   SpecializeCallsStats stats_;
 };

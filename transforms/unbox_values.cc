@@ -47,8 +47,7 @@ class Needs {
       if (use.kind == Kind::kApart) {
         if (use.known.type != types_[node]) Need(node, Forms::kAll);
       } else if (use.kind == Kind::kJump || (use.kind == Kind::kArgument && follows(use.callee))) {
-        arcs_.push_back({Node(use.kind == Kind::kJump ? id : use.callee, ValueId(use.target)),
-                         static_cast<uint32_t>(flows_.size())});
+        arcs_.push_back({use.to - first_, static_cast<uint32_t>(flows_.size())});
         flows_.emplace_back(node, possible);
       } else {
         const bool returns_parts = use.kind == Kind::kReturn && !results.empty() &&

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "reclaim/analysis/internal/local_flow.h"
 #include "reclaim/analysis/value_roots.h"
 #include "reclaim/ir/ownership.h"
 
@@ -39,13 +40,11 @@ Borrows::Borrows(const Module& module, const Function& function, const ControlFl
         owner_[result] = from.owner;
         flows.push_back({from.owner.index, result.index});
       }
-      for (const Edge& edge : inst.edges) {
-        for (size_t i = 0; i < edge.args.size(); ++i) {
-          if (kind_[edge.args[i]] != Kind::kUntracked)
-            flows.push_back({edge.args[i].index, function[edge.target].params[i].index});
-        }
-      }
     }
+  }
+  if (empty_) return;
+  for (const Arc& jump : JumpArcs(function)) {
+    if (kind_[ValueId(jump.from)] != Kind::kUntracked) flows.push_back(jump);
   }
   if (!flows.empty()) Classify(module, function, flow, std::move(flows));
 }

@@ -1,0 +1,30 @@
+#include "reclaim/analysis/internal/local_flow.h"
+
+#include "reclaim/ir/ownership.h"
+
+namespace reclaim {
+
+std::vector<Arc> JumpArcs(const Function& function) {
+  std::vector<Arc> arcs;
+  for (BlockId block : function.blocks()) {
+    for (const Edge& edge : function.Edges(block)) {
+      for (size_t i = 0; i < edge.args.size(); ++i)
+        arcs.push_back({edge.args[i].index, function[edge.target].params[i].index});
+    }
+  }
+  return arcs;
+}
+
+std::vector<Arc> LoanArcs(const Module& module, const Function& function) {
+  std::vector<Arc> arcs;
+  function.ForEachInst([&](const Inst& inst) {
+    for (size_t i = 0; i < inst.results.size(); ++i) {
+      if (!module.IsReference(function.TypeOf(inst.results[i]))) continue;
+      if (const ValueId owner = ProvenanceOf(module, inst, i).owner; owner.valid())
+        arcs.push_back({owner.index, inst.results[i].index});
+    }
+  });
+  return arcs;
+}
+
+}  // namespace reclaim
