@@ -143,9 +143,13 @@ class Bounds::Finder {
       case kLength:
         return facts_.NewAtom(0, kSafe);
       case kAdd:
-        return a + b;
-      case kSub:
-        return a - b;
+      case kSub: {
+        MaybeLinear sum = inst.op == kAdd ? a + b : a - b;
+        if (!sum && result_.too_long_ == nullptr &&
+            a->terms.size() + b->terms.size() > Linear::kMaxTerms)
+          result_.too_long_ = &inst;
+        return sum;
+      }
       case kNeg:
         return Linear() - a;
       case kMul:

@@ -47,6 +47,9 @@ class Bounds {
   // Whether `a` is at most `b`, for forms of values that are within the bounds of an array.
   bool IsAtMost(const MaybeLinear& a, const MaybeLinear& b, Point at) const;
 
+  // The first sum that got no form for having too many terms, or null.
+  const Inst* too_long() const { return too_long_; }
+
   struct Counter {
     uint32_t atom;
     // Atoms from this one on may differ between iterations.
@@ -61,6 +64,7 @@ class Bounds {
 
   const Module& module_;
   const Function& fn_;
+  const Inst* too_long_ = nullptr;
   Shapes shapes_;
   Inequalities facts_;
   IdMap<InstId, Point> points_;

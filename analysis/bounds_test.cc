@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
+#include "reclaim/tools/testing/lowering.h"
 #include "reclaim/tools/testing/trial.h"
 
 namespace reclaim {
@@ -9,8 +10,8 @@ namespace {
 
 // Whether the last `index` is proved to be in bounds.
 bool IsProved(std::string_view body) {
-  const Module module = Load(absl::StrCat("fn f(a: array<i64>, n: i64) {\n", body, "}"),
-                             "construct-ssa convert-closures simplify");
+  const Module module =
+      Load(absl::StrCat("fn f(a: array<i64>, n: i64) {\n", body, "}"), Closed() + Straighten());
   const Function& fn = module[FuncId(0)];
   FunctionAnalyses analyses(fn);
   const Bounds bounds(module, fn, analyses);

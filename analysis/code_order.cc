@@ -37,6 +37,15 @@ bool CodeOrder::IsDefinedBefore(ValueId value, InstId inst) const {
              : analyses_.dominance().Dominates(fn_[value].block.index, fn_[inst].block.index);
 }
 
+void CodeOrder::RemarkOnLimits(Remarks* remarks) const {
+  if (!is_reducible_)
+    SayLimit(remarks, fn_.location,
+             "this function has a loop with two ways in, so its arrays stay where they are");
+  if (allowance_ < 0)
+    SayLimit(remarks, fn_.location,
+             "this function takes too long to search, so some of its arrays stay where they are");
+}
+
 bool CodeOrder::InSameLoop(BlockId a, BlockId b) const {
   return is_reducible_ && analyses_.loops().LoopOf(a.index) == analyses_.loops().LoopOf(b.index);
 }

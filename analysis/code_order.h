@@ -7,6 +7,7 @@
 
 #include "reclaim/analysis/function_analyses.h"
 #include "reclaim/ir/function.h"
+#include "reclaim/ir/remark.h"
 
 namespace reclaim {
 
@@ -28,6 +29,8 @@ class CodeOrder {
 
   // Takes `cost` out of the allowance, and returns whether there was that much.
   bool Spend(size_t cost) { return (allowance_ -= static_cast<int64_t>(cost)) >= 0; }
+  // Says so if regions went unfound, for want of allowance or in a loop with two ways in.
+  void RemarkOnLimits(Remarks* remarks) const;
   // After the instructions of `block` have changed.
   void Renumber(BlockId block);
 

@@ -3,6 +3,7 @@
 #include <random>
 #include <set>
 
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
 namespace reclaim {
@@ -56,6 +57,28 @@ TEST(EscapeSolver, MatchesIterationThroughRecursion) {
           << seed;
     }
   }
+}
+
+TEST(EscapeSolver, FollowsAFieldOnlyWhileNoOtherFrameSeesItsObject) {
+  constexpr uint32_t kValue = 0, kOther = 1, kObject = 2, kAlias = 3, kLoaded = 4;
+  EscapeFacts facts;
+  facts.Flow(kObject, kAlias);
+  facts.Store(kValue, kAlias, 0, 10);
+  facts.Store(kOther, kAlias, 1, 11);
+  facts.Load(kObject, 0, kLoaded);
+  EscapeFacts passed_in = facts;
+  facts.Escape(kLoaded, 12);
+  const EscapeSolver local(5, 1, facts);
+  EXPECT_FALSE(local.Escapes(kOther) || local.Escapes(kObject));
+  EXPECT_THAT(local.Why(kValue).values, testing::ElementsAre(kValue, kLoaded));
+  EXPECT_EQ(local.Why(kValue).reason, 12);
+  EXPECT_DEATH(local.Why(kOther), "check failed: the value escapes");
+
+  passed_in.Parameter(0, 0, kObject);
+  passed_in.Return(0, 0, kLoaded);
+  const EscapeSolver seen(5, 1, passed_in);
+  EXPECT_EQ(seen.Why(kOther).reason, 11);
+  EXPECT_FALSE(seen.IsFresh(0, 0));
 }
 
 }  // namespace

@@ -36,6 +36,17 @@ TEST(Escape, FollowsSummariesAndSaysWhy) {
   EXPECT_FALSE(escape.IsFresh(module.FindFunction("same"), 0));
 }
 
+TEST(Escape, APolicyMayLookIntoObjectsThatStayInTheFrame) {
+  const Module module =
+      Load("fn f(n: i64) { let inner = Cons(n, Nil); let outer = Cons(n, inner) }");
+  const FuncId f = module.FindFunction("f");
+  const ValueFlow flow(module);
+  EXPECT_TRUE(Escape(module).Escapes(f, ValueNamed(module, "f", "inner")));
+  EXPECT_FALSE(Escape(flow, [](const FlowMove&) {
+                 return FlowTreatment::kFollow;
+               }).Escapes(f, ValueNamed(module, "f", "inner")));
+}
+
 }  // namespace
 
 }  // namespace reclaim

@@ -4,6 +4,15 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
+#include "reclaim/transforms/bufferize.h"
+#include "reclaim/transforms/construct_ssa.h"
+#include "reclaim/transforms/convert_closures.h"
+#include "reclaim/transforms/count_references.h"
+#include "reclaim/transforms/infer_uniqueness.h"
+#include "reclaim/transforms/inline_calls.h"
+#include "reclaim/transforms/reuse_cells.h"
+#include "reclaim/transforms/simplify.h"
+#include "reclaim/transforms/specialize_drops.h"
 
 namespace reclaim {
 namespace {
@@ -11,12 +20,12 @@ namespace {
 using testing::HasSubstr;
 
 std::string Verdict(std::string_view text) {
-  return std::string(
-      ProveGuarantees(
-          Load(text,
-               absl::StrCat(kArrayLoops,
-                            " count-references specialize-drops reuse-cells infer-uniqueness")))
-          .message());
+  return std::string(ProveGuarantees(Load(text, Passes{ConstructSsaPass(), ConvertClosuresPass()} +
+                                                    SimplifyPass() + InlineCallsPass() +
+                                                    SimplifyPass() + BufferizePass() +
+                                                    CountReferencesPass() + SpecializeDropsPass() +
+                                                    ReuseCellsPass() + InferUniquenessPass()))
+                         .message());
 }
 
 TEST(Guarantees, UpdatesOfUniqueArgumentsCopyNothing) {

@@ -22,8 +22,11 @@ uint32_t Inequalities::Innermost(const std::vector<Fact>& facts, Point at) const
   uint32_t index = std::ranges::partition_point(
                        facts, [&](const Fact& fact) { return key(fact.from) <= key(at); }) -
                    facts.begin() - 1;
+  // Facts of branches that ended before `at` are passed over. So many nested ones only come from
+  // generated code, and to give up loses no more than one fact.
+  constexpr int kMaxSteps = 64;
   for (int steps = 0; index != kNoNode && !Reaches(facts[index].from, at); ++steps)
-    index = steps < 64 ? facts[index].outer : kNoNode;
+    index = steps < kMaxSteps ? facts[index].outer : kNoNode;
   return index;
 }
 

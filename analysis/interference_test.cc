@@ -11,7 +11,7 @@ TEST(Interference, HoldsWhileBothAreNeeded) {
     fn from(a: array<i64>) -> array<i64> = a
     fn f(c: bool) { let a = make(); let b = from(a); let view = b[0..]; let later = make(); print(view[0])
       if c { let left = make(); print(left[0]) } else { let right = make(); print(right[0]) } })",
-                             kClosed);
+                             Closed());
   const Function& fn = module[module.FindFunction("f")];
   FunctionAnalyses analyses(fn);
   const CodeOrder order(fn, analyses);

@@ -9,7 +9,7 @@ namespace {
 TEST(LastUse, CountsTheUsesOfViews) {
   const Module module = Load(R"(fn f(m: array<i64, 2>, other: array<i64>) -> i64 {
     let row = transpose(m)[1]; let first = other[0]; let second = row[0]; first + second })",
-                             kClosed);
+                             Closed());
   const Function& fn = module[FuncId(0)];
   FunctionAnalyses analyses(fn);
   const LastUse uses(module, fn, analyses);

@@ -9,7 +9,7 @@ int64_t Linear::FactorOf(uint32_t atom) const {
 }
 
 MaybeLinear Combine(int64_t x, const MaybeLinear& a, int64_t y, const MaybeLinear& b) {
-  constexpr size_t kMaxTerms = 6;
+  // Forms are added to each other, and must not overflow.
   constexpr int64_t kMaxFactor = int64_t{1} << 32;
   if (!a || !b) return std::nullopt;
   bool fits = true;
@@ -29,7 +29,7 @@ MaybeLinear Combine(int64_t x, const MaybeLinear& a, int64_t y, const MaybeLinea
     fits &= factor > -kMaxFactor && factor < kMaxFactor;
     if (factor != 0) sum.terms.push_back({atom, factor});
   }
-  return fits && sum.terms.size() <= kMaxTerms ? MaybeLinear(sum) : std::nullopt;
+  return fits && sum.terms.size() <= Linear::kMaxTerms ? MaybeLinear(sum) : std::nullopt;
 }
 
 }  // namespace reclaim

@@ -11,6 +11,9 @@ namespace reclaim {
 
 // A constant plus multiples of a few unknowns, called atoms.
 struct Linear {
+  // Every value has a form, which a long sum would make as long as itself.
+  static constexpr size_t kMaxTerms = 6;
+
   struct Term {
     uint32_t atom;
     int64_t factor;

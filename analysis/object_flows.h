@@ -14,7 +14,10 @@ namespace reclaim {
 // Some of the ways to build a value: constructors of a data type, as a mask of their tags, or the
 // box of a scalar type, as the mask 1.
 struct Forms {
+  // The mask has so many bits.
   static constexpr size_t kMaxConstructors = 8;
+  // More would travel through the stack, which is no cheaper than a cell.
+  static constexpr size_t kMaxFields = 8;
   static constexpr uint8_t kAll = 0xFF;
 
   TypeId type;

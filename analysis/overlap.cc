@@ -26,15 +26,15 @@ Box Overlap::Within(Box box, const Inst& inst) const {
 }
 
 Box Overlap::OfView(ValueId array) const {
-  constexpr size_t kMaxSteps = 16;
   const ValueId root = last_use_.RootOf(array);
   std::vector<const Inst*> steps;
   ValueId view = array;
-  for (; view != root && steps.size() < kMaxSteps && fn_[view].inst.valid() &&
+  for (; view != root && steps.size() < kMaxViews && fn_[view].inst.valid() &&
          IsView(fn_[fn_[view].inst].op);
        view = steps.back()->operands[0]) {
     steps.push_back(&fn_[fn_[view].inst]);
   }
+  if (view != root && steps.size() == kMaxViews) too_deep_.insert(fn_.LocationOf(array));
   Box box{root};
   if (const auto placed = placed_.find(root); placed != placed_.end()) {
     box = placed->second;

@@ -2,6 +2,7 @@
 #define RECLAIM_ANALYSIS_OVERLAP_H_
 
 #include <cstdint>
+#include <set>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
@@ -25,6 +26,9 @@ struct Box {
 // Costs: bounded for each question.
 class Overlap {
  public:
+  // Each question walks the chain of views, which could otherwise take N² steps.
+  static constexpr size_t kMaxViews = 16;
+
   Overlap(const Module& module, const Function& function, const Bounds& bounds,
           const LastUse& last_use)
       : module_(module), fn_(function), bounds_(bounds), last_use_(last_use) {}
@@ -42,7 +46,11 @@ class Overlap {
   // Both must be in bounds, and their values defined at `at`.
   bool MayOverlap(const Box& a, const Box& b, Point at) const;
 
+  // The longer chains that were asked about.
+  const std::set<Location>& too_deep() const { return too_deep_; }
+
  private:
+  mutable std::set<Location> too_deep_;
   const Module& module_;
   const Function& fn_;
   const Bounds& bounds_;

@@ -10,7 +10,7 @@ TEST(Overlap, SeparatesViewsBySymbolicBounds) {
   const Module module = Load(R"(fn f(m: array<i64, 2>, i: i64, j: i64) -> i64 {
     let row = m[i]; let next = m[i + 1]; let any_row = m[j]; let left = m[.., ..j]; let column = transpose(m)[j]
     let inner = m[i + 1..][0]; let end = 0; end })",
-                             kClosed);
+                             Closed());
   const Function& fn = module[FuncId(0)];
   FunctionAnalyses analyses(fn);
   const Bounds bounds(module, fn, analyses);

@@ -308,6 +308,7 @@ class Placer {
   Set DelayInto(BlockId target, Set dead) {
     if (flow_.predecessors()[target.index].size() > 1)
       return delayed_[BlockId(dominance_.ImmediateDominator(target.index))];
+    // A longer exit is no quick way out, and would hold the memory for long. It costs only code.
     constexpr size_t kMaxExitBlocks = 32;
     const uint32_t first = dominance_.PreorderNumber(target.index),
                    size = dominance_.SubtreeSize(target.index);

@@ -3,6 +3,8 @@
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
+#include "reclaim/transforms/count_references.h"
+#include "reclaim/transforms/free_statically.h"
 
 namespace reclaim {
 namespace {
@@ -43,12 +45,12 @@ TEST(Placement, SharesCleanUpAmongManyExits) {
     absl::StrAppend(&sum, " + *p", i);
   }
   text += sum + "}\nfn main() { println(f(1), f(150), f(900)) }";
-  const OwnershipEdits placed = Place(Load(text, kBuffered));
+  const OwnershipEdits placed = Place(Load(text, Buffered()));
   size_t shared = 0;
   for (const auto& clean_up : placed.clean_ups) shared += clean_up.values.size();
   EXPECT_EQ(shared, kCount);
-  for (const char* pass : {"free-statically", "count-references"})
-    EXPECT_LT(Try(kBuffered, pass, text).Count("(?:free|release) %"), 3 * kCount);
+  for (const Pass& pass : {FreeStaticallyPass(), CountReferencesPass()})
+    EXPECT_LT(Try(Buffered(), {pass}, text).Count("(?:free|release) %"), 3 * kCount);
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 namespace reclaim {
 namespace {
 
+// Each retain starts a search. These limits change reasons and proofs, and never the code.
 constexpr size_t kMaxSearch = 256;
 
 bool Uses(const Inst& inst, ValueId value) {
@@ -192,6 +193,7 @@ bool RetainSites::MayReach(InstId from, InstId to, ValueId value) const {
 }
 
 std::optional<Note> RetainSites::Before(ValueId value, InstId inst) const {
+  // Past so many searches for one value, the next sharer is taken to reach the place.
   constexpr size_t kMaxSharers = 16;
   for (size_t i = 0; i < sharers_[value].size(); ++i) {
     const InstId id = sharers_[value][i];

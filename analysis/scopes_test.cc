@@ -30,7 +30,7 @@ TEST(HeapCycles, WarnOnlyOfStoresThatCanLeadBack) {
   const Module module = Load(R"(data Ring { End, Link(next: ptr<Ring>) }
     fn f(p: ptr<Ring>, q: ptr<List>, xs: List) { *p = End; *q = xs
       *p = Link(p) })",
-                             kClosed);
+                             Closed());
   ASSERT_EQ(FindHeapCycles(module).size(), 1U);
   EXPECT_EQ(FindHeapCycles(module)[0].location.line, 3U);
 }

@@ -138,7 +138,7 @@ TEST(ValueFlow, EachOperandThatIsFollowedHasOneMove) {
   const Module module = Load(R"(extern fn eat(xs: owned List)
     fn both(p: any, q: any) -> any = p
     fn f(a: array<List>, m: ptr<List>, s: str) -> any {
-      var b = a; b[0] = Cons(length(s ++ s), *m); b[0..1] = a[1..2]; *m = b[0]; eat(a[0])
+      var b = a; b[0] = Cons(len(s ++ s), *m); b[0..1] = a[1..2]; *m = b[0]; eat(a[0])
       let g = fn(n: i64) -> List { a[n] }
       partial(both, g(1) as any)(1 as any, s as any) })");
   for (const bool all : {false, true}) {

@@ -19,8 +19,9 @@ void PrintTime(double seconds, std::string_view step, const Console& console) {
 void PrintRemarks(const Remarks& remarks, std::string_view pass, const Sources& sources,
                   const Console& console) {
   for (const Remark& remark : remarks) {
-    if (remark.location.known())
-      console.err << sources.Describe(remark.location) << ": " << pass << ": ";
+    // What a group of passes says comes to light only after the next pass.
+    const bool is_of_group = remark.topic == Remark::Topic::kLimit && !remark.location.known();
+    if (!is_of_group) console.err << sources.Describe(remark.location) << ": " << pass << ": ";
     console.err << remark.message << "\n";
     for (const Note& note : remark.notes)
       console.err << "  " << sources.Describe(note.location) << ": " << note.message << "\n";

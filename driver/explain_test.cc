@@ -83,6 +83,18 @@ TEST(Explain, JoiningStringsIsACopy) {
   EXPECT_EQ(site["copied_bytes"], 100 * 101 / 2);
 }
 
+TEST(Explain, NamesALimitThatCostAnAllocationOnce) {
+  constexpr char kWide[] = R"(rir 1
+data Wide { A(i64), B, C, D, E, F, G, H, I }
+noinline fn make(n: i64) -> Wide = A(n)
+fn main(n: i64) { match make(n) { A(x) => println(x), _ => println() } })";
+  const nlohmann::json limits =
+      nlohmann::json::parse(Explained({"--format=json"}, kWide))["limits"];
+  ASSERT_EQ(limits.size(), 1);
+  EXPECT_EQ(limits[0]["line"], 3);
+  EXPECT_THAT(Explained({}, kWide), HasSubstr("at a limit: Wide has more than 8 constructors"));
+}
+
 }  // namespace
 
 }  // namespace reclaim

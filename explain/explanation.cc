@@ -147,6 +147,7 @@ class Explainer {
   }
 
   static void AddReason(Site& site, const std::vector<Note>& chain) {
+    // Inlining can give one site hundreds.
     constexpr size_t kMaxReasons = 3;
     const auto ends_alike = [&](const std::vector<Note>& other) {
       return other.back().location == chain.back().location &&
@@ -180,7 +181,14 @@ Explanation Explain(const Module& input, const Remarks& remarks, const Module& r
   explainer.ReadInput(input);
   explainer.ReadResult(result);
   explainer.ReadRemarks(remarks);
-  return {std::move(explainer).Finish(result.sources)};
+  Explanation explanation{std::move(explainer).Finish(result.sources)};
+  for (const Remark& remark : remarks) {
+    if (remark.topic == Remark::Topic::kLimit &&
+        (!remark.location.known() || result.sources.IsUsers(remark.location)))
+      explanation.limits.push_back({remark.location, remark.message});
+  }
+  std::ranges::stable_sort(explanation.limits, {}, &Note::location);
+  return explanation;
 }
 
 }  // namespace reclaim

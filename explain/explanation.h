@@ -57,6 +57,8 @@ struct Profile {
 struct Explanation {
   std::vector<Site> sites;
   std::optional<Profile> profile;
+  // Where a pass left something undone in the user's code, in order.
+  std::vector<Note> limits;
 };
 
 // The name of the function that each instruction was written in.

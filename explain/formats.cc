@@ -28,13 +28,17 @@ std::string PlaceJson(const Sources& sources, Location location) {
                 ",\"line\":", location.line, ",\"column\":", location.column);
 }
 
-std::string SiteJson(const Site& site, const Sources& sources, bool has_costs) {
+std::string NotesJson(const std::vector<Note>& notes, const Sources& sources) {
   const auto note_json = [&](std::string* out, const Note& note) {
     StrAppend(out, "{", PlaceJson(sources, note.location), ",\"message\":", QuoteJson(note.message),
               "}");
   };
+  return StrCat("[", absl::StrJoin(notes, ",", note_json), "]");
+}
+
+std::string SiteJson(const Site& site, const Sources& sources, bool has_costs) {
   const auto chain_json = [&](std::string* out, const std::vector<Note>& chain) {
-    StrAppend(out, "[", absl::StrJoin(chain, ",", note_json), "]");
+    *out += NotesJson(chain, sources);
   };
   return StrCat("{", PlaceJson(sources, site.location),
                 ",\"declaration\":", QuoteJson(site.declaration),
@@ -63,6 +67,9 @@ std::string ExplanationText(const Explanation& explanation, const Sources& sourc
                   ": ", note.message, "\n");
     }
   }
+  for (const Note& limit : explanation.limits)
+    StrAppend(&text, limit.location.known() ? sources.Describe(limit.location) + ": " : "",
+              limit.message, "\n");
   if (explanation.profile)
     StrAppend(&text, "In all: ", CostsText(explanation.profile->totals), ", ",
               explanation.profile->peak_bytes, " bytes live at most.\n");
@@ -76,7 +83,7 @@ std::string ExplanationJson(const Explanation& explanation, const Sources& sourc
                                           [&](std::string* out, const Site& site) {
                                             *out += SiteJson(site, sources, profile.has_value());
                                           }),
-                            "\n]");
+                            "\n],\n\"limits\":", NotesJson(explanation.limits, sources));
   if (profile) {
     StrAppend(&json, ",\n\"profile\":{", CostsJson(profile->totals),
               ",\"peak_bytes\":", profile->peak_bytes, ",\"reuses\":", profile->reuses,

@@ -43,6 +43,14 @@ void ForEachFunction(const Module& module, absl::Span<const FuncId> functions,
   ForEachInBatches(functions.size(), module.jobs, [&](size_t i) { visit(functions[i]); });
 }
 
+void ForEachFunction(const Module& module, Remarks* remarks,
+                     absl::FunctionRef<void(FuncId, Remarks*)> visit) {
+  std::vector<Remarks> each(remarks != nullptr ? module.num_functions() : 0);
+  ForEachFunction(module,
+                  [&](FuncId id) { visit(id, remarks != nullptr ? &each[id.index] : nullptr); });
+  for (const Remarks& made : each) remarks->insert(remarks->end(), made.begin(), made.end());
+}
+
 void Tally(int64_t& total, int64_t count) {
   if (count != 0) std::atomic_ref(total).fetch_add(count, std::memory_order_relaxed);
 }

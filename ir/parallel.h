@@ -3,6 +3,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/remark.h"
 
 namespace reclaim {
 
@@ -13,6 +14,10 @@ void ForEachFunction(const Module& module, absl::FunctionRef<void(FuncId)> visit
 // The same for some of the functions.
 void ForEachFunction(const Module& module, absl::Span<const FuncId> functions,
                      absl::FunctionRef<void(FuncId)> visit);
+
+// The same, for visits that make remarks. Each gets a list of its own, or null if `remarks` is.
+void ForEachFunction(const Module& module, Remarks* remarks,
+                     absl::FunctionRef<void(FuncId, Remarks*)> visit);
 
 // Adds to a count that visits share.
 void Tally(int64_t& total, int64_t count);

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "absl/strings/str_cat.h"
-
 namespace reclaim {
 namespace {
 
@@ -53,14 +51,6 @@ void Say(Remarks* remarks, Remark::Topic topic, Location location, std::vector<N
   const Wording wording = WordingOf(topic);
   remarks->push_back(
       {wording.kind, location, wording.message, std::move(notes), std::move(subject), topic});
-}
-
-void SayLimit(Remarks* remarks, Location location, std::string_view what) {
-  if (remarks == nullptr) return;
-  remarks->push_back({.kind = Remark::Kind::kMissed,
-                      .location = location,
-                      .message = absl::StrCat("at a limit: ", what),
-                      .topic = Remark::Topic::kLimit});
 }
 
 }  // namespace reclaim

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "reclaim/ir/diagnostic.h"
 
 namespace reclaim {
@@ -47,8 +48,15 @@ using Remarks = std::vector<Remark>;
 // Adds a remark with the kind and the message of its topic.
 void Say(Remarks* remarks, Remark::Topic topic, Location location, std::vector<Note> notes = {},
          std::string subject = "");
-// `what` names the limit, and what was not done because of it.
-void SayLimit(Remarks* remarks, Location location, std::string_view what);
+// `what`, joined, names the limit, and what was not done because of it.
+template <typename... Words>
+void SayLimit(Remarks* remarks, Location location, const Words&... what) {
+  if (remarks == nullptr) return;
+  remarks->push_back({.kind = Remark::Kind::kMissed,
+                      .location = location,
+                      .message = absl::StrCat("at a limit: ", what...),
+                      .topic = Remark::Topic::kLimit});
+}
 
 }  // namespace reclaim
 

@@ -92,9 +92,10 @@ TEST(Destructors, ManyHandlesAcrossManyExitsTakeLinearCode) {
     absl::StrAppend(&exits, "if n == ", i, " { return }\n");
     absl::StrAppend(&uses, "use(h", i, ")\n");
   }
-  EXPECT_LT(CountInstructions(Load(
-                absl::StrCat(kPrelude, "fn main(n: i64) {\n", opens, exits, uses, "}"), kExplicit)),
-            30 * kCount);
+  EXPECT_LT(
+      CountInstructions(
+          Load(absl::StrCat(kPrelude, "fn main(n: i64) {\n", opens, exits, uses, "}"), Explicit())),
+      30 * kCount);
 }
 
 }  // namespace

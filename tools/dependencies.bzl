@@ -33,7 +33,7 @@ def _files_impl(ctx):
     for path, text in ctx.attr.files.items():
         ctx.file(path, text)
 
-# Bazel's own files load three repositories that it would download. These
+# Bazel's own files and ours load repositories that it would download. These
 # stand-ins forward to the built-in rules, so that a build needs no network.
 _files = repository_rule(
     implementation = _files_impl,
@@ -41,10 +41,10 @@ _files = repository_rule(
 )
 
 def _prebuilt_impl(ctx):
-    installed = ctx.execute([ctx.path(Label(":install_environment")), "build"], timeout = 3600)
+    installed = ctx.execute([ctx.path(Label(":install_environment")), ctx.attr.environment], timeout = 3600)
     if installed.return_code != 0:
         fail(installed.stderr + "Or declare @%s yourself, before reclaim_dependencies()." % ctx.name)
-    ctx.read(Label(":environments/build.txt"))  # A changed pin fetches this again.
+    ctx.read(Label(":environments/%s.txt" % ctx.attr.environment))  # A changed pin fetches this again.
     prefix = installed.stdout.strip()
     for folder in ctx.attr.headers:
         ctx.symlink("%s/include/%s" % (prefix, folder), "include/" + folder)
@@ -75,6 +75,7 @@ _prebuilt = repository_rule(
     attrs = {
         "aliases": attr.string_list_dict(),
         "deps": attr.string_list(),
+        "environment": attr.string(default = "build"),
         "extra_rules": attr.string(),
         "headers": attr.string_list(),
         "libraries": attr.string_list(),
@@ -97,6 +98,11 @@ def reclaim_dependencies(from_source = False):
       from_source: Fetch the libraries from their makers, and not prebuilt from conda-forge. The
         workspace then declares the Bazel rules that those need.
     """
+    if hasattr(native, "sh_test"):
+        _maybe(_files, "rules_shell", files = {
+            "shell/BUILD": "",
+            "shell/sh_test.bzl": _native_rules(["sh_test"]),
+        })
     if from_source:
         for name, (project, tag) in _SOURCES.items():
             _maybe(git_repository, name, remote = "https://github.com/%s.git" % project, tag = tag)
@@ -139,4 +145,14 @@ def reclaim_dependencies(from_source = False):
         headers = ["benchmark"],
         libraries = ["benchmark"],
         extra_rules = _main_rule("benchmark"),
+    )
+
+def llvm_for_the_example():
+    """Declares @llvm, which is installed only when //docs/llvm is built."""
+    _prebuilt(
+        name = "llvm",
+        environment = "llvm",
+        target = "llvm",
+        headers = ["llvm", "llvm-c"],
+        libraries = ["LLVM"],
     )

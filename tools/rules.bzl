@@ -60,3 +60,12 @@ def embedded_text(name, src, function):
           echo ')embedded"; } }'
         } > $@""" % function,
     )
+
+def test_links(name):
+    """Lets a query see what each test above links, without all that Bazel's test rules would fetch."""
+    links = []
+    for rule in native.existing_rules().values():
+        if rule["kind"] == "cc_test":
+            links.append(rule["name"] + "_links")
+            native.filegroup(name = links[-1], srcs = rule["deps"], testonly = True, tags = ["manual"])
+    native.filegroup(name = name, srcs = links, testonly = True, tags = ["manual"], visibility = ["//tools:__pkg__"])

@@ -17,7 +17,13 @@
 namespace reclaim {
 namespace {
 
+// A recursion has such an object in every frame, so this bounds how much sooner its stack runs out.
 constexpr uint64_t kMaxStackBytes = 256;
+
+void SayTooLarge(Remarks* remarks, const Inst& inst) {
+  SayLimit(remarks, inst.location, "this has more than ", kMaxStackBytes,
+           " bytes, and so is not on the stack");
+}
 
 int64_t MoveBlocks(const Module& module, Function& fn, const Layouts& layouts, Remarks* remarks) {
   IdMap<ValueId, bool> handed_on(fn.num_values());
@@ -36,9 +42,9 @@ int64_t MoveBlocks(const Module& module, Function& fn, const Layouts& layouts, R
     if (inst.op != Opcode::kAlloc || inst.has(kOnStack) || handed_on[inst.result()]) return;
     const Type& type = module[fn.TypeOf(inst.result())];
     const Inst* length = fn.DefinedBy(inst.operands[0], Opcode::kConst);
-    if (!type.is_static || length == nullptr ||
-        AsConst(*length).bits - 1 >= kMaxStackBytes / layouts.SizeOf(type.element))
-      return;
+    if (!type.is_static || length == nullptr) return;
+    if (AsConst(*length).bits - 1 >= kMaxStackBytes / layouts.SizeOf(type.element))
+      return SayTooLarge(remarks, inst);
     inst.flags = kOnStack;
     ++moved;
     Say(remarks, Remark::Topic::kOnStack, inst.location);
@@ -69,8 +75,11 @@ class ObjectMover {
     std::vector<uint32_t> moved;
     for (FuncId id : module_.functions()) {
       module_[id].ForEachInst([&](Inst& inst) {
-        if (module_.target.heap_only || !IsSmallObject(module_[id], inst) ||
-            escape.Escapes(id, inst.result())) {
+        const bool may_move = !module_.target.heap_only && IsPlainObject(module_[id], inst) &&
+                              !escape.Escapes(id, inst.result());
+        const bool is_too_large = may_move && SizeOf(module_[id], inst) > kMaxStackBytes;
+        if (is_too_large) SayTooLarge(remarks_, inst);
+        if (!may_move || is_too_large) {
           if (remarks_ != nullptr) RemarkOnHeapObject(id, inst, escape);
           return;
         }
@@ -115,14 +124,17 @@ class ObjectMover {
     return calls_.IsPrivate(callee) && (param.convention.borrowed || may_borrow);
   }
 
-  bool IsSmallObject(const Function& fn, const Inst& inst) const {
+  bool IsPlainObject(const Function& fn, const Inst& inst) const {
     if ((inst.op != Opcode::kConstruct && inst.op != Opcode::kClosure) || inst.flags != 0 ||
         inst.operands.empty())
       return false;
-    if (inst.op == Opcode::kConstruct) return layouts_.Of(inst.ctor()).size <= kMaxStackBytes;
     const TypeId type = fn.TypeOf(inst.result());
-    return type != kAnyType && !minds_late_release_[type.index] &&
-           layouts_.OfClosure(fn.TypesOf(inst.operands)).size <= kMaxStackBytes;
+    return inst.op == Opcode::kConstruct || (type != kAnyType && !minds_late_release_[type.index]);
+  }
+
+  uint64_t SizeOf(const Function& fn, const Inst& object) const {
+    return object.op == Opcode::kConstruct ? layouts_.Of(object.ctor()).size
+                                           : layouts_.OfClosure(fn.TypesOf(object.operands)).size;
   }
 
   void Scope(const std::vector<uint32_t>& moved) {

@@ -1,12 +1,17 @@
+#include "reclaim/transforms/allocate_on_stack.h"
+
 #include "absl/strings/str_cat.h"
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
+#include "reclaim/transforms/free_statically.h"
+#include "reclaim/transforms/infer_borrows.h"
 
 namespace reclaim {
 namespace {
 
 Trial Moved(std::string_view text) {
-  return Try(absl::StrCat(kBuffered, " free-statically infer-borrows"), "allocate-on-stack", text);
+  return Try(Buffered() + FreeStaticallyPass() + InferBorrowsPass(), {AllocateOnStackPass()}, text);
 }
 
 TEST(AllocateOnStack, MovesEnvironmentsCellsAndBlocksThatAreOnlyLent) {
@@ -30,6 +35,16 @@ TEST(AllocateOnStack, RespectsTheTarget) {
   EXPECT_EQ(
       Moved("target heap_only\nfn main() { let p = alloc<i64>(1); *p = 1; println(*p) }")["blocks"],
       0);
+}
+
+TEST(AllocateOnStack, SaysWhenOnlyItsSizeKeepsABlockOnTheHeap) {
+  const auto limits = [](int count) {
+    return Try(Buffered() + FreeStaticallyPass(), {AllocateOnStackPass()},
+               absl::StrCat("fn main() { let p = alloc<i64>(", count, "); *p = 1; println(*p) }"))
+        .Limits();
+  };
+  EXPECT_EQ(limits(32), "");
+  EXPECT_THAT(limits(33), testing::HasSubstr("more than 256 bytes"));
 }
 
 }  // namespace

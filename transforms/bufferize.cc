@@ -1,5 +1,7 @@
 #include "reclaim/transforms/bufferize.h"
 
+#include <set>
+
 #include "reclaim/analysis/internal/tail_groups.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
@@ -27,6 +29,17 @@ int64_t AllocateSlots(Module& module, Function& fn) {
   return allocated;
 }
 
+void RemarkOnLargeGroups(const Module& module, const TailGroups& tails, Remarks* remarks) {
+  const std::vector<bool> is_large = tails.FindLargeGroups();
+  std::set<uint32_t> named;
+  for (FuncId id : module.functions()) {
+    if (!is_large[id.index] || !named.insert(tails.GroupOf(id)).second) continue;
+    SayLimit(remarks, module[id].location, "this is on a cycle of tail calls with more than ",
+             TailGroups::kMaxMerged, " functions or ", TailGroups::kMaxMergedParams,
+             " parameters, so each goes through a trampoline");
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<BufferizeStats> Bufferize(Module& module, Remarks* remarks) {
@@ -46,6 +59,7 @@ absl::StatusOr<BufferizeStats> Bufferize(Module& module, Remarks* remarks) {
       }
     }
   }
+  if (remarks != nullptr) RemarkOnLargeGroups(module, tails, remarks);
   BufferizeArrays(module, stats, remarks);
   module.stage = Stage::kBuffered;
   return stats;

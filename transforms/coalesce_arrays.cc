@@ -126,6 +126,10 @@ class Coalescer {
           Say(remarks_, Remark::Topic::kCopies, fn_[insts[i]].location, {*objection});
       }
     }
+    order_.RemarkOnLimits(remarks_);
+    for (const Location view : overlap_.too_deep())
+      SayLimit(remarks_, view, "this is a view of more than ", Overlap::kMaxViews,
+               " views, and may overlap any part of its array");
     stats.copies_removed += std::ssize(plans_);
     Apply(stats);
   }

@@ -1,7 +1,14 @@
+#include "reclaim/transforms/coalesce_arrays.h"
+
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
+#include "reclaim/transforms/bufferize.h"
+#include "reclaim/transforms/hoist_allocations.h"
+#include "reclaim/transforms/inline_calls.h"
+#include "reclaim/transforms/remove_bounds_checks.h"
+#include "reclaim/transforms/simplify.h"
 
 namespace reclaim {
 namespace {
@@ -9,7 +16,10 @@ namespace {
 using testing::HasSubstr;
 
 Trial Coalesced(std::string_view body, std::string_view arguments = "1, 3") {
-  return Try(absl::StrCat(kArrayLoops, " hoist-allocations"), "coalesce-arrays",
+  return Try(Closed() + SimplifyPass() + InlineCallsPass() + SimplifyPass() +
+                 RemoveBoundsChecksPass() + SimplifyPass() + BufferizePass() +
+                 HoistAllocationsPass(),
+             {CoalesceArraysPass()},
              absl::StrCat(R"(
     noinline fn doubled(a: array<i64>) -> array<i64> = map(fn(x: i64) -> i64 { x * 2 }, a)
     noinline fn f(i: i64, n: i64, given: array<i64, 2>) -> array<i64, 2> { var m = given)",

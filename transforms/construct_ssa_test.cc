@@ -1,3 +1,5 @@
+#include "reclaim/transforms/construct_ssa.h"
+
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
 
@@ -5,7 +7,7 @@ namespace reclaim {
 namespace {
 
 TEST(ConstructSsa, AddsOnlyParametersThatAreReadAndMergeDifferentValues) {
-  const Trial trial = Try("", "construct-ssa", R"(fn main() {
+  const Trial trial = Try({}, {ConstructSsaPass()}, R"(fn main() {
     var sum = 0; var dead = 0; var same = 5; var i = 0
     while i < 4 { dead = i; if i == 2 { same = same }; sum = sum + same; i = i + 1 }
     println(sum) })");
@@ -15,7 +17,7 @@ TEST(ConstructSsa, AddsOnlyParametersThatAreReadAndMergeDifferentValues) {
 }
 
 TEST(ConstructSsa, HandlesIrreducibleAndUnreachableCode) {
-  const Trial trial = Try("", "construct-ssa", R"(fn main() {
+  const Trial trial = Try({}, {ConstructSsaPass()}, R"(fn main() {
     ^entry:
       %one: i64 = const 1
       %n: ptr<i64> = slot
@@ -45,7 +47,7 @@ TEST(ConstructSsa, HandlesIrreducibleAndUnreachableCode) {
 }
 
 TEST(ConstructSsa, KeepsASlotWhoseAddressEscapesOrThatANestedFunctionWrites) {
-  const Trial trial = Try("", "construct-ssa", R"(fn set(p: ptr<i64>) { *p = 2 }
+  const Trial trial = Try({}, {ConstructSsaPass()}, R"(fn set(p: ptr<i64>) { *p = 2 }
     fn main() { var lent = 1; var written = 1; var plain = 1
       fn bump() { written = written + 1 }
       set(&lent); bump(); println(lent, written, plain) })");
@@ -55,7 +57,7 @@ TEST(ConstructSsa, KeepsASlotWhoseAddressEscapesOrThatANestedFunctionWrites) {
 
 TEST(ConstructSsa, PassesASlotToNestedReadersUnlessAClosureCouldSeeALaterStore) {
   const Trial trial =
-      Try("", "construct-ssa", R"(fn main() { var direct = 1; var early = 1; var late = 1
+      Try({}, {ConstructSsaPass()}, R"(fn main() { var direct = 1; var early = 1; var late = 1
     fn read() -> i64 = direct
     early = 2
     let f = fn() -> i64 { early * 10 + late }
@@ -66,7 +68,7 @@ TEST(ConstructSsa, PassesASlotToNestedReadersUnlessAClosureCouldSeeALaterStore) 
 }
 
 TEST(ConstructSsa, PassesASlotToAReaderThatADeadFunctionCalls) {
-  const Trial trial = Try("", "construct-ssa", R"(fn main() { var x = 1
+  const Trial trial = Try({}, {ConstructSsaPass()}, R"(fn main() { var x = 1
     fn read() -> i64 = x
     fn unused() -> i64 = read()
     x = 2; println(read()) })");

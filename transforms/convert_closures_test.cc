@@ -1,11 +1,14 @@
+#include "reclaim/transforms/convert_closures.h"
+
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
+#include "reclaim/transforms/construct_ssa.h"
 
 namespace reclaim {
 namespace {
 
 TEST(ConvertClosures, MakesNoObjectForFunctionsThatAreOnlyCalled) {
-  const Trial trial = Try("construct-ssa", "convert-closures",
+  const Trial trial = Try({ConstructSsaPass()}, {ConvertClosuresPass()},
                           R"(fn main() { let step = 2; let unused = 3; let half = 0.5
     fn even(n: i64) -> f64 = if n <= 0 { half } else { odd(n - step) }
     fn odd(n: i64) -> f64 = even(n - 1)
@@ -18,7 +21,7 @@ TEST(ConvertClosures, MakesNoObjectForFunctionsThatAreOnlyCalled) {
 
 TEST(ConvertClosures, MutuallyRecursiveClosuresFormNoCycle) {
   const Trial trial =
-      Try("construct-ssa", "convert-closures", R"(data Next { Next(f: fn(i64) -> Next) }
+      Try({ConstructSsaPass()}, {ConvertClosuresPass()}, R"(data Next { Next(f: fn(i64) -> Next) }
     fn start(label: str) -> Next {
       fn ping(n: i64) -> Next { print(label, n); Next(pong) }
       fn pong(n: i64) -> Next { print("-"); Next(ping) }
@@ -28,7 +31,7 @@ TEST(ConvertClosures, MutuallyRecursiveClosuresFormNoCycle) {
 }
 
 TEST(ConvertClosures, CapturedSlotsAreSharedAndFreshInEachIteration) {
-  const Trial trial = Try("construct-ssa", "convert-closures", R"(fn main() {
+  const Trial trial = Try({ConstructSsaPass()}, {ConvertClosuresPass()}, R"(fn main() {
     var first = fn() -> i64 { 0 }
     for i in 0..2 { var n = i * 10
       let next = fn() -> i64 { n = n + 1; n }
@@ -38,8 +41,8 @@ TEST(ConvertClosures, CapturedSlotsAreSharedAndFreshInEachIteration) {
 }
 
 TEST(ConvertClosures, LeavesTopLevelSignaturesAlone) {
-  const Trial trial =
-      Try("", "convert-closures", "export fn twice(f: fn(i64) -> i64, x: i64) -> i64 = f(f(x))");
+  const Trial trial = Try({}, {ConvertClosuresPass()},
+                          "export fn twice(f: fn(i64) -> i64, x: i64) -> i64 = f(f(x))");
   EXPECT_EQ(trial["functions_lifted"], 0);
   EXPECT_EQ(trial.Count(R"(export fn twice\(%f: fn\(i64\) -> i64, %x: i64\))"), 1);
 }

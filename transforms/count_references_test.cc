@@ -1,12 +1,15 @@
+#include "reclaim/transforms/count_references.h"
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
+#include "reclaim/transforms/bufferize.h"
 
 namespace reclaim {
 namespace {
 
-Trial Counted(std::string_view text) { return Try(kBuffered, "count-references", text); }
+Trial Counted(std::string_view text) { return Try(Buffered(), {CountReferencesPass()}, text); }
 
 TEST(CountReferences, FollowsTheArgumentRule) {
   const Trial trial = Counted(R"(extern fn both(a: owned List, b: owned List)
@@ -79,7 +82,7 @@ TEST(CountReferences, KeepsTailCallsAndWrapsBorrowingClosures) {
 }
 
 TEST(CountReferences, HandlesPartialAndOverApplication) {
-  const Trial trial = Try("construct-ssa convert-closures bufferize", "count-references",
+  const Trial trial = Try(Closed() + BufferizePass(), {CountReferencesPass()},
                           R"(fn join(a: any, b: any) -> any = (a as str) ++ (b as str)
     fn curried(a: any) -> any = partial(join, a)
     fn main() { let f = partial(join)(to_string(1)); println(f("a") as str, f("b") as str, partial(curried)("c", "d") as str) })");

@@ -18,6 +18,9 @@
 namespace reclaim {
 namespace {
 
+// Folding copies the parts of an object to each use, and so could take N² instructions.
+constexpr size_t kMaxCopiedParts = 16;
+
 // Hashes and compares instructions by what they compute.
 struct Computation {
   auto Of(const Inst* inst) const {
@@ -35,10 +38,11 @@ struct Computation {
 
 class Folder {
  public:
-  Folder(Module& module, Function& function, const DestructorHolders& holders)
+  Folder(Module& module, Function& function, const DestructorHolders& holders, Remarks* remarks)
       : module_(module),
         fn_(function),
         holders_(holders),
+        remarks_(remarks),
         build_(module, function),
         analyses_(function),
         known_(analyses_.dominance(), function.num_values()),
@@ -161,13 +165,21 @@ class Folder {
     }
   }
 
+  bool IsTooWide(const Inst& object, size_t allowed_besides) {
+    if (object.operands.size() <= kMaxCopiedParts + allowed_besides) return false;
+    SayLimit(remarks_, object.location, "this holds more than ", kMaxCopiedParts,
+             " values, so its uses do not see through it");
+    return true;
+  }
+
   // To keep a new object is to keep its parts, and then the object may not be needed.
   bool FoldKeep(const Inst& inst) {
     using enum Opcode;
     const InstId maker = fn_[inst.operands[0]].inst;
-    if (!maker.valid() || fn_[maker].operands.size() > 16) return false;
+    if (!maker.valid()) return false;
     if (const Opcode op = fn_[maker].op; op != kConstruct && op != kClosure && op != kBox)
       return false;
+    if (IsTooWide(fn_[maker], 0)) return false;
     for (ValueId part : fn_[maker].operands) {
       if (holders_.Has(fn_.TypeOf(part))) build_.Emit(kKeep, {part});
     }
@@ -236,7 +248,7 @@ class Folder {
 
   bool FoldApply(Inst& inst) {
     const Inst* closure = fn_.DefinedBy(inst.operands[0], Opcode::kClosure);
-    if (closure == nullptr || closure->operands.size() > 16 + inst.operands.size()) return false;
+    if (closure == nullptr || IsTooWide(*closure, inst.operands.size())) return false;
     const bool is_tail = inst.op == Opcode::kTailApply;
     const FuncId code = closure->function();
     ValueList args = closure->operands;
@@ -266,6 +278,7 @@ class Folder {
   Module& module_;
   Function& fn_;
   const DestructorHolders& holders_;
+  Remarks* remarks_;
   Builder build_;
   FunctionAnalyses analyses_;
   ScopedTable<std::optional<uint64_t>> known_;
@@ -279,8 +292,9 @@ class Folder {
 
 }  // namespace
 
-FoldCounts Fold(Module& module, Function& function, const DestructorHolders& holders) {
-  return Folder(module, function, holders).Run();
+FoldCounts Fold(Module& module, Function& function, const DestructorHolders& holders,
+                Remarks* remarks) {
+  return Folder(module, function, holders, remarks).Run();
 }
 
 }  // namespace reclaim

@@ -5,6 +5,7 @@
 
 #include "reclaim/analysis/internal/holdings.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/remark.h"
 
 namespace reclaim {
 
@@ -15,7 +16,8 @@ struct FoldCounts {
 
 // Part of simplification: one sweep down the dominator tree that replaces what is known by its
 // value. It may leave dead code and unreachable blocks.
-FoldCounts Fold(Module& module, Function& function, const DestructorHolders& holders);
+FoldCounts Fold(Module& module, Function& function, const DestructorHolders& holders,
+                Remarks* remarks = nullptr);
 // The same, after a look at the whole module.
 inline FoldCounts Fold(Module& module, Function& function) {
   return Fold(module, function, DestructorHolders(module));

@@ -1,3 +1,5 @@
+#include "reclaim/transforms/free_statically.h"
+
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -12,7 +14,7 @@ constexpr std::string_view kMake =
     "fn make(x: i64) -> ptr<i64> { let p = alloc<i64>(10); p[0] = x; p[1] = x; p }\n";
 
 Trial Freed(std::string_view text) {
-  return Try(kBuffered, "free-statically", absl::StrCat(kMake, text));
+  return Try(Buffered(), {FreeStaticallyPass()}, absl::StrCat(kMake, text));
 }
 
 // Returns the peak, in blocks.
@@ -90,7 +92,7 @@ TEST(FreeStatically, LeavesToCountingWhatHasNoSingleOwnerAndSaysWhy) {
 }
 
 TEST(FreeStatically, ARerunChangesNothing) {
-  EXPECT_EQ(Try(absl::StrCat(kBuffered, " free-statically"), "free-statically",
+  EXPECT_EQ(Try(Buffered() + FreeStaticallyPass(), {FreeStaticallyPass()},
                 absl::StrCat(kMake, "fn main() { println(*make(1)) }"))["frees_added"],
             0);
 }

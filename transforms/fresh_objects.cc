@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "reclaim/analysis/internal/local_flow.h"
 #include "reclaim/ir/parallel.h"
 
 namespace reclaim {
@@ -28,24 +29,23 @@ FreshObjects::FreshObjects(const Module& module, const CallGraph& calls, Through
 // Splitting the first cell of a structure gains one allocation, and costs a step at every other.
 // Where fields are `any`, such a type shows by being walked.
 void FreshObjects::FindRecursiveTypes() {
-  constexpr int kMaxDepth = 4;
   is_recursive_ = IdMap<TypeId, bool>(module_.num_types());
   for (CtorId id : module_.ctors())
     is_recursive_[module_[id].type] |=
         std::ranges::count(module_[id].fields, module_[id].type, &Field::type) > 0;
   for (FuncId id : module_.functions()) {
     const Function& fn = module_[id];
+    std::optional<IdMap<ValueId, const Inst*>> first_read;
     for (const ObjectUse& use : uses_[id]) {
       if (use.kind != ObjectUse::Kind::kJump &&
           (use.kind != ObjectUse::Kind::kArgument || use.callee != id))
         continue;
-      const Inst* read = fn.DefinedBy(use.value, Opcode::kField);
-      for (int depth = 0; read != nullptr && depth < kMaxDepth;
-           ++depth, read = fn.DefinedBy(read->operands[0], Opcode::kField)) {
-        const TypeId type = module_[read->ctor()].type;
-        if (read->operands[0].index == use.target && module_.DataOf(type).ctors.size() > 1)
-          is_recursive_[type] = true;
-      }
+      if (fn.DefinedBy(use.value, Opcode::kField) == nullptr) continue;
+      if (!first_read) first_read = FirstReads(fn);
+      const Inst& read = *(*first_read)[use.value];
+      const TypeId type = module_[read.ctor()].type;
+      if (read.operands[0].index == use.target && module_.DataOf(type).ctors.size() > 1)
+        is_recursive_[type] = true;
     }
   }
 }
@@ -88,7 +88,6 @@ void FreshObjects::DescribeUses(FuncId id) {
 
 void FreshObjects::DescribeInst(FuncId id, const Inst& inst, const IdMap<ValueId, bool>& is_kept,
                                 const std::vector<TypeId>& opened) {
-  constexpr size_t kMaxFields = 8;
   const Function& fn = module_[id];
   const size_t num_results = IsTail(inst.op) ? fn.results.size() : inst.results.size();
   for (uint32_t i = 0; i < num_results; ++i) {
@@ -101,7 +100,7 @@ void FreshObjects::DescribeInst(FuncId id, const Inst& inst, const IdMap<ValueId
       supply_[result].refused = true;
     } else if (inst.op == Opcode::kUndef) {
       undefs_.push_back(result);
-    } else if (builds && !inst.operands.empty() && inst.operands.size() <= kMaxFields &&
+    } else if (builds && !inst.operands.empty() && inst.operands.size() <= Forms::kMaxFields &&
                inst.flags == 0 && !is_kept[inst.result()] &&
                (inst.op == Opcode::kBox || !is_recursive_[module_[inst.ctor()].type])) {
       supply_[result].fresh = FormOf(module_, fn, inst);

@@ -32,6 +32,8 @@ class FreshObjects {
   const Supply& Of(FuncId function, ValueId value) const {
     return supply_[flow_.Node(function, value)];
   }
+  // Whether the type builds structures, which are never taken apart.
+  bool IsRecursive(TypeId type) const { return is_recursive_[type]; }
   bool MayBeUndefined(FuncId function, ValueId value) const {
     return undefined_.Has(flow_.Node(function, value));
   }

@@ -20,9 +20,10 @@ namespace {
 class Hoister {
  public:
   Hoister(const Module& module, Function& function, const Effects& effects,
-          const std::vector<bool>& holds_array)
+          const std::vector<bool>& holds_array, Remarks* remarks)
       : module_(module),
         fn_(function),
+        remarks_(remarks),
         effects_(effects),
         holds_array_(holds_array),
         analyses_(function),
@@ -45,7 +46,9 @@ class Hoister {
         // What is copied into an array may be built in that array's own destination.
         std::vector<InstId>& origins = origins_[uses_.RootOf(inst.operands[0])];
         for (InstId origin : Origins(inst.operands[1])) {
-          if (origins.size() < kMaxOrigins) origins.push_back(origin);
+          origins.size() < kMaxOrigins ? origins.push_back(origin)
+                                       : SayLimit(remarks_, inst.location, "an array of more than ",
+                                                  kMaxOrigins, " parts may be copied again");
         }
       }
     }
@@ -63,11 +66,13 @@ class Hoister {
         if (result != Result::kRefused) break;
       }
     }
+    order_.RemarkOnLimits(remarks_);
     return hoisted;
   }
 
  private:
   enum class Result : uint8_t { kRefused, kThereAlready, kMoved };
+  // The lists would grow along a chain of concatenations.
   static constexpr size_t kMaxOrigins = 6;
 
   // Where the source, and what is copied into it, start to be made.
@@ -169,8 +174,14 @@ class Hoister {
   }
 
   Result Hoist(InstId place, InstId target) {
+    // Each attempt starts above one more view of the array, and reads the region again.
     constexpr int kMaxViews = 4;
-    for (int attempt = 0; attempt <= kMaxViews && target.valid(); ++attempt) {
+    for (int attempt = 0; target.valid(); ++attempt) {
+      if (attempt > kMaxViews) {
+        SayLimit(remarks_, fn_[place].location, "this destination does not move above more than ",
+                 kMaxViews, " views of itself");
+        break;
+      }
       const std::optional<std::vector<InstId>> moving = Dependencies(place, target);
       if (moving && moving->empty()) return Result::kThereAlready;
       const std::optional<std::vector<InstId>> region =
@@ -231,6 +242,7 @@ class Hoister {
 
   const Module& module_;
   Function& fn_;
+  Remarks* remarks_;
   const Effects& effects_;
   const std::vector<bool>& holds_array_;
   FunctionAnalyses analyses_;
@@ -242,9 +254,7 @@ class Hoister {
   IdMap<InstId, InstId> moved_to_;
 };
 
-}  // namespace
-
-absl::StatusOr<HoistAllocationsStats> HoistAllocations(Module& module) {
+absl::StatusOr<HoistAllocationsStats> RunWithRemarks(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, HoistAllocationsPass()));
   const std::vector<FuncId> functions = FunctionsWith(module, Opcode::kBlit);
   HoistAllocationsStats stats;
@@ -252,11 +262,18 @@ absl::StatusOr<HoistAllocationsStats> HoistAllocations(Module& module) {
   const Effects effects(module);
   const std::vector<bool> holds_array =
       MayHold(module, [&](TypeId type) { return module.Is(type, TypeKind::kArray); });
-  ForEachFunction(module, functions, [&](FuncId id) {
+  ForEachFunction(module, remarks, [&](FuncId id, Remarks* own) {
+    if (!std::ranges::binary_search(functions, id)) return;
     RemoveUnreachableBlocks(module[id]);
-    Tally(stats.destinations_hoisted, Hoister(module, module[id], effects, holds_array).Run());
+    Tally(stats.destinations_hoisted, Hoister(module, module[id], effects, holds_array, own).Run());
   });
   return stats;
+}
+
+}  // namespace
+
+absl::StatusOr<HoistAllocationsStats> HoistAllocations(Module& module) {
+  return RunWithRemarks(module, nullptr);
 }
 
 Pass HoistAllocationsPass() {
@@ -265,7 +282,7 @@ Pass HoistAllocationsPass() {
        .summary = "moves the destination of a copy above its source",
        .first_stage = Stage::kBuffered,
        .last_stage = Stage::kBuffered},
-      HoistAllocations, {{"destinations_hoisted", &HoistAllocationsStats::destinations_hoisted}});
+      RunWithRemarks, {{"destinations_hoisted", &HoistAllocationsStats::destinations_hoisted}});
 }
 
 }  // namespace reclaim

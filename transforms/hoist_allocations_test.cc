@@ -1,13 +1,19 @@
+#include "reclaim/transforms/hoist_allocations.h"
+
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
+#include "reclaim/tools/testing/lowering.h"
 #include "reclaim/tools/testing/trial.h"
+#include "reclaim/transforms/bufferize.h"
+#include "reclaim/transforms/remove_bounds_checks.h"
 
 namespace reclaim {
 namespace {
 
 int64_t Hoisted(std::string_view body) {
   return Try(
-      kArrayLoops, "hoist-allocations",
+      Closed() + Straighten() + RemoveBoundsChecksPass() + Straighten() + BufferizePass(),
+      {HoistAllocationsPass()},
       absl::StrCat("noinline fn f(i: i64, j: i64, m: array<i64, 2>, kept: Kept) -> array<i64> {\n",
                    body, R"( }
     data Kept { Kept(row: array<i64>) }

@@ -1,3 +1,5 @@
+#include "reclaim/transforms/hoist_closed_terms.h"
+
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
 
@@ -5,7 +7,7 @@ namespace reclaim {
 namespace {
 
 TEST(HoistClosedTerms, EqualTermsAreEvaluatedOnceAndOnlyIfNeeded) {
-  const Trial trial = Try(kClosed, "hoist-closed-calls", R"(
+  const Trial trial = Try(Closed(), {HoistClosedCallsPass()}, R"(
     pure fn upto(n: i64) -> List = if n == 0 { Nil } else { Cons(n, upto(n - 1)) }
     pure fn first(xs: List) -> i64 = match xs { Nil => 0, Cons(x, _) => x }
     fn main() { for i in 0..5 { print(first(upto(3)), first(upto(3))); if i > 9 { print(first(upto(1000))) } } })");
@@ -14,8 +16,8 @@ TEST(HoistClosedTerms, EqualTermsAreEvaluatedOnceAndOnlyIfNeeded) {
 }
 
 TEST(HoistClosedTerms, LeavesEffectsVariablesAndObservers) {
-  const Trial trial =
-      Try(kClosed, "hoist-closed-terms", R"(extern pure fn address(s: observed borrowed str) -> i64
+  const Trial trial = Try(Closed(), {HoistClosedTermsPass()},
+                          R"(extern pure fn address(s: observed borrowed str) -> i64
     fn loud(n: i64) -> i64 { print(n); n }
     pure fn quiet(n: i64) -> i64 = n
     export fn f(n: i64) -> i64 = loud(1) + quiet(n) + address("s"))");
@@ -29,7 +31,7 @@ TEST(HoistClosedTerms, LeavesWhatIsBuiltOnlyToBeUpdated) {
       extern pure fn table() -> str
       export fn f(n: i64) { print()" +
                              term + ") }";
-    return Try(kClosed, "hoist-closed-calls", text)["terms_hoisted"];
+    return Try(Closed(), {HoistClosedCallsPass()}, text)["terms_hoisted"];
   };
   EXPECT_EQ(hoisted("push(empty(1), n)"), 0);
   EXPECT_EQ(hoisted("push(push(empty(2), 1), n)"), 0);
@@ -41,8 +43,8 @@ TEST(HoistClosedTerms, ObjectsMoveOnlyOnRequest) {
   constexpr char kText[] = R"(data Held { Held(any) }
     noinline fn show(h: Held) { match h { Held(x) => print(x as f64) } }
     fn main() { for i in 0..5 { show(Held(2.5)) } })";
-  EXPECT_EQ(Try(kClosed, "hoist-closed-calls", kText).outcome.counters.allocations, 10);
-  EXPECT_EQ(Try(kClosed, "hoist-closed-terms", kText).outcome.counters.allocations, 2);
+  EXPECT_EQ(Try(Closed(), {HoistClosedCallsPass()}, kText).outcome.counters.allocations, 10);
+  EXPECT_EQ(Try(Closed(), {HoistClosedTermsPass()}, kText).outcome.counters.allocations, 2);
 }
 
 }  // namespace

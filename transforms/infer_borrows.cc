@@ -43,7 +43,7 @@ class Borrowability {
   // Whether the parameter would gain from being unique.
   bool WantsUnique(FuncId id, ValueId param) const { return unique_.Has(flow_.Node(id, param)); }
 
-  int64_t Run() {
+  int64_t Run(Remarks* remarks) {
     const std::vector<bool> minds = MindsLateRelease(module_);
     const std::vector<bool> updates = MayRun(module_, calls_, [&](const Inst& inst) {
       if (!IsCall(inst.op) || !module_[inst.function()].is_foreign())
@@ -76,7 +76,7 @@ class Borrowability {
     }
     for (const auto& [id, param] : tried) is_tried_[flow_.Node(id, param)] = true;
     for (FuncId id : module_.functions()) {
-      if (!module_[id].is_foreign() && !flow_.MovesIn(id).empty()) FindNeeds(id, layouts);
+      if (!module_[id].is_foreign() && !flow_.MovesIn(id).empty()) FindNeeds(id, layouts, remarks);
     }
     unique_ = FlowMarks(
         flow_.graph(), [&](const FlowMove& move) { return UniquenessRule(move); }, reusable_);
@@ -112,11 +112,11 @@ class Borrowability {
                : FlowMarks::kIgnore;
   }
 
-  void FindNeeds(FuncId id, const Layouts& layouts) {
+  void FindNeeds(FuncId id, const Layouts& layouts, Remarks* remarks) {
     const Function& fn = module_[id];
     FunctionAnalyses analyses(fn);
     const Borrows borrows(module_, fn, analyses.flow(), [](ValueId) { return true; });
-    for (ValueId value : FindReusableCells(module_, fn, analyses, layouts))
+    for (ValueId value : FindReusableCells(module_, fn, analyses, layouts, remarks))
       reusable_.push_back(flow_.Node(id, value));
     const auto hands_on = [&](const FlowMove& move, ValueId operand) {
       if (move.kind == FlowMove::Kind::kJump)
@@ -148,10 +148,12 @@ class Borrowability {
 // Sends calls that had better hand an argument over to a version that owns it.
 class OwningVersions {
  public:
-  OwningVersions(Module& module, const CallGraph& calls, const Borrowability& params)
+  OwningVersions(Module& module, const CallGraph& calls, const Borrowability& params,
+                 Remarks* remarks)
       : module_(module),
         calls_(calls),
         params_(params),
+        remarks_(remarks),
         num_originals_(module.num_functions()),
         num_versions_(num_originals_) {
     const Components holding(Holdings(module));
@@ -223,9 +225,11 @@ class OwningVersions {
   }
 
   FuncId Version(FuncId id, std::vector<size_t> owned) {
-    // Past this many, there is one more, which owns all that it can.
+    // There could be one for each set of parameters. Past this many, one more owns all that it can.
     constexpr int kMaxVersions = 3;
     if (!versions_.contains({id, owned}) && ++num_versions_[id] > kMaxVersions) {
+      SayLimit(remarks_, module_[id].location, module_.Describe(id), " has ", kMaxVersions,
+               " owning versions, so further callers lend it nothing");
       owned.clear();
       for (size_t i = 0; i < module_[id].params().size(); ++i) {
         const Value& param = module_[id][module_[id].params()[i]];
@@ -242,15 +246,14 @@ class OwningVersions {
   Module& module_;
   const CallGraph& calls_;
   const Borrowability& params_;
+  Remarks* remarks_;
   const size_t num_originals_;
   std::vector<bool> is_large_, allocates_, repeats_;
   IdMap<FuncId, int> num_versions_;
   std::map<std::pair<FuncId, std::vector<size_t>>, FuncId> versions_;
 };
 
-}  // namespace
-
-absl::StatusOr<InferBorrowsStats> InferBorrows(Module& module) {
+absl::StatusOr<InferBorrowsStats> RunWithRemarks(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, InferBorrowsPass()));
   bool takes_references = false;
   for (FuncId id : module.functions()) {
@@ -261,8 +264,14 @@ absl::StatusOr<InferBorrowsStats> InferBorrows(Module& module) {
   RemoveUnreachableCode(module);
   const CallGraph calls(module);
   Borrowability params(module, calls);
-  const int64_t borrowed = params.Run();
-  return InferBorrowsStats{borrowed, OwningVersions(module, calls, params).Run()};
+  const int64_t borrowed = params.Run(remarks);
+  return InferBorrowsStats{borrowed, OwningVersions(module, calls, params, remarks).Run()};
+}
+
+}  // namespace
+
+absl::StatusOr<InferBorrowsStats> InferBorrows(Module& module) {
+  return RunWithRemarks(module, nullptr);
 }
 
 Pass InferBorrowsPass() {
@@ -271,7 +280,7 @@ Pass InferBorrowsPass() {
        .summary = "lets functions borrow what they only look at",
        .first_stage = Stage::kBuffered,
        .last_stage = Stage::kBuffered},
-      InferBorrows,
+      RunWithRemarks,
       {{"params_borrowed", &InferBorrowsStats::params_borrowed},
        {"owning_versions", &InferBorrowsStats::owning_versions}});
 }

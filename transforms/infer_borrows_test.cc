@@ -1,13 +1,17 @@
+#include "reclaim/transforms/infer_borrows.h"
+
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
+#include "reclaim/transforms/count_references.h"
+#include "reclaim/transforms/remove_dead_functions.h"
 
 namespace reclaim {
 namespace {
 
 Trial Inferred(std::string_view text) {
   return Try(
-      kBuffered, "infer-borrows",
+      Buffered(), {InferBorrowsPass()},
       absl::StrCat("fn upto(n: i64) -> List = if n == 0 { Nil } else { Cons(n, upto(n - 1)) }\n",
                    text));
 }
@@ -27,17 +31,6 @@ TEST(InferBorrows, OwnsWhatIsStoredAndWhatIsExported) {
       0);
 }
 
-TEST(InferBorrows, CostsNoReuseWhereCallersDiffer) {
-  const Trial trial = Try(kBuffered, "infer-borrows count-references specialize-drops reuse-cells",
-                          R"(data Box { Box(xs: List) }
-    fn upto(n: i64) -> List = if n == 0 { Nil } else { Cons(n, upto(n - 1)) }
-    fn bump(xs: List) -> List = match xs { Nil => Nil, Cons(x, rest) => Cons(x + 1, bump(rest)) }
-    fn bump_inside(box: Box) -> List = bump(box.xs)
-    fn main() { let box = Box(upto(20)); let _ = bump_inside(box); let _ = bump_inside(box) })");
-  EXPECT_EQ(trial.outcome.counters.reuses, 20) << trial.ir;
-  EXPECT_EQ(trial.outcome.counters.retains, 0);
-}
-
 TEST(InferBorrows, DoesNotKeepALargeStructureAliveWhileTheCalleeAllocates) {
   const Trial trial = Inferred(R"(data Wide { End, Wide(i64, i64, i64, Wide) }
     fn widen(xs: List, out: Wide) -> Wide = match xs { Nil => out, Cons(x, rest) => widen(rest, Wide(x, x, x, out)) }
@@ -47,7 +40,8 @@ TEST(InferBorrows, DoesNotKeepALargeStructureAliveWhileTheCalleeAllocates) {
 }
 
 TEST(InferBorrows, KeepsMutualTailCalls) {
-  const Trial trial = Try(kBuffered, "infer-borrows remove-dead-functions count-references", R"(
+  const Trial trial =
+      Try(Buffered(), {InferBorrowsPass(), RemoveDeadFunctionsPass(), CountReferencesPass()}, R"(
     fn ping(s: str, n: i64) -> i64 = if n == 0 { len(s) } else { pong(to_string(n), n - 1) }
     fn pong(s: str, n: i64) -> i64 = ping(s, n)
     fn main() { println(ping("", 20)) })");

@@ -120,6 +120,7 @@ class UniqueValues {
 };
 
 void RemarkOnSharing(const Module& module, Remarks& remarks) {
+  // Every cell of the type repeats these in its remark.
   constexpr size_t kMaxPlaces = 4;
   const OtherReferences others(module);
   IdMap<TypeId, std::vector<Note>> frees(module.num_types());

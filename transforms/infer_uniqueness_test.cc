@@ -1,12 +1,15 @@
+#include "reclaim/transforms/infer_uniqueness.h"
+
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
+#include "reclaim/transforms/specialize_drops.h"
 
 namespace reclaim {
 namespace {
 
 Trial Inferred(std::string_view text) {
-  return Try(absl::StrCat(kExplicit, " specialize-drops"), "infer-uniqueness",
+  return Try(Explicit() + SpecializeDropsPass(), {InferUniquenessPass()},
              absl::StrCat(R"(fn one(x: i64) -> List = Cons(x, Nil)
     fn rest(xs: List) -> List = match xs { Nil => Nil, Cons(_, more) => more }
     fn show(xs: List) { match xs { Nil => println(), Cons(x, _) => println(x) } })",

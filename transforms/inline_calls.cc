@@ -12,7 +12,10 @@
 namespace reclaim {
 namespace {
 
-constexpr size_t kSmall = 24, kBonus = 40, kOnlyCall = 800, kForced = 10'000;
+// In instructions. Past the first two, a call costs little beside its callee.
+constexpr size_t kSmall = 24, kBonus = 40;
+// These keep functions at a size that the C compiler is quick on.
+constexpr size_t kOnlyCall = 800, kForced = 10'000;
 
 struct Summary {
   size_t cost = 0;
@@ -86,7 +89,7 @@ void Inline(Builder& build, const Inst& call) {
 }
 
 int64_t InlineInto(Module& module, Function& fn, const IdMap<FuncId, Summary>& summaries,
-                   const CallGraph& calls, const DestructorHolders& holders) {
+                   const CallGraph& calls, const DestructorHolders& holders, Remarks* remarks) {
   // What is live across a call would die on the way to the callee's trap, were that inlined.
   const bool minds_dead_ends = holders.OccurIn(fn);
   Builder build(module, fn);
@@ -97,8 +100,18 @@ int64_t InlineInto(Module& module, Function& fn, const IdMap<FuncId, Summary>& s
       const Inst& inst = fn[id];
       const Summary* callee = IsCall(inst.op) ? &summaries[inst.function()] : nullptr;
       if (callee == nullptr || !callee->may_inline ||
-          (minds_dead_ends && callee->has_dead_end && inst.op == Opcode::kCall) ||
-          callee->cost > std::min(allowance, Limit(module, fn, inst, *callee, calls))) {
+          (minds_dead_ends && callee->has_dead_end && inst.op == Opcode::kCall)) {
+        build.Keep(id);
+        continue;
+      }
+      if (const size_t limit = Limit(module, fn, inst, *callee, calls);
+          callee->cost > std::min(allowance, limit)) {
+        if (remarks != nullptr && (callee->cost <= limit || limit >= kOnlyCall)) {
+          SayLimit(remarks, inst.location, module.Describe(inst.function()), " is not inlined: ",
+                   callee->cost <= limit
+                       ? "its caller has grown enough"
+                       : absl::StrCat("it has more than ", limit, " instructions"));
+        }
         build.Keep(id);
         continue;
       }
@@ -110,9 +123,7 @@ int64_t InlineInto(Module& module, Function& fn, const IdMap<FuncId, Summary>& s
   return inlined;
 }
 
-}  // namespace
-
-absl::StatusOr<InlineCallsStats> InlineCalls(Module& module) {
+absl::StatusOr<InlineCallsStats> RunWithRemarks(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, InlineCallsPass()));
   const CallGraph calls(module);
   IdMap<FuncId, Summary> summaries(module.num_functions());
@@ -121,11 +132,17 @@ absl::StatusOr<InlineCallsStats> InlineCalls(Module& module) {
   const auto may_inline = [&](uint32_t callee) { return summaries[FuncId(callee)].may_inline; };
   for (FuncId id : calls.BottomUp()) {
     if (std::ranges::any_of(calls.callees()[id.index], may_inline))
-      stats.calls_inlined += InlineInto(module, module[id], summaries, calls, holders);
+      stats.calls_inlined += InlineInto(module, module[id], summaries, calls, holders, remarks);
     if (!calls.IsRecursive(id) && !calls.CallSites(id).empty())
       summaries[id] = Summarize(module[id]);
   }
   return stats;
+}
+
+}  // namespace
+
+absl::StatusOr<InlineCallsStats> InlineCalls(Module& module) {
+  return RunWithRemarks(module, nullptr);
 }
 
 Pass InlineCallsPass() {
@@ -133,7 +150,7 @@ Pass InlineCallsPass() {
                                          .summary = "replaces calls by the bodies of their callees",
                                          .first_stage = Stage::kClosed,
                                          .last_stage = Stage::kClosed},
-                                        InlineCalls,
+                                        RunWithRemarks,
                                         {{"calls_inlined", &InlineCallsStats::calls_inlined}});
 }
 

@@ -1,3 +1,6 @@
+#include "reclaim/transforms/inline_calls.h"
+
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
 
@@ -5,7 +8,7 @@ namespace reclaim {
 namespace {
 
 TEST(InlineCalls, InlinesThroughChainsAndKeepsTailCalls) {
-  const Trial trial = Try(kClosed, "inline-calls", R"(noinline fn far(x: i64) -> i64 = x
+  const Trial trial = Try(Closed(), {InlineCallsPass()}, R"(noinline fn far(x: i64) -> i64 = x
     fn a(x: i64) -> (i64, i64) = (x, far(x)); fn b(x: i64) -> i64 { let (p, q) = a(x); far(p + q) }
     fn tail(x: i64) -> i64 = b(x)
     fn main() { println(b(2)) })");
@@ -15,10 +18,21 @@ TEST(InlineCalls, InlinesThroughChainsAndKeepsTailCalls) {
 }
 
 TEST(InlineCalls, LeavesRecursionAndNoinline) {
-  EXPECT_EQ(Try(kClosed, "inline-calls",
+  EXPECT_EQ(Try(Closed(), {InlineCallsPass()},
                 "fn r(n: i64) -> i64 = if n == 0 { 0 } else { 1 + r(n - 1) }; noinline fn f() {}; "
                 "fn main() { f(); println(r(2)) }")["calls_inlined"],
             0);
+}
+
+TEST(InlineCalls, SaysWhenTheOnlyCalleeIsTooLarge) {
+  const auto limits = [](int count) {
+    return Try(Closed(), {InlineCallsPass()},
+               absl::StrCat("fn g(n: i64) { ", Repeated(count, "print(n);"),
+                            " }\nfn main() { g(1) }"))
+        .Limits();
+  };
+  EXPECT_EQ(limits(790), "");
+  EXPECT_THAT(limits(810), testing::HasSubstr("`g` is not inlined: it has more than 800"));
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include "reclaim/transforms/insert_checks.h"
+
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
@@ -6,7 +8,8 @@ namespace reclaim {
 namespace {
 
 std::string TrapOf(std::string_view body) {
-  return Try("", "insert-checks", absl::StrCat("fn main() { let p = alloc<i64>(2)\n", body, " }"))
+  return Try({}, {InsertChecksPass()},
+             absl::StrCat("fn main() { let p = alloc<i64>(2)\n", body, " }"))
       .outcome.message;
 }
 
@@ -51,7 +54,7 @@ TEST(InsertChecks, OnlyTheTypeThatWentIntoAnyComesOut) {
       if (*type == 0) continue;
       const Module module = Load(
           absl::StrCat(kAnyPrelude, "fn main() { let _ = ((", value, ") as any) as ", type, " }"),
-          "insert-checks");
+          {InsertChecksPass()});
       EXPECT_EQ(Interpret(module).value().message,
                 value == other ? "" : absl::StrCat("the `any` is not of type ", type))
           << own;
@@ -68,7 +71,7 @@ TEST(InsertChecks, LooksBeforeItMatchesReadsOrAppliesAnAny) {
         ^1: return }
       fn main() { )",
                                             body, " }"),
-                               "insert-checks");
+                               {InsertChecksPass()});
     const Outcome run = Interpret(module).value();
     EXPECT_NE(run.kind, Outcome::Kind::kFaulted) << body;
     return run.output + run.message;

@@ -1,3 +1,5 @@
+#include "reclaim/transforms/loop_tail_calls.h"
+
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
 
@@ -6,7 +8,7 @@ namespace {
 
 TEST(LoopTailCalls, CarriesOnlyWhatChanges) {
   const Trial trial = Try(
-      kClosed, "loop-tail-calls",
+      Closed(), {LoopTailCallsPass()},
       R"(fn f(n: i64, a: i64, b: i64, step: i64) -> i64 = if n <= 0 { a } else { f(n - step, b, a, step) }
     fn main() { println(f(3, 1, 2, 1)) })");
   EXPECT_EQ(trial.Count(R"(\^again\(%\S+ i64, %\S+ i64, %\S+ i64\):)"), 1);
@@ -14,7 +16,7 @@ TEST(LoopTailCalls, CarriesOnlyWhatChanges) {
 }
 
 TEST(LoopTailCalls, LeavesOtherCalls) {
-  EXPECT_EQ(Try(kClosed, "loop-tail-calls",
+  EXPECT_EQ(Try(Closed(), {LoopTailCallsPass()},
                 "fn f(n: i64) -> i64 = if n == 0 { g(n) } else { 1 + f(n - 1) }; fn g(n: i64) -> "
                 "i64 = f(n)")["calls_looped"],
             0);

@@ -1,5 +1,8 @@
+#include "reclaim/transforms/loop_under_constructors.h"
+
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
+#include "reclaim/tools/testing/lowering.h"
 #include "reclaim/tools/testing/trial.h"
 
 namespace reclaim {
@@ -10,8 +13,7 @@ constexpr std::string_view kShow =
     "}\n";
 
 Trial Looped(std::string_view text) {
-  return Try("construct-ssa convert-closures simplify", "loop-under-constructors",
-             absl::StrCat(kShow, text));
+  return Try(Closed() + Straighten(), {LoopUnderConstructorsPass()}, absl::StrCat(kShow, text));
 }
 
 TEST(LoopUnderConstructors, HandlesNestedCellsAndPlainTailCalls) {

@@ -38,16 +38,30 @@ class Runner {
  private:
   absl::Status Run(const Pass& pass) {
     if (options_.before_each) options_.before_each(module_, pass);
+    const size_t earlier_remarks = options_.remarks != nullptr ? options_.remarks->size() : 0;
     const auto start = std::chrono::steady_clock::now();
     RECLAIM_ASSIGN_OR_RETURN(Statistics statistics, pass.run(module_, options_.remarks));
     records_.push_back(
         {pass.name, std::move(statistics),
          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()});
+    if (options_.remarks != nullptr) DropRepeatedLimits(*options_.remarks, earlier_remarks);
     fired_[pass.name] = records_.back().fired();
     idle_.insert(pass.name);
     if (fired_[pass.name]) idle_.clear();
     if (options_.verify_each) RECLAIM_RETURN_IF_ERROR(VerifyLatest());
     return options_.after_each ? options_.after_each(module_, records_.back()) : absl::OkStatus();
+  }
+
+  // A pass meets the same limit in every round.
+  void DropRepeatedLimits(Remarks& remarks, size_t first) {
+    Remarks fresh(std::make_move_iterator(remarks.begin() + first),
+                  std::make_move_iterator(remarks.end()));
+    remarks.resize(first);
+    for (Remark& remark : fresh) {
+      if (remark.topic != Remark::Topic::kLimit ||
+          limits_.emplace(remark.location, remark.message).second)
+        remarks.push_back(std::move(remark));
+    }
   }
 
   absl::Status VerifyLatest() const {
@@ -63,6 +77,7 @@ class Runner {
   std::map<std::string_view, bool> fired_;
   // The passes that have found nothing to do in the module as it is.
   std::set<std::string_view> idle_;
+  std::set<std::pair<Location, std::string>> limits_;
 };
 
 }  // namespace
@@ -87,9 +102,8 @@ absl::StatusOr<std::vector<PassRecord>> RunPipeline(Module& module, const Pipeli
       RECLAIM_ASSIGN_OR_RETURN(progress, runner.RunRound(group.passes));
     }
     if (progress && group.max_rounds > 1) {
-      SayLimit(options.remarks, {},
-               absl::StrCat("the group `", group.name, "` still made changes in the last of its ",
-                            group.max_rounds, " rounds"));
+      SayLimit(options.remarks, {}, "the group `", group.name,
+               "` still made changes in the last of its ", group.max_rounds, " rounds");
     }
   }
   return std::move(runner).Finish();

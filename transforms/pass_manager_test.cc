@@ -3,6 +3,9 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
+#include "reclaim/transforms/bufferize.h"
+#include "reclaim/transforms/convert_closures.h"
+#include "reclaim/transforms/count_references.h"
 
 namespace reclaim {
 namespace {
@@ -21,10 +24,10 @@ TEST(PassManager, NamesThePassThatBreaksTheModule) {
 }
 
 TEST(PassManager, APassInTheWrongStageSaysWhatMustRunFirst) {
-  EXPECT_THAT(Refusal("fn main() {}", "count-references"), HasSubstr("convert-closures"));
-  EXPECT_THAT(
-      Refusal("fn main() {}", "convert-closures bufferize count-references count-references"),
-      HasSubstr("explicit"));
+  EXPECT_THAT(Refusal("fn main() {}", {CountReferencesPass()}), HasSubstr("convert-closures"));
+  EXPECT_THAT(Refusal("fn main() {}", {ConvertClosuresPass(), BufferizePass(),
+                                       CountReferencesPass(), CountReferencesPass()}),
+              HasSubstr("explicit"));
 }
 
 TEST(RunPasses, AFollowUpRunsOnlyAfterAChange) {
@@ -56,6 +59,32 @@ TEST(RunPasses, AnIdlePassWaitsForAChange) {
   EXPECT_EQ(RunPasses(module, {idle, idle}).value().size(), 1);
   EXPECT_EQ(RunPasses(module, {idle, eager}).value().size(), 2);
   EXPECT_EQ(RunPasses(module, {idle, busy, busy, idle}).value().size(), 4);
+}
+
+TEST(RunPipeline, AGroupRunsUntilNothingChangesOrSaysThatItDidNot) {
+  const auto run = [](int work, Remarks& remarks) {
+    const Pass worker{"worker", "", [&](Module&, Remarks*) {
+                        return Statistics{{"changes", work-- > 0 ? 1 : 0}};
+                      }};
+    const Pass follow_up{"follow-up",
+                         "",
+                         [](Module&, Remarks* said) {
+                           SayLimit(said, {}, "again");
+                           return Statistics{{"changes", 1}};
+                         },
+                         false,
+                         {"worker"}};
+    Module module;
+    return RunPipeline(module, {{"group", {worker, follow_up}, 4}}, {.remarks = &remarks})
+        .value()
+        .size();
+  };
+  Remarks settled, cut_short;
+  EXPECT_EQ(run(2, settled), 5);
+  EXPECT_EQ(settled.size(), 1);
+  EXPECT_EQ(run(9, cut_short), 8);
+  ASSERT_EQ(cut_short.size(), 2);
+  EXPECT_THAT(cut_short[1].message, HasSubstr("`group` still made changes in the last of its 4"));
 }
 
 }  // namespace

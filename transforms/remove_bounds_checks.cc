@@ -23,7 +23,8 @@ bool IsPlainlyASize(const Function& fn, ValueId value, const IdMap<ValueId, bool
          (inst.op == Opcode::kConst && AsConst(inst).bits <= kMaxExtent);
 }
 
-RemoveBoundsChecksStats Improve(Module& module, Function& fn) {
+RemoveBoundsChecksStats Improve(Module& module, Function& fn, Remarks* remarks) {
+  bool keeps_a_check = false;
   RemoveBoundsChecksStats stats;
   FunctionAnalyses analyses(fn);
   const Bounds bounds(module, fn, analyses);
@@ -56,8 +57,12 @@ RemoveBoundsChecksStats Improve(Module& module, Function& fn) {
         inst.flags = kInBounds;
         ++stats.checks_removed;
       }
+      keeps_a_check |= (Info(inst.op).allowed_flags & ~inst.flags & kInBounds) != 0;
     }
   }
+  if (keeps_a_check && bounds.too_long() != nullptr)
+    SayLimit(remarks, bounds.too_long()->location, "this sum has more than ", Linear::kMaxTerms,
+             " terms, so it proves no index right");
   Builder build(module, fn);
   for (BlockId block : fn.blocks()) {
     const auto ask = [&](const ValueList& defined) {
@@ -84,20 +89,24 @@ RemoveBoundsChecksStats Improve(Module& module, Function& fn) {
   return stats;
 }
 
-}  // namespace
-
-absl::StatusOr<RemoveBoundsChecksStats> RemoveBoundsChecks(Module& module) {
+absl::StatusOr<RemoveBoundsChecksStats> RunWithRemarks(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, RemoveBoundsChecksPass()));
   RemoveBoundsChecksStats stats;
   if (!HasType(module, TypeKind::kArray)) return stats;
-  ForEachFunction(module, [&](FuncId id) {
+  ForEachFunction(module, remarks, [&](FuncId id, Remarks* own) {
     if (!HasArrays(module, module[id])) return;
     RemoveUnreachableBlocks(module[id]);
-    const RemoveBoundsChecksStats counts = Improve(module, module[id]);
+    const RemoveBoundsChecksStats counts = Improve(module, module[id], own);
     Tally(stats.checks_removed, counts.checks_removed);
     Tally(stats.sizes_resolved, counts.sizes_resolved);
   });
   return stats;
+}
+
+}  // namespace
+
+absl::StatusOr<RemoveBoundsChecksStats> RemoveBoundsChecks(Module& module) {
+  return RunWithRemarks(module, nullptr);
 }
 
 Pass RemoveBoundsChecksPass() {
@@ -106,7 +115,7 @@ Pass RemoveBoundsChecksPass() {
        .summary = "removes the array checks that symbolic bounds prove",
        .first_stage = Stage::kClosed,
        .last_stage = Stage::kBuffered},
-      RemoveBoundsChecks,
+      RunWithRemarks,
       {{"checks_removed", &RemoveBoundsChecksStats::checks_removed},
        {"sizes_resolved", &RemoveBoundsChecksStats::sizes_resolved}});
 }

@@ -1,11 +1,15 @@
+#include "reclaim/transforms/remove_bounds_checks.h"
+
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "reclaim/tools/testing/lowering.h"
 #include "reclaim/tools/testing/trial.h"
 
 namespace reclaim {
 namespace {
 
 Trial Improved(std::string_view text) {
-  return Try("construct-ssa convert-closures simplify", "remove-bounds-checks", text);
+  return Try(Closed() + Straighten(), {RemoveBoundsChecksPass()}, text);
 }
 
 TEST(RemoveBoundsChecks, FollowsSizesThroughUpdatesInALoop) {
@@ -24,6 +28,17 @@ TEST(RemoveBoundsChecks, KeepsChecksThatCanFail) {
       Improved("fn f(a: array<i64>) -> i64 = len(iota(len(a) - 2)); fn main() { println(f([1])) }")
           .outcome.message,
       "the size of an array is negative");
+}
+
+TEST(RemoveBoundsChecks, SaysWhenASumIsTooLong) {
+  const auto limits = [](int count) {
+    return Try(Closed(), {RemoveBoundsChecksPass()},
+               absl::StrCat("fn f(a: array<i64>, ", Repeated(count, "n#: i64", ", "),
+                            ") -> i64 = a[", Repeated(count, "n#", " + "), "]"))
+        .Limits();
+  };
+  EXPECT_EQ(limits(6), "");
+  EXPECT_THAT(limits(7), testing::HasSubstr("more than 6 terms"));
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include "reclaim/transforms/remove_dead_functions.h"
+
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
 
@@ -6,7 +8,7 @@ namespace {
 
 TEST(RemoveDeadFunctions, KeepsWhatMainExportsAndGlobalsReach) {
   const Trial trial =
-      Try(kClosed, "remove-dead-functions", R"(fn ping() { pong() }; fn pong() { ping() }
+      Try(Closed(), {RemoveDeadFunctionsPass()}, R"(fn ping() { pong() }; fn pong() { ping() }
     fn as_value() {}; fn start() -> i64 = 1; global g: i64 = start(); export fn api() {}
     fn main() { let f = as_value; f() })");
   EXPECT_EQ(trial["functions_removed"], 2);
@@ -14,7 +16,7 @@ TEST(RemoveDeadFunctions, KeepsWhatMainExportsAndGlobalsReach) {
 }
 
 TEST(RemoveDeadFunctions, KeepsAllOfAFragment) {
-  EXPECT_EQ(Try(kClosed, "remove-dead-functions", "fn f() {}")["functions_removed"], 0);
+  EXPECT_EQ(Try(Closed(), {RemoveDeadFunctionsPass()}, "fn f() {}")["functions_removed"], 0);
 }
 
 }  // namespace

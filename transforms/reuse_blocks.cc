@@ -42,14 +42,15 @@ class Reuser {
 
   // Greedy colouring: each array takes the block of one of the last few that is free.
   int64_t MergeBlocks() && {
-    constexpr size_t kCandidates = 8;
+    // All pairs would be N².
+    constexpr size_t kMaxCandidates = 8;
     const Bounds bounds(module_, fn_, analyses_);
     const Interference interference(fn_, order_, uses_);
     IdMap<ValueId, bool> taken(fn_.num_values());
     Substitution same;
     for (size_t i = 0; i < blanks_.size(); ++i) {
       const Inst& blank = fn_[blanks_[i]];
-      for (size_t k = i; k-- > i - std::min(i, kCandidates);) {
+      for (size_t k = i; k-- > i - std::min(i, kMaxCandidates);) {
         const Inst& earlier = fn_[blanks_[k]];
         const ValueId old = earlier.result();
         bool fits = !taken[old] && fn_.TypeOf(old) == fn_.TypeOf(blank.result()) &&
@@ -71,7 +72,12 @@ class Reuser {
         Report(blank, "it takes over the block of this array", old);
         break;
       }
+      if (i > kMaxCandidates && same(blank.result()) == blank.result() &&
+          !taken[fn_[blanks_[i - kMaxCandidates - 1]].result()])
+        SayLimit(remarks_, blank.location, "only the last ", kMaxCandidates,
+                 " arrays are tried for a block that this could take over");
     }
+    order_.RemarkOnLimits(blanks_.size() > 1 ? remarks_ : nullptr);
     const size_t merged = RemoveInstructions(fn_, [&](const Inst& inst) {
       return inst.op == Opcode::kBlank && same(inst.result()) != inst.result();
     });
@@ -102,6 +108,7 @@ class Reuser {
       planned[header] = true;
     }
     for (const auto& [blank, dying] : plans) Recycle(fn_[blank], dying);
+    order_.RemarkOnLimits(blanks_.empty() ? nullptr : remarks_);
     return std::ssize(plans);
   }
 

@@ -1,3 +1,5 @@
+#include "reclaim/transforms/reuse_blocks.h"
+
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
@@ -6,7 +8,7 @@ namespace reclaim {
 namespace {
 
 Trial Reused(std::string_view body) {
-  return Try(kArrayLoops, "reuse-blocks",
+  return Try(Buffered(), {ReuseBlocksPass()},
              absl::StrCat("fn next(x: i64) -> i64 = x + 1\nnoinline fn f(n: i64) {\n", body,
                           "}\nfn main() { f(10) }"));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -28,7 +29,10 @@ class Reuser {
 
   int64_t Run() && {
     for (BlockId block : fn_.blocks()) {
-      if (analyses_.loops().IsIrreducible(block.index)) return 0;
+      if (!analyses_.loops().IsIrreducible(block.index)) continue;
+      SayLimit(remarks_, fn_.location,
+               "this function has a loop with two ways in, so it reuses no cell");
+      return 0;
     }
     const IdMap<InstId, CtorId> released = FindReleasedConstructors(module_, fn_, analyses_);
     for (uint32_t node : analyses_.flow().reverse_postorder()) {
@@ -43,7 +47,10 @@ class Reuser {
           here.push_back(deaths_.size());
           deaths_.push_back({ctor, inst.block, inst.location, id});
         }
-        if (here.size() > kMaxDead) here.erase(here.begin());
+        if (here.size() > kMaxDead) {
+          forgotten_sizes_.insert(layouts_.Of(deaths_[here[0]].ctor).size);
+          here.erase(here.begin());
+        }
         if (inst.op == Opcode::kConstruct && inst.flags == 0 && !inst.operands.empty() &&
             !module_.IsUniqueData(fn_.TypeOf(inst.result())))
           Claim(inst, here);
@@ -54,6 +61,7 @@ class Reuser {
   }
 
  private:
+  // Every block has a list of dead cells, and a join compares those of all its ways in.
   static constexpr size_t kMaxDead = 8, kMaxMerged = 16;
 
   // A cell that dies at one instruction, or one such cell on each way into a block.
@@ -85,8 +93,12 @@ class Reuser {
     for (uint32_t source : from)
       std::erase_if(common,
                     [&](uint32_t death) { return std::ranges::count(dead_[source], death) == 0; });
-    if (from.size() < 2 || from.size() > kMaxMerged || analyses_.loops().IsHeader(node))
+    if (from.size() < 2 || analyses_.loops().IsHeader(node)) return common;
+    if (from.size() > kMaxMerged) {
+      for (uint32_t death : dead_[from[0]])
+        forgotten_sizes_.insert(layouts_.Of(deaths_[death].ctor).size);
       return common;
+    }
     std::vector<uint32_t> taken = common;
     for (uint32_t first : dead_[from[0]]) {
       Death death{deaths_[first].ctor, BlockId(node), deaths_[first].location};
@@ -158,7 +170,12 @@ class Reuser {
       best = candidate;
       best_score = score;
     }
-    if (best == dead.end()) return;
+    if (best == dead.end()) {
+      if (forgotten_sizes_.contains(layouts_.Of(construct.ctor()).size))
+        SayLimit(remarks_, construct.location, "this may have missed a dead cell: only ", kMaxDead,
+                 " are remembered, and not past a join of more than ", kMaxMerged, " ways");
+      return;
+    }
     construct.flags = kReusing;
     construct.operands.push_back(TokenOf(*best));
     Death& death = deaths_[*best];
@@ -199,6 +216,7 @@ class Reuser {
   // At the end of each block.
   std::vector<std::vector<uint32_t>> dead_;
   IdMap<ValueId, bool> is_token_;
+  std::set<uint64_t> forgotten_sizes_;
   int64_t reused_ = 0;
 };
 

@@ -1,20 +1,26 @@
+#include "reclaim/transforms/reuse_cells.h"
+
 #include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
+#include "reclaim/tools/testing/lowering.h"
 #include "reclaim/tools/testing/trial.h"
+#include "reclaim/transforms/bufferize.h"
+#include "reclaim/transforms/count_references.h"
+#include "reclaim/transforms/loop_under_constructors.h"
+#include "reclaim/transforms/specialize_drops.h"
 
 namespace reclaim {
 namespace {
 
 Trial Reused(std::string_view text) {
-  return Try(
-      "construct-ssa convert-closures simplify loop-under-constructors bufferize count-references "
-      "specialize-drops",
-      "reuse-cells",
-      absl::StrCat(R"(
+  return Try(Closed() + Straighten() + LoopUnderConstructorsPass() + BufferizePass() +
+                 CountReferencesPass() + SpecializeDropsPass(),
+             {ReuseCellsPass()},
+             absl::StrCat(R"(
     fn upto(n: i64) -> List = if n == 0 { Nil } else { Cons(n, upto(n - 1)) }
     fn sum(xs: borrowed List) -> i64 = match xs { Nil => 0, Cons(x, rest) => x + sum(rest) }
     fn bump(xs: List) -> List = match xs { Nil => Nil, Cons(x, rest) => Cons(x + 1, bump(rest)) })",
-                   "\n", text));
+                          "\n", text));
 }
 
 TEST(ReuseCells, MappingOverAnUnsharedListAllocatesNothingAndLoops) {

@@ -135,11 +135,12 @@ int64_t MarkTailCalls(const Module& module, Function& fn) {
 }
 
 void SimplifyFunction(Module& module, Function& fn, const Effects& effects,
-                      const DestructorHolders& holders, SimplifyStats& stats) {
+                      const DestructorHolders& holders, SimplifyStats& stats, Remarks* remarks) {
+  // Each decided branch can decide one more, which would take a sweep for each.
   constexpr int kMaxSweeps = 6;
   RemoveUnreachableBlocks(fn);
   for (int sweep = 0; sweep < kMaxSweeps; ++sweep) {
-    const FoldCounts folds = Fold(module, fn, holders);
+    const FoldCounts folds = Fold(module, fn, holders, remarks);
     if (folds.branches > 0) RemoveUnreachableBlocks(fn);
     const auto redundant = FindRedundantParams(fn);
     ReplaceBlockParams(fn, redundant);
@@ -151,19 +152,21 @@ void SimplifyFunction(Module& module, Function& fn, const Effects& effects,
     stats.branches_decided += folds.branches;
     stats.blocks_merged += merged;
     if (folds.branches + merged == 0 && redundant.empty()) break;
+    if (sweep + 1 == kMaxSweeps)
+      SayLimit(remarks, fn.location, "this function still changed in the last of ", kMaxSweeps,
+               " sweeps");
   }
   stats.folded += MarkTailCalls(module, fn);
 }
 
-}  // namespace
-
-absl::StatusOr<SimplifyStats> Simplify(Module& module) {
+absl::StatusOr<SimplifyStats> RunWithRemarks(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, SimplifyPass()));
   const Effects effects(module);
   const DestructorHolders holders(module);
   IdMap<FuncId, SimplifyStats> each(module.num_functions());
-  ForEachFunction(module, [&](FuncId id) {
-    if (!module[id].is_foreign()) SimplifyFunction(module, module[id], effects, holders, each[id]);
+  ForEachFunction(module, remarks, [&](FuncId id, Remarks* own) {
+    if (!module[id].is_foreign())
+      SimplifyFunction(module, module[id], effects, holders, each[id], own);
   });
   // Only now, since other functions read the parameters that this moves.
   ForEachFunction(module, [&](FuncId id) {
@@ -180,12 +183,16 @@ absl::StatusOr<SimplifyStats> Simplify(Module& module) {
   return stats;
 }
 
+}  // namespace
+
+absl::StatusOr<SimplifyStats> Simplify(Module& module) { return RunWithRemarks(module, nullptr); }
+
 Pass SimplifyPass() {
   return DescribePass<SimplifyStats>({.name = "simplify",
                                       .summary = "folds what is known, and removes dead code",
                                       .first_stage = Stage::kClosed,
                                       .last_stage = Stage::kClosed},
-                                     Simplify,
+                                     RunWithRemarks,
                                      {{"folded", &SimplifyStats::folded},
                                       {"branches_decided", &SimplifyStats::branches_decided},
                                       {"blocks_merged", &SimplifyStats::blocks_merged},

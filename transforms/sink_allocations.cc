@@ -15,7 +15,7 @@ bool MaySink(const Inst& inst) {
   return (inst.op == Opcode::kBlank || inst.op == Opcode::kMakeUnique) && inst.flags == 0;
 }
 
-int64_t Sink(Module& module, Function& fn) {
+int64_t Sink(Module& module, Function& fn, Remarks* remarks) {
   FunctionAnalyses analyses(fn);
   CodeOrder order(fn, analyses);
   const Dominance& dominance = analyses.dominance();
@@ -71,19 +71,27 @@ int64_t Sink(Module& module, Function& fn) {
       if (!is_sunk[id]) build.Keep(id);
     }
   }
+  order.RemarkOnLimits(remarks);
   return sunk;
+}
+
+absl::StatusOr<SinkAllocationsStats> RunWithRemarks(Module& module, Remarks* remarks) {
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, SinkAllocationsPass()));
+  SinkAllocationsStats stats;
+  const std::vector<FuncId> functions = FunctionsWith(module, Opcode::kBlit);
+  if (functions.empty()) return stats;
+  ForEachFunction(module, remarks, [&](FuncId id, Remarks* own) {
+    if (!std::ranges::binary_search(functions, id)) return;
+    RemoveUnreachableBlocks(module[id]);
+    Tally(stats.allocations_sunk, Sink(module, module[id], own));
+  });
+  return stats;
 }
 
 }  // namespace
 
 absl::StatusOr<SinkAllocationsStats> SinkAllocations(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, SinkAllocationsPass()));
-  SinkAllocationsStats stats;
-  ForEachFunction(module, FunctionsWith(module, Opcode::kBlit), [&](FuncId id) {
-    RemoveUnreachableBlocks(module[id]);
-    Tally(stats.allocations_sunk, Sink(module, module[id]));
-  });
-  return stats;
+  return RunWithRemarks(module, nullptr);
 }
 
 Pass SinkAllocationsPass() {
@@ -92,7 +100,7 @@ Pass SinkAllocationsPass() {
        .summary = "moves array allocations down to their first use",
        .first_stage = Stage::kBuffered,
        .last_stage = Stage::kBuffered},
-      SinkAllocations, {{"allocations_sunk", &SinkAllocationsStats::allocations_sunk}});
+      RunWithRemarks, {{"allocations_sunk", &SinkAllocationsStats::allocations_sunk}});
 }
 
 }  // namespace reclaim

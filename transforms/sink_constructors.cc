@@ -11,14 +11,16 @@
 namespace reclaim {
 namespace {
 
+// Each use may get a copy of the constructor, and costs a walk up the dominator tree.
 constexpr size_t kMaxUses = 16, kMaxDistance = 64;
 constexpr Opcode kMakers[] = {Opcode::kConstruct, Opcode::kBox, Opcode::kClosure};
 
 class Sinker {
  public:
-  Sinker(const Module& module, Function& function)
+  Sinker(const Module& module, Function& function, Remarks* remarks)
       : module_(module),
         fn_(function),
+        remarks_(remarks),
         analyses_(function),
         users_(function.num_values()),
         arrivals_(function.num_blocks()) {}
@@ -51,11 +53,11 @@ class Sinker {
     ForEachUse(fn_[id], [&](ValueId use) { users_[use].push_back(id); });
   }
 
-  // The last block on the way from `home` to `use` that no join precedes.
+  // The last block on the way from `home` to `use` that no join precedes, or kNoNode if it is far.
   uint32_t Anchor(uint32_t home, uint32_t use) {
     uint32_t anchor = use;
     for (size_t steps = 0; use != home; ++steps) {
-      if (steps == kMaxDistance) return home;
+      if (steps == kMaxDistance) return kNoNode;
       const bool is_join = analyses_.flow().predecessors()[use].size() > 1;
       use = analyses_.dominance().ImmediateDominator(use);
       if (is_join) anchor = use;
@@ -67,13 +69,19 @@ class Sinker {
     const ValueId object = fn_[id].result();
     std::vector<InstId>& users = users_[object];
     std::erase_if(users, [&](InstId user) { return !fn_[user].block.valid(); });
-    if (users.empty() || users.size() > kMaxUses) return false;
     std::vector<std::pair<uint32_t, InstId>> anchored;
+    bool is_at_limit = users.size() > kMaxUses;
     for (InstId user : users) {
-      if (anchored.emplace_back(Anchor(fn_[id].block.index, fn_[user].block.index), user).first ==
-          fn_[id].block.index)
-        return false;
+      const uint32_t anchor =
+          anchored.emplace_back(Anchor(fn_[id].block.index, fn_[user].block.index), user).first;
+      if (anchor == fn_[id].block.index) return false;
+      is_at_limit |= anchor == kNoNode;
     }
+    if (is_at_limit)
+      SayLimit(remarks_, fn_[id].location, "this has more than ", kMaxUses,
+               " uses, or one more than ", kMaxDistance,
+               " blocks away, so it is made before its branches");
+    if (users.empty() || is_at_limit) return false;
     std::ranges::sort(anchored, {}, [&](const auto& use) {
       return std::pair(analyses_.dominance().PreorderNumber(use.first), use.second);
     });
@@ -93,24 +101,29 @@ class Sinker {
 
   const Module& module_;
   Function& fn_;
+  Remarks* remarks_;
   FunctionAnalyses analyses_;
   IdMap<ValueId, std::vector<InstId>> users_;
   // How many instructions at the end of each block belong at its start.
   IdMap<BlockId, uint32_t> arrivals_;
 };
 
-}  // namespace
-
-absl::StatusOr<SinkConstructorsStats> SinkConstructors(Module& module) {
+absl::StatusOr<SinkConstructorsStats> RunWithRemarks(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, SinkConstructorsPass()));
   SinkConstructorsStats stats;
-  ForEachFunction(module, [&](FuncId id) {
+  ForEachFunction(module, remarks, [&](FuncId id, Remarks* own) {
     Function& fn = module[id];
     if (fn.num_blocks() == 1 || !HasAny(fn, kMakers)) return;
     RemoveUnreachableBlocks(fn);
-    Tally(stats.objects_sunk, Sinker(module, fn).Run());
+    Tally(stats.objects_sunk, Sinker(module, fn, own).Run());
   });
   return stats;
+}
+
+}  // namespace
+
+absl::StatusOr<SinkConstructorsStats> SinkConstructors(Module& module) {
+  return RunWithRemarks(module, nullptr);
 }
 
 Pass SinkConstructorsPass() {
@@ -119,7 +132,7 @@ Pass SinkConstructorsPass() {
        .summary = "makes objects only in the branches that need them",
        .first_stage = Stage::kClosed,
        .last_stage = Stage::kClosed},
-      SinkConstructors, {{"objects_sunk", &SinkConstructorsStats::objects_sunk}});
+      RunWithRemarks, {{"objects_sunk", &SinkConstructorsStats::objects_sunk}});
 }
 
 }  // namespace reclaim

@@ -16,12 +16,16 @@
 namespace reclaim {
 namespace {
 
+// Each version is a whole copy, and each capture one more argument of every call.
 constexpr size_t kMaxFunction = 1500, kMaxCaptures = 16;
 
 class Specializer {
  public:
-  explicit Specializer(Module& module)
-      : module_(module), values_(module), allowance_(5000 + CountInstructions(module)) {}
+  Specializer(Module& module, Remarks* remarks)
+      : module_(module),
+        remarks_(remarks),
+        values_(module),
+        allowance_(5000 + CountInstructions(module)) {}
 
   SpecializeCallsStats Run() && {
     FindAppliedParams();
@@ -53,9 +57,14 @@ class Specializer {
     std::vector<uint32_t> fixed;
     for (FuncId id : module_.functions()) {
       const Function& fn = module_[id];
-      if (fn.is_foreign() || fn.inlining == Inlining::kNever || fn.no_alloc || fn.no_copy ||
-          CountInstructions(fn) > kMaxFunction) {
-        for (ValueId param : fn.params()) fixed.push_back(flow.Node(id, param));
+      const bool is_fixed =
+          fn.is_foreign() || fn.inlining == Inlining::kNever || fn.no_alloc || fn.no_copy;
+      if (!is_fixed && CountInstructions(fn) <= kMaxFunction) continue;
+      for (ValueId param : fn.params()) {
+        fixed.push_back(flow.Node(id, param));
+        if (!is_fixed && is_applied_.Has(fixed.back()))
+          SayLimit(remarks_, fn.location, module_.Describe(id), " has more than ", kMaxFunction,
+                   " instructions, so it gets no versions for its closures");
       }
     }
     const auto keeps = [&](const FlowMove& move) {
@@ -73,8 +82,11 @@ class Specializer {
     for (size_t i = 0; i < call.operands.size(); ++i) {
       const Inst* closure = caller.DefinedBy(call.operands[i], Opcode::kClosure);
       const uint32_t param = values_(call.function(), callee.params()[i]);
-      if (closure == nullptr || !is_applied_.Has(param) || is_kept_.Has(param) ||
-          closure->operands.size() > kMaxCaptures) {
+      const bool gains = closure != nullptr && is_applied_.Has(param) && !is_kept_.Has(param);
+      if (!gains || closure->operands.size() > kMaxCaptures) {
+        if (gains)
+          SayLimit(remarks_, closure->location, "this captures more than ", kMaxCaptures,
+                   " values, so no callee gets a version for it");
         args.push_back(call.operands[i]);
         continue;
       }
@@ -85,7 +97,10 @@ class Specializer {
     if (key.empty()) return;
     FuncId& version = versions_[{call.function(), key}];
     if (!version.valid()) {
-      if (callee.num_insts() > allowance_) return;
+      if (callee.num_insts() > allowance_)
+        return SayLimit(
+            remarks_, call.location,
+            "the program has grown enough, so this callee gets no version for its closure");
       allowance_ -= callee.num_insts();
       version = MakeVersion(call.function(), key);
     }
@@ -126,6 +141,7 @@ class Specializer {
   }
 
   Module& module_;
+  Remarks* remarks_;
   const ValueNumbering values_;
   size_t allowance_;
   FlowMarks is_applied_, is_kept_;
@@ -133,12 +149,16 @@ class Specializer {
   SpecializeCallsStats stats_;
 };
 
+absl::StatusOr<SpecializeCallsStats> RunWithRemarks(Module& module, Remarks* remarks) {
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, SpecializeCallsPass()));
+  if (FunctionsWith(module, Opcode::kClosure).empty()) return SpecializeCallsStats();
+  return Specializer(module, remarks).Run();
+}
+
 }  // namespace
 
 absl::StatusOr<SpecializeCallsStats> SpecializeCalls(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, SpecializeCallsPass()));
-  if (FunctionsWith(module, Opcode::kClosure).empty()) return SpecializeCallsStats();
-  return Specializer(module).Run();
+  return RunWithRemarks(module, nullptr);
 }
 
 Pass SpecializeCallsPass() {
@@ -147,7 +167,7 @@ Pass SpecializeCallsPass() {
        .summary = "makes versions of functions for the closures that they receive",
        .first_stage = Stage::kClosed,
        .last_stage = Stage::kClosed},
-      SpecializeCalls,
+      RunWithRemarks,
       {{"versions_made", &SpecializeCallsStats::versions_made},
        {"calls_redirected", &SpecializeCallsStats::calls_redirected}});
 }

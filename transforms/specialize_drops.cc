@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "reclaim/analysis/internal/local_flow.h"
 #include "reclaim/analysis/internal/reusable_cells.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
@@ -17,10 +18,15 @@ namespace {
 
 class Specializer {
  public:
-  Specializer(Module& module, Function& function, SpecializeDropsStats& stats)
-      : module_(module), fn_(function), stats_(stats), build_(module, function) {}
+  Specializer(Module& module, Function& function, SpecializeDropsStats& stats, Remarks* remarks)
+      : module_(module),
+        fn_(function),
+        stats_(stats),
+        remarks_(remarks),
+        build_(module, function) {}
 
   void Run() && {
+    if (remarks_ != nullptr) first_read_ = FirstReads(fn_);
     FunctionAnalyses analyses(fn_);
     const IdMap<InstId, CtorId> ctors = FindReleasedConstructors(module_, fn_, analyses);
     for (uint32_t node : analyses.dominance().preorder()) {
@@ -32,6 +38,9 @@ class Specializer {
   }
 
  private:
+  // Each release looks back over so many retains, and from each up so many fields.
+  static constexpr size_t kMaxRun = 96, kMaxDepth = 4;
+
   // A field that is wanted: either by a retain, or to take fields out of in turn.
   struct Part {
     InstId retain;
@@ -50,7 +59,6 @@ class Specializer {
 
   // The retains that the block ends with so far, the latest first.
   std::vector<InstId> RecentRetains() const {
-    constexpr size_t kMaxRun = 96;
     const std::vector<InstId>& insts = fn_[build_.block].insts;
     std::vector<InstId> retains;
     for (size_t i = insts.size();
@@ -66,7 +74,6 @@ class Specializer {
   }
 
   bool Fuse(const Inst& release, CtorId ctor) {
-    constexpr size_t kMaxDepth = 4;
     const ValueId object = release.operands[0];
     std::vector<InstId> retains = RecentRetains();
     std::erase_if(retains, [&, all = retains](InstId id) {
@@ -95,12 +102,33 @@ class Specializer {
           Want(wholes, object, path, id);
       }
     }
+    if (remarks_ != nullptr) RemarkOnLimits(release, retains);
     const bool holds_references = std::ranges::any_of(
         module_[ctor].fields, [&](const Field& field) { return module_.IsReference(field.type); });
     if (wholes[object].parts.empty() && holds_references) return false;
     build_.location = release.location;
     Emit(wholes, object);
     return true;
+  }
+
+  void RemarkOnLimits(const Inst& release, const std::vector<InstId>& retains) const {
+    bool is_beyond = retains.size() == kMaxRun;
+    for (InstId id : retains) {
+      ValueId part = fn_[id].operands[0];
+      if (!first_read_.covers(part) || first_read_[part] == nullptr ||
+          first_read_[part]->operands[0] != Origin(release.operands[0]))
+        continue;
+      size_t depth = 0;
+      for (const Inst* read = nullptr;
+           depth <= kMaxDepth && (read = fn_.DefinedBy(part, Opcode::kField)) != nullptr;
+           ++depth, part = read->operands[0])
+        is_beyond |= depth == kMaxDepth || AsField(*read).position >= TakeInst::kMaxFields;
+    }
+    if (is_beyond)
+      SayLimit(remarks_, release.location,
+               "some fields are retained where they could be moved out: at most ", kMaxRun,
+               " are, ", kMaxDepth, " cells deep, from the first ", TakeInst::kMaxFields,
+               " of each");
   }
 
   void Want(std::map<ValueId, Whole>& wholes, ValueId object, const std::vector<const Inst*>& path,
@@ -141,19 +169,25 @@ class Specializer {
   Module& module_;
   Function& fn_;
   SpecializeDropsStats& stats_;
+  Remarks* remarks_;
+  IdMap<ValueId, const Inst*> first_read_;
   Builder build_;
   Substitution same_;
 };
 
+absl::StatusOr<SpecializeDropsStats> RunWithRemarks(Module& module, Remarks* remarks) {
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, SpecializeDropsPass()));
+  SpecializeDropsStats stats;
+  ForEachFunction(module, remarks, [&](FuncId id, Remarks* own) {
+    if (HasAny(module[id], {Opcode::kRelease})) Specializer(module, module[id], stats, own).Run();
+  });
+  return stats;
+}
+
 }  // namespace
 
 absl::StatusOr<SpecializeDropsStats> SpecializeDrops(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, SpecializeDropsPass()));
-  SpecializeDropsStats stats;
-  ForEachFunction(module, [&](FuncId id) {
-    if (HasAny(module[id], {Opcode::kRelease})) Specializer(module, module[id], stats).Run();
-  });
-  return stats;
+  return RunWithRemarks(module, nullptr);
 }
 
 Pass SpecializeDropsPass() {
@@ -162,7 +196,7 @@ Pass SpecializeDropsPass() {
        .summary = "fuses a release with the retains of its fields",
        .first_stage = Stage::kExplicit,
        .last_stage = Stage::kExplicit},
-      SpecializeDrops,
+      RunWithRemarks,
       {{"drops_specialized", &SpecializeDropsStats::drops_specialized},
        {"retains_cancelled", &SpecializeDropsStats::retains_cancelled}});
 }

@@ -1,3 +1,6 @@
+#include "reclaim/transforms/specialize_drops.h"
+
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/trial.h"
 
@@ -6,7 +9,7 @@ namespace {
 
 TEST(SpecializeDrops, MovesFieldsOutOfAUniqueObjectAndCountsThemForASharedOne) {
   const Trial trial =
-      Try(kExplicit, "specialize-drops",
+      Try(Explicit(), {SpecializeDropsPass()},
           R"(fn upto(n: i64) -> List = if n == 0 { Nil } else { Cons(n, upto(n - 1)) }
     fn last(xs: List, so_far: i64) -> i64 = match xs { Nil => so_far, Cons(x, rest) => last(rest, x) }
     fn main() { let kept = upto(3); println(last(upto(50), 0), last(kept, 0), last(kept, 0)) })");
@@ -15,7 +18,7 @@ TEST(SpecializeDrops, MovesFieldsOutOfAUniqueObjectAndCountsThemForASharedOne) {
 }
 
 TEST(SpecializeDrops, TakesFieldsOfFieldsAndCancelsOneRetainPerField) {
-  const Trial trial = Try(kExplicit, "specialize-drops", R"(data Two { Two(a: List, b: List) }
+  const Trial trial = Try(Explicit(), {SpecializeDropsPass()}, R"(data Two { Two(a: List, b: List) }
     fn f(xs: List) -> Two = match xs { Cons(_, Cons(_, rest)) => Two(rest, rest), _ => Two(xs, Nil) }
     fn make(n: i64) -> List = Cons(n, Cons(n, Cons(n, Nil)))
     fn main() { match f(make(1)).b { Cons(x, _) => println(x), _ => println() } })");
@@ -24,8 +27,21 @@ TEST(SpecializeDrops, TakesFieldsOfFieldsAndCancelsOneRetainPerField) {
 }
 
 TEST(SpecializeDrops, LeavesAReleaseOfAnUnknownConstructor) {
-  EXPECT_EQ(Try(kExplicit, "specialize-drops", "fn f(xs: List) { println() }")["drops_specialized"],
-            0);
+  EXPECT_EQ(
+      Try(Explicit(), {SpecializeDropsPass()}, "fn f(xs: List) { println() }")["drops_specialized"],
+      0);
+}
+
+TEST(SpecializeDrops, SaysWhenAFieldIsTooDeepToMoveOut) {
+  const auto limits = [](int count) {
+    return Try(Explicit(), {SpecializeDropsPass()},
+               absl::StrCat("data Link { Link(next: Link, n: i64) }\nfn f(link: Link) -> Link { "
+                            "let end = link",
+                            Repeated(count, ".next", ""), "; print(link.n); end }"))
+        .Limits();
+  };
+  EXPECT_EQ(limits(4), "");
+  EXPECT_THAT(limits(5), testing::HasSubstr("4 cells deep"));
 }
 
 }  // namespace

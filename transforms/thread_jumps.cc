@@ -19,15 +19,19 @@
 namespace reclaim {
 namespace {
 
+// The block is copied for each way out of it, and what it defines goes through slots.
 constexpr size_t kMaxInsts = 6, kMaxParams = 16, kMaxEdges = 64;
 
-// Which edge the target's terminator takes when it is entered by `edge`.
-std::optional<size_t> Decide(const Function& fn, const Edge& edge) {
+bool IsSmall(const Function& fn, BlockId block) {
+  return fn.Edges(block).size() <= kMaxEdges && fn[block].insts.size() <= kMaxInsts &&
+         fn[block].params.size() <= kMaxParams;
+}
+
+// What the target's terminator tests when it is entered by `edge`.
+std::optional<uint64_t> Decide(const Function& fn, const Edge& edge) {
   const Block& target = fn[edge.target];
   const Inst& test = fn.Terminator(edge.target);
-  if (test.edges.size() < 2 || test.edges.size() > kMaxEdges || target.insts.size() > kMaxInsts ||
-      target.params.size() > kMaxParams)
-    return std::nullopt;
+  if (test.edges.size() < 2) return std::nullopt;
   const auto known = [&](ValueId value) -> std::optional<uint64_t> {
     if (fn[value].block == edge.target)
       value = edge.args[std::ranges::find(target.params, value) - target.params.begin()];
@@ -42,7 +46,7 @@ std::optional<size_t> Decide(const Function& fn, const Edge& edge) {
     if (left && right)
       key = EvaluateScalar(fn[id].op, IsScalar(type) ? type : kU64Type, *left, *right);
   }
-  return key ? std::optional(EdgeForKey(test, *key)) : std::nullopt;
+  return key;
 }
 
 // Passes the values of the chosen blocks to other blocks through slots.
@@ -92,34 +96,48 @@ BlockId CopyTaking(Function& fn, Cloner& cloner, BlockId block, size_t way) {
 
 struct Shortcut {
   BlockId from;
-  size_t slot, way;
+  size_t slot;
+  // The edge that the test takes, if its block is small.
+  std::optional<size_t> way;
 };
 
-std::vector<Shortcut> DecidedEdges(const Function& fn) {
+std::vector<Shortcut> DecidedEdges(const Function& fn, bool large_too) {
   std::vector<Shortcut> decided;
   for (BlockId block : fn.blocks()) {
     const absl::Span<const Edge> edges = fn.Edges(block);
     for (size_t slot = 0; slot < edges.size(); ++slot) {
-      if (edges[slot].args.empty()) continue;
-      if (const std::optional<size_t> way = Decide(fn, edges[slot]))
-        decided.push_back({block, slot, *way});
+      const BlockId target = edges[slot].target;
+      if (edges[slot].args.empty() || (!large_too && !IsSmall(fn, target))) continue;
+      if (const std::optional<uint64_t> key = Decide(fn, edges[slot]))
+        decided.push_back({block, slot,
+                           IsSmall(fn, target)
+                               ? std::optional(EdgeForKey(fn.Terminator(target), *key))
+                               : std::nullopt});
     }
   }
   return decided;
 }
 
-std::vector<Shortcut> FindShortcuts(const Module& module, Function& fn) {
-  std::vector<Shortcut> shortcuts = DecidedEdges(fn);
+std::vector<Shortcut> FindShortcuts(const Module& module, Function& fn, Remarks* remarks) {
+  std::vector<Shortcut> shortcuts = DecidedEdges(fn, remarks != nullptr);
   if (shortcuts.empty()) return {};
   // A slot cannot hold an unfinished value.
   for (ValueId value : fn.values()) {
     if (!IsStorable(module, fn.TypeOf(value))) return {};
   }
-  RemoveUnreachableBlocks(fn);
+  if (std::ranges::any_of(shortcuts,
+                          [](const Shortcut& shortcut) { return shortcut.way.has_value(); }))
+    RemoveUnreachableBlocks(fn);
   FunctionAnalyses analyses(fn);
   std::erase_if(shortcuts, [&](const Shortcut& shortcut) {
-    return fn[shortcut.from].insts.empty() ||
-           analyses.loops().IsHeader(fn.Edges(shortcut.from)[shortcut.slot].target.index);
+    if (!analyses.flow().IsReachable(shortcut.from.index)) return true;
+    const BlockId target = fn.Edges(shortcut.from)[shortcut.slot].target;
+    if (analyses.loops().IsHeader(target.index)) return true;
+    if (!shortcut.way)
+      SayLimit(remarks, fn.Terminator(target).location,
+               "this test is known on some ways here, but its block has more than ", kMaxInsts,
+               " instructions, ", kMaxParams, " parameters or ", kMaxEdges, " edges");
+    return !shortcut.way;
   });
   return shortcuts;
 }
@@ -134,20 +152,19 @@ void Thread(Module& module, Function& fn, const std::vector<Shortcut>& shortcuts
   std::map<std::pair<BlockId, size_t>, BlockId> copies;
   for (const auto& [from, slot, way] : shortcuts) {
     const BlockId target = fn.Edges(from)[slot].target;
-    BlockId& copy = copies[{target, way}];
-    if (!copy.valid()) copy = CopyTaking(fn, cloner, target, way);
+    BlockId& copy = copies[{target, *way}];
+    if (!copy.valid()) copy = CopyTaking(fn, cloner, target, *way);
     fn.Terminator(from).edges[slot].target = copy;
   }
   RemoveUnreachableBlocks(fn);
 }
 
-}  // namespace
-
-absl::StatusOr<ThreadJumpsStats> ThreadJumps(Module& module) {
+absl::StatusOr<ThreadJumpsStats> RunWithRemarks(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, ThreadJumpsPass()));
   std::vector<std::vector<Shortcut>> shortcuts(module.num_functions());
-  ForEachFunction(module,
-                  [&](FuncId id) { shortcuts[id.index] = FindShortcuts(module, module[id]); });
+  ForEachFunction(module, remarks, [&](FuncId id, Remarks* own) {
+    shortcuts[id.index] = FindShortcuts(module, module[id], own);
+  });
   // On one thread, since slots may need new types.
   ThreadJumpsStats stats;
   for (FuncId id : IdRange<FuncId>(shortcuts.size())) {
@@ -157,12 +174,18 @@ absl::StatusOr<ThreadJumpsStats> ThreadJumps(Module& module) {
   return stats;
 }
 
+}  // namespace
+
+absl::StatusOr<ThreadJumpsStats> ThreadJumps(Module& module) {
+  return RunWithRemarks(module, nullptr);
+}
+
 Pass ThreadJumpsPass() {
   return DescribePass<ThreadJumpsStats>({.name = "thread-jumps",
                                          .summary = "leads edges past tests that they decide",
                                          .first_stage = Stage::kClosed,
                                          .last_stage = Stage::kClosed},
-                                        ThreadJumps,
+                                        RunWithRemarks,
                                         {{"edges_threaded", &ThreadJumpsStats::edges_threaded}});
 }
 

@@ -1,23 +1,38 @@
+#include "reclaim/transforms/thread_jumps.h"
+
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "reclaim/tools/testing/lowering.h"
 #include "reclaim/tools/testing/trial.h"
 
 namespace reclaim {
 namespace {
 
 TEST(ThreadJumps, SkipsATestThatTheEdgeDecides) {
-  const Trial trial =
-      Try("construct-ssa convert-closures simplify", "thread-jumps construct-ssa simplify", R"(
+  const Trial trial = Try(Closed() + Straighten(), {ThreadJumpsPass()}, R"(
     fn f(n: i64) -> i64 = match (if n > 0 { Cons(n, Nil) } else { Nil }) { Nil => -1, Cons(x, _) => x }
     fn main() { println(f(0), f(4)) })");
-  EXPECT_EQ(trial.Count("match|construct|slot"), 0) << trial.ir;
+  EXPECT_EQ(trial["edges_threaded"], 2);
+  EXPECT_EQ(trial.Count("match"), 0) << trial.ir;
 }
 
 TEST(ThreadJumps, LeavesLoopHeadersAndUnknownArguments) {
   EXPECT_EQ(
-      Try(kClosed, "thread-jumps",
+      Try(Closed(), {ThreadJumpsPass()},
           "fn f(a: bool, b: bool) { for i in 0..3 { if (if a { b } else { !b }) { print(i) } } }")
           ["edges_threaded"],
       0);
+}
+
+TEST(ThreadJumps, SaysWhenTheBlockOfAKnownTestIsTooLong) {
+  const auto limits = [](int count) {
+    return Try(Closed() + Straighten(), {ThreadJumpsPass()},
+               absl::StrCat("fn f(n: i64, a: bool) { let c = if a { true } else { n > 0 }; ",
+                            Repeated(count, "print(n);"), " if c { print(1) } }"))
+        .Limits();
+  };
+  EXPECT_EQ(limits(5), "");
+  EXPECT_THAT(limits(6), testing::HasSubstr("more than 6 instructions"));
 }
 
 }  // namespace

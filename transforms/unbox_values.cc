@@ -19,14 +19,23 @@ namespace {
 
 using Kind = ObjectUse::Kind;
 using Through = FreshObjects::Through;
-constexpr size_t kMaxParts = 16, kMaxSignature = 32, kMaxVersions = 4;
+// The parts of one value, and those of one signature: far more than there are registers.
+constexpr size_t kMaxParts = 16, kMaxSignature = 32;
+// Callers can want exponentially many combinations of parts.
+constexpr size_t kMaxVersions = 4;
 
 // Which forms each value of some functions is needed in as an object. Values are numbered as
 // `FreshObjects` does, less `first`.
 class Needs {
  public:
-  Needs(const Module& module, const FreshObjects& fresh, uint32_t first, size_t count)
-      : module_(module), fresh_(fresh), first_(first), needed_(count), types_(count) {}
+  Needs(const Module& module, const FreshObjects& fresh, uint32_t first, size_t count,
+        Remarks* remarks)
+      : module_(module),
+        fresh_(fresh),
+        remarks_(remarks),
+        first_(first),
+        needed_(count),
+        types_(count) {}
 
   // `results` says how this version returns its own. `follows` says which callees' parameters may
   // be split.
@@ -37,9 +46,13 @@ class Needs {
       const FreshObjects::Supply& supply = fresh_.Of(id, value);
       types_[Node(id, value)] = supply.fresh.type;
       const bool is_refused = supply.refused || supply.fresh.mask == 0 ||
-                              (module_[id][value].block == Function::kEntry && !follows(id)) ||
-                              PartTypes(module_, kAnyType, supply.fresh).size() > kMaxParts;
-      if (is_refused) Need(Node(id, value), Forms::kAll);
+                              (module_[id][value].block == Function::kEntry && !follows(id));
+      const bool is_too_wide =
+          !is_refused && PartTypes(module_, kAnyType, supply.fresh).size() > kMaxParts;
+      if (is_too_wide)
+        SayLimit(remarks_, module_[id].LocationOf(value), "this would travel as more than ",
+                 kMaxParts, " parts, and so stays an object");
+      if (is_refused || is_too_wide) Need(Node(id, value), Forms::kAll);
     }
     for (const ObjectUse& use : fresh_.uses(id)) {
       const uint32_t node = Node(id, use.value);
@@ -58,6 +71,7 @@ class Needs {
   }
 
   void Solve() {
+    // Each cell that stays may make another worth keeping, and each round reads all the functions.
     constexpr int kMaxRounds = 3;
     const Digraph into(needed_.size(), arcs_);
     for (int round = 0; !work_.empty(); ++round) {
@@ -67,6 +81,9 @@ class Needs {
         for (uint32_t flow : into[node])
           Need(flows_[flow].first, needed_[node] & flows_[flow].second);
       }
+      if (round == kMaxRounds)
+        SayLimit(remarks_, module_[functions_[0]].location, "after ", kMaxRounds,
+                 " rounds of finding cells to reuse, the rest are taken apart");
       for (size_t i = 0; round < kMaxRounds && i < functions_.size(); ++i)
         KeepReusable(functions_[i]);
     }
@@ -125,6 +142,7 @@ class Needs {
 
   const Module& module_;
   const FreshObjects& fresh_;
+  Remarks* remarks_;
   const uint32_t first_;
   std::vector<FuncId> functions_;
   std::vector<uint8_t> needed_;
@@ -202,6 +220,9 @@ class ResultUnboxer {
       if (must || (num_versions_[tails_.GroupOf(id)]++ < kMaxVersions &&
                    module_[id].num_insts() <= allowance_))
         return AddVersion(id, results);
+      SayLimit(remarks_, module_[id].location, module_.Describe(id),
+               " returns an object to some callers: it gets at most ", kMaxVersions,
+               " versions, and the program may grow only so far");
     }
     if (!module_[id].is_foreign() && !std::exchange(is_planned_[id], true))
       jobs_.push_back({id, id});
@@ -221,7 +242,8 @@ class ResultUnboxer {
 
   void Plan(Job& job) {
     const Function& fn = module_[job.source];
-    Needs needs(module_, fresh_, fresh_.values()(job.source, ValueId(0)), fn.num_values());
+    Needs needs(module_, fresh_, fresh_.values()(job.source, ValueId(0)), fn.num_values(),
+                remarks_);
     needs.Describe(job.source, job.plan.results, [](FuncId) { return false; });
     needs.Solve();
     int64_t split = PlanParams(module_, job.source, needs, job.plan, remarks_);
@@ -236,7 +258,9 @@ class ResultUnboxer {
               PartTypes(module_, kAnyType, wanted.emplace_back(needs.SplitOf(job.source, result)))
                   .size() -
               1;
-          if (parts > kMaxSignature) wanted.back() = {};
+          if (parts > kMaxSignature && std::exchange(wanted.back(), {}).mask != 0)
+            SayLimit(remarks_, call.location, "this call would give more than ", kMaxSignature,
+                     " values, so some stay objects");
         }
         const FuncId callee = Version(call.function(), wanted, /*must=*/IsTail(call.op));
         if (callee == call.function()) continue;
@@ -262,6 +286,34 @@ class ResultUnboxer {
   size_t allowance_;
   UnboxValuesStats stats_;
 };
+
+// Such cells are not followed at all, so this speaks of each that travels and is not stored at
+// once.
+void RemarkOnWhatIsTooWide(const Module& module, const CallGraph& calls, const FreshObjects& fresh,
+                           Remarks* remarks) {
+  const ValueFlow flow(module);
+  for (const FlowMove& move : flow.graph().moves()) {
+    const ValueId value = flow.OperandOf(move);
+    if (!value.valid() || (move.kind != FlowMove::Kind::kJump && !move.crosses_call())) continue;
+    const Inst* made = module[ValueFlow::FunctionOf(move)].DefinedBy(value, Opcode::kConstruct);
+    if (made == nullptr || made->operands.empty() || fresh.IsRecursive(module[made->ctor()].type))
+      continue;
+    const TypeId type = module[made->ctor()].type;
+    const FuncId callee =
+        move.kind == FlowMove::Kind::kArgument ? flow.InstOf(move)->function() : FuncId();
+    if (module.DataOf(type).ctors.size() > Forms::kMaxConstructors) {
+      SayLimit(remarks, made->location, module.TypeName(type), " has more than ",
+               Forms::kMaxConstructors, " constructors, so its cells never travel as their fields");
+    } else if (made->operands.size() > Forms::kMaxFields) {
+      SayLimit(remarks, made->location, "`", SiteName(module, *made), "` has more than ",
+               Forms::kMaxFields, " fields, so it never travels as those");
+    } else if (callee.valid() && calls.IsPrivate(callee) &&
+               module[callee].params().size() > kMaxSignature) {
+      SayLimit(remarks, made->location, module.Describe(callee), " has more than ", kMaxSignature,
+               " parameters, so it takes this as an object");
+    }
+  }
+}
 
 bool BuildsObjects(const Module& module) {
   return !FunctionsWith(module, {Opcode::kConstruct, Opcode::kBox}).empty();
@@ -297,13 +349,14 @@ absl::StatusOr<UnboxValuesStats> UnboxParams(Module& module, Remarks* remarks) {
   RemoveUnreachableCode(module);
   const CallGraph calls(module);
   const FreshObjects fresh(module, calls, Through::kParams);
-  Needs needs(module, fresh, 0, fresh.values().size());
+  Needs needs(module, fresh, 0, fresh.values().size(), remarks);
   for (FuncId id : module.functions()) {
     needs.Describe(id, {}, [&](FuncId callee) {
       return calls.IsPrivate(callee) && module[callee].params().size() <= kMaxSignature;
     });
   }
   needs.Solve();
+  if (remarks != nullptr) RemarkOnWhatIsTooWide(module, calls, fresh, remarks);
   IdMap<FuncId, SplitPlan> plans(module.num_functions());
   IdMap<FuncId, SplitSignature> signatures(module.num_functions());
   IdMap<FuncId, bool> changes(module.num_functions());

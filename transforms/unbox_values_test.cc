@@ -1,6 +1,13 @@
+#include "reclaim/transforms/unbox_values.h"
+
 #include "absl/strings/str_cat.h"
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "reclaim/tools/testing/lowering.h"
 #include "reclaim/tools/testing/trial.h"
+#include "reclaim/transforms/loop_tail_calls.h"
+#include "reclaim/transforms/remove_dead_functions.h"
+#include "reclaim/transforms/simplify.h"
 
 namespace reclaim {
 namespace {
@@ -9,12 +16,14 @@ constexpr char kTypes[] = R"(data Pair { Pair(a: i64, b: i64) }
   data Result { Fail(why: str), Ok(pair: Pair) }
   data Option { None, Some(value: i64) }
 )";
-constexpr char kStart[] = "construct-ssa convert-closures simplify loop-tail-calls";
-constexpr char kRounds[] =
-    "unbox-results simplify unbox-params simplify unbox-results simplify unbox-params simplify "
-    "remove-dead-functions";
+Passes Start() { return Closed() + Straighten() + LoopTailCallsPass(); }
+Passes Rounds() {
+  return {UnboxResultsPass(), SimplifyPass(),     UnboxParamsPass(),
+          SimplifyPass(),     UnboxResultsPass(), SimplifyPass(),
+          UnboxParamsPass(),  SimplifyPass(),     RemoveDeadFunctionsPass()};
+}
 
-Trial Unboxed(std::string_view text) { return Try(kStart, kRounds, absl::StrCat(kTypes, text)); }
+Trial Unboxed(std::string_view text) { return Try(Start(), Rounds(), absl::StrCat(kTypes, text)); }
 
 TEST(UnboxResults, NestedSumsTravelInRegistersThroughRecursion) {
   const Trial trial = Unboxed(R"(
@@ -51,14 +60,14 @@ TEST(UnboxResults, AConstructorThatIsNeededTravelsWholeAndIsNotRebuilt) {
 }
 
 TEST(UnboxResults, LeavesACellThatItsCallerWouldReuse) {
-  const Trial trial =
-      Try(kStart, "unbox-results", absl::StrCat(kTypes, R"(fn swap(p: Pair) -> Pair = Pair(p.b, p.a)
+  const Trial trial = Try(Start(), {UnboxResultsPass()},
+                          absl::StrCat(kTypes, R"(fn swap(p: Pair) -> Pair = Pair(p.b, p.a)
     export fn twice(p: Pair) -> Pair { let q = swap(p); Pair(q.a + 1, q.b) })"));
   EXPECT_EQ(trial["versions_made"], 0);
 }
 
 TEST(UnboxResults, LeavesTheCellsOfAStructure) {
-  EXPECT_EQ(Try(kStart, "unbox-results",
+  EXPECT_EQ(Try(Start(), {UnboxResultsPass()},
                 R"(fn upto(n: i64) -> List = if n == 0 { Nil } else { Cons(n, upto(n - 1)) }
     fn main() { match upto(3) { Nil => print(0), Cons(x, _) => print(x) } })")["values_split"],
             0);
@@ -74,7 +83,7 @@ TEST(UnboxParams, LoopStateAndBoxesNeedNoObject) {
 
 TEST(UnboxParams, LeavesWhatForeignCodeObservesAndWhatExportsTake) {
   const Trial trial =
-      Try(kStart, "unbox-params",
+      Try(Start(), {UnboxParamsPass()},
           absl::StrCat(kTypes, R"(extern pure fn address(p: observed borrowed Pair) -> i64
     fn look(p: Pair) -> i64 = p.a + address(p)
     export fn first(p: Pair) -> i64 = p.a
@@ -83,7 +92,7 @@ TEST(UnboxParams, LeavesWhatForeignCodeObservesAndWhatExportsTake) {
 }
 
 TEST(UnboxParams, AValueOfAnotherTypeIsNeverRead) {
-  const Trial trial = Try(kStart, "unbox-params simplify", absl::StrCat(kTypes, R"(
+  const Trial trial = Try(Start(), {UnboxParamsPass(), SimplifyPass()}, absl::StrCat(kTypes, R"(
     fn first(%is_pair: bool, %x: any) -> i64 {
     ^0: branch %is_pair, ^pair, ^other
     ^pair: %a: i64 = field Pair.0 %x
@@ -99,6 +108,28 @@ TEST(UnboxParams, AValueOfAnotherTypeIsNeverRead) {
     fn main() { println(fresh(4), first(false, "text" ++ "s")) })"));
   EXPECT_EQ(trial.Count(R"(match\[implicit\])"), 1);
   EXPECT_EQ(trial.outcome.output, "40\n");
+}
+
+TEST(UnboxParams, SaysWhenANinthConstructorKeepsCellsWhole) {
+  const auto limits = [](int count) {
+    return Try(Start(), {UnboxParamsPass()},
+               absl::StrCat("data Wide { ", Repeated(count, "W#(i64)", ", "),
+                            " }\nfn f(n: i64) -> Wide = W0(n)"))
+        .Limits();
+  };
+  EXPECT_EQ(limits(8), "");
+  EXPECT_THAT(limits(9), testing::HasSubstr("more than 8 constructors"));
+}
+
+TEST(UnboxParams, SaysWhenANinthFieldKeepsACellWhole) {
+  const auto limits = [](int count) {
+    return Try(Start(), {UnboxParamsPass()},
+               absl::StrCat("data Wide { Wide(", Repeated(count, "i64", ", "),
+                            ") }\nfn f(n: i64) -> Wide = Wide(", Repeated(count, "n", ", "), ")"))
+        .Limits();
+  };
+  EXPECT_EQ(limits(8), "");
+  EXPECT_THAT(limits(9), testing::HasSubstr("more than 8 fields"));
 }
 
 }  // namespace

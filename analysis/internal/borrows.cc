@@ -86,15 +86,13 @@ void Borrows::Classify(const Module& module, const Function& function, const Con
 }
 
 void Borrows::FindStarts(const Function& function, const std::vector<Arc>& flows) {
-  constexpr int kMaxDepth = 4;
+  const IdMap<ValueId, const Inst*> first_read = FirstReads(function);
   IdMap<ValueId, bool> has_several(function.num_values());
   for (const Arc& flow : flows) {
     const ValueId param(flow.to), argument(flow.from);
     if (function[param].inst.valid()) continue;
-    ValueId above = argument;
-    for (int depth = 0; depth < kMaxDepth && function.DefinedBy(above, Opcode::kField) != nullptr;
-         ++depth)
-      above = owner_[above];
+    const ValueId above =
+        first_read[argument] != nullptr ? first_read[argument]->operands[0] : argument;
     if (above == param) continue;
     has_several[param] |= start_[param].valid() && start_[param] != argument;
     start_[param] = has_several[param] ? ValueId() : argument;

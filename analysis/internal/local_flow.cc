@@ -1,5 +1,6 @@
 #include "reclaim/analysis/internal/local_flow.h"
 
+#include "reclaim/ir/edit.h"
 #include "reclaim/ir/ownership.h"
 
 namespace reclaim {
@@ -13,6 +14,19 @@ std::vector<Arc> JumpArcs(const Function& function) {
     }
   }
   return arcs;
+}
+
+IdMap<ValueId, const Inst*> FirstReads(const Function& function) {
+  IdMap<ValueId, const Inst*> first(function.num_values());
+  if (!HasAny(function, {Opcode::kField})) return first;
+  for (uint32_t node : DepthFirstSearch(SuccessorGraph(function), 0).preorder) {
+    for (InstId id : function[BlockId(node)].insts) {
+      const Inst& inst = function[id];
+      if (inst.op == Opcode::kField)
+        first[inst.result()] = first[inst.operands[0]] != nullptr ? first[inst.operands[0]] : &inst;
+    }
+  }
+  return first;
 }
 
 std::vector<Arc> LoanArcs(const Module& module, const Function& function) {

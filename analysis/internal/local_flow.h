@@ -14,6 +14,10 @@ namespace reclaim {
 // From each argument of an edge to its block parameter.
 std::vector<Arc> JumpArcs(const Function& function);
 
+// For each value that is read from a field: the read at the top of its chain, whose object is no
+// field.
+IdMap<ValueId, const Inst*> FirstReads(const Function& function);
+
 // From each reference to the results that are borrowed from it: fields, views, derived pointers.
 std::vector<Arc> LoanArcs(const Module& module, const Function& function);
 

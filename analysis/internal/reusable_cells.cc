@@ -27,7 +27,9 @@ void ForEachArm(const Module& module, const Function& fn, FunctionAnalyses& anal
 }  // namespace
 
 std::vector<ValueId> FindReusableCells(const Module& module, const Function& function,
-                                       FunctionAnalyses& analyses, const Layouts& layouts) {
+                                       FunctionAnalyses& analyses, const Layouts& layouts,
+                                       Remarks* remarks) {
+  // Every read would otherwise try every constructor below it.
   constexpr size_t kMaxCandidates = 16;
   const Dominance& dominance = analyses.dominance();
   // By size, in the order of the dominator tree.
@@ -49,9 +51,12 @@ std::vector<ValueId> FindReusableCells(const Module& module, const Function& fun
     auto next = std::ranges::lower_bound(
         same_size->second, dominance.PreorderNumber(from.index), {},
         [&](const Inst* inst) { return dominance.PreorderNumber(inst->block.index); });
-    for (size_t i = 0; i < kMaxCandidates && next != same_size->second.end() &&
-                       dominance.Dominates(from.index, (*next)->block.index);
+    for (size_t i = 0;
+         next != same_size->second.end() && dominance.Dominates(from.index, (*next)->block.index);
          ++i, ++next) {
+      if (i == kMaxCandidates)
+        return SayLimit(remarks, function.LocationOf(value), "this outlives ", kMaxCandidates,
+                        " new cells of its size, and is not considered for later ones");
       if (liveness.IsLiveOut((*next)->block.index, value.index) ||
           std::ranges::count((*next)->operands, value) > 0)
         continue;

@@ -6,6 +6,7 @@
 #include "reclaim/analysis/function_analyses.h"
 #include "reclaim/analysis/internal/layout.h"
 #include "reclaim/ir/module.h"
+#include "reclaim/ir/remark.h"
 
 namespace reclaim {
 
@@ -15,7 +16,8 @@ namespace reclaim {
 // Needs: no unreachable blocks.
 // Costs: near linear.
 std::vector<ValueId> FindReusableCells(const Module& module, const Function& function,
-                                       FunctionAnalyses& analyses, const Layouts& layouts);
+                                       FunctionAnalyses& analyses, const Layouts& layouts,
+                                       Remarks* remarks);
 
 // For each `release` in the explicit stage, the constructor that its operand is known to have
 // there, from a `match` or a read of a field, if any.

@@ -23,6 +23,20 @@ bool TailGroups::IsOnCycle(FuncId caller, const Inst& inst) const {
   return GroupOf(caller) == components_->Of(TargetOf(caller, inst));
 }
 
+std::vector<bool> TailGroups::FindLargeGroups() const {
+  std::vector<bool> is_large(num_functions_);
+  for (uint32_t group = 0; group < components_->size(); ++group) {
+    if (components_->Members(group).size() == 1) continue;
+    const std::vector<FuncId> members = Members(group);
+    size_t params = 0;
+    for (FuncId id : members) params += module_[id].params().size();
+    for (FuncId id : members)
+      is_large[id.index] =
+          members.size() > kMaxMerged || (members.size() > 1 && params > kMaxMergedParams);
+  }
+  return is_large;
+}
+
 std::vector<FuncId> TailGroups::Members(uint32_t group) const {
   std::vector<FuncId> members;
   for (uint32_t node : components_->Members(group)) {

@@ -18,6 +18,9 @@ namespace reclaim {
 // Costs: linear.
 class TailGroups {
  public:
+  // A back end makes one C function of a group, with the parameters of all, up to this size.
+  static constexpr size_t kMaxMerged = 8, kMaxMergedParams = 64;
+
   explicit TailGroups(const Module& module);
 
   // `inst` is a tail call or a tail apply of `caller`.
@@ -30,6 +33,8 @@ class TailGroups {
     return components_->Members(group).back() >= num_functions_;
   }
 
+  // For each function: whether its group is too large to merge.
+  std::vector<bool> FindLargeGroups() const;
   // Whether some cycle goes through closures of this type.
   bool IsOnCycle(TypeId closure_type) const { return components_->IsCyclic(NodeOf(closure_type)); }
 

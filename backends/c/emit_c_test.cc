@@ -179,7 +179,8 @@ TEST(EmitC, ALargeProgramIsSpreadOverFilesThatShareItsState) {
 
 TEST(EmitC, RefusesAPartialApplicationThatCannotCountItsArguments) {
   const auto emit = [](size_t arity) {
-    Module module = Load("fn code(x: any) -> any = x\nfn make() -> any = partial(code)", kExplicit);
+    Module module =
+        Load("fn code(x: any) -> any = x\nfn make() -> any = partial(code)", Explicit());
     Function& code = module[module.FindFunction("code")];
     while (code.params().size() < arity) code.AddParam(Function::kEntry, kAnyType);
     return EmitC(module).status();
@@ -202,7 +203,7 @@ TEST(EmitC, CountsSaturate) {
 TEST(EmitC, RefusesAnExportThatWouldReplaceWhatOthersDependOn) {
   const auto emit = [](std::string_view name) {
     return std::string(
-        EmitC(Load(absl::StrCat("export fn ", name, "() {}"), kExplicit)).status().message());
+        EmitC(Load(absl::StrCat("export fn ", name, "() {}"), Explicit())).status().message());
   };
   for (const char* name : {"fmod", "strlen", "malloc", "memcpy", "puts", "stdout", "optind",
                            "_start", "__stack_chk_fail", "rc_trap", "reclaim_release"})
@@ -214,7 +215,7 @@ TEST(EmitC, RefusesAnExportThatWouldReplaceWhatOthersDependOn) {
 
 TEST(EmitC, HasAsManyShapesAsTheManualSays) {
   const auto emit = [](int with_fields, int without) {
-    Module module = Load("data List { Nil }\ndata Many { First }", kExplicit);
+    Module module = Load("data List { Nil }\ndata Many { First }", Explicit());
     const TypeId many = module[CtorId(1)].type;
     for (int i = 0; i < without; ++i) module.AddConstructor(many, {});
     for (int i = 0; i < with_fields; ++i) module.AddConstructor(many, {{}, {{{}, kI64Type}}});

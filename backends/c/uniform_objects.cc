@@ -120,6 +120,7 @@ std::string UniformObjects::CallFromOutside(FuncId function, const std::string& 
 
 std::string UniformObjects::NewClosure(TypeId /*type*/, FuncId code, const std::string& target,
                                        Operands captured, const std::string& /*storage*/) {
+  // The runtime's own rule: with more, it passes an array.
   constexpr size_t kMaxSeparateArguments = 16;
   const size_t arity = module_[code].params().size();
   const std::string entry = "enter_" + unit_.Name(code), shared = "closure_" + unit_.Name(code);

@@ -21,21 +21,14 @@ std::string Literal(std::string_view text) {
 }
 
 Unit::Unit(const Module& ir) : module(ir), layouts(ir), tails(ir) {
-  constexpr size_t kMaxMerged = 8, kMaxMergedParams = 64;
-  struct Size {
-    size_t members = 0, params = 0;
-  };
-  std::vector<Size> sizes(module.num_functions() + module.num_types());
+  const std::vector<bool> is_large = tails.FindLargeGroups();
+  std::vector<size_t> members(module.num_functions() + module.num_types());
+  for (FuncId id : module.functions()) ++members[tails.GroupOf(id)];
   for (FuncId id : module.functions()) {
-    ++sizes[tails.GroupOf(id)].members;
-    sizes[tails.GroupOf(id)].params += module[id].params().size();
-  }
-  for (FuncId id : module.functions()) {
-    const auto [members, params] = sizes[tails.GroupOf(id)];
-    const bool is_large = members > kMaxMerged || (members > 1 && params > kMaxMergedParams);
-    tails_of_.Grow(id) = tails.IsIndirect(tails.GroupOf(id)) || is_large ? Tails::kBounces
-                         : members > 1                                   ? Tails::kMerged
-                                                                         : Tails::kLoop;
+    const uint32_t group = tails.GroupOf(id);
+    tails_of_.Grow(id) = tails.IsIndirect(group) || is_large[id.index] ? Tails::kBounces
+                         : members[group] > 1                          ? Tails::kMerged
+                                                                       : Tails::kLoop;
   }
 }
 

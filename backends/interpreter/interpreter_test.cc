@@ -99,7 +99,7 @@ TEST(Interpreter, RunsADestructorAfterTheLastUseAndBeforeTheNextEffect) {
     extern fn open() -> File
     extern fn write(file: borrowed File)
     fn main() { let file = open(); write(file); print("next") })",
-                             kExplicit);
+                             Explicit());
   const auto host = [](std::string_view name, absl::Span<const ForeignValue>, std::string& output) {
     absl::StrAppend(&output, name, " ");
     return ForeignValue{1};

@@ -109,7 +109,9 @@ absl::Span<const KindInfo> Kinds() { return kKinds; }
 const KindInfo& InfoOf(Kind kind) { return *std::ranges::find(kKinds, kind, &KindInfo::kind); }
 
 std::string_view StatementForms() {
-  return "{ let b = $p\n b[#4] = $i }|{ let c = $q\n *c = $i }|{ let m = $m\n m[#2] = $l "
+  return "{ let by = $i\n for outer in 0..#3 { let add = fn(it: i64) -> i64 { it + by }\n for _ in "
+         "0..#3 { print(fold($l, outer, fn(acc: i64, it: i64) -> i64 { add(acc) - it })) } } }|"
+         "{ let b = $p\n b[#4] = $i }|{ let c = $q\n *c = $i }|{ let m = $m\n m[#2] = $l "
          "}|println($i, \" \", $s)|h_give($k)|{ let _ = h_peek($k) }|{ let c = $P\n *c = "
          "h_open($i) }|h_check($i)";
 }

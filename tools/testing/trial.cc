@@ -4,36 +4,28 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
+#include "absl/strings/str_replace.h"
 #include "gtest/gtest.h"
 #include "re2/re2.h"
 #include "reclaim/analysis/ownership_check.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/text/parser.h"
 #include "reclaim/ir/text/printer.h"
-#include "reclaim/pipeline/passes.h"
-#include "reclaim/pipeline/pipeline.h"
+#include "reclaim/tools/testing/lowering.h"
 #include "reclaim/transforms/bufferize.h"
 #include "reclaim/transforms/convert_closures.h"
 #include "reclaim/transforms/count_references.h"
+#include "reclaim/transforms/pass_manager.h"
 
 namespace reclaim {
 namespace {
 
-absl::StatusOr<std::vector<PassRecord>> Run(Module& module, std::string_view names,
-                                            Remarks* remarks = nullptr) {
-  RECLAIM_ASSIGN_OR_RETURN(
-      const std::vector<Pass> passes,
-      PassesNamed(std::vector<std::string>(absl::StrSplit(names, ' ', absl::SkipEmpty()))));
-  return RunPasses(module, passes, {.remarks = remarks});
-}
-
-absl::StatusOr<Module> TryLoad(std::string_view text, std::string_view passes) {
+absl::StatusOr<Module> TryLoad(std::string_view text, const Passes& passes) {
   const char* list = absl::StrContains(text, "data List")
                          ? ""
                          : "\ndata List { Nil, Cons(head: i64, tail: List) }";
   RECLAIM_ASSIGN_OR_RETURN(Module module, Parse(absl::StrCat("rir 1 ", text, list), "test"));
-  RECLAIM_RETURN_IF_ERROR(Run(module, passes).status());
+  RECLAIM_RETURN_IF_ERROR(RunPasses(module, passes).status());
   return module;
 }
 
@@ -56,13 +48,35 @@ absl::Status Finish(Module module, const Module& original, Outcome& outcome) {
 
 }  // namespace
 
-Module Load(std::string_view text, std::string_view passes) {
+Passes operator+(Passes first, const Passes& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+Passes operator+(Passes first, const Pass& last) {
+  first.push_back(last);
+  return first;
+}
+
+Passes Closed() { return {ConvertClosuresPass(), PromoteSlots()}; }
+Passes Buffered() { return Closed() + Straighten() + BufferizePass(); }
+Passes Explicit() { return Buffered() + CountReferencesPass(); }
+
+std::string Repeated(int count, std::string_view pattern, std::string_view separator) {
+  std::string text;
+  for (int i = 0; i < count; ++i)
+    absl::StrAppend(&text, i == 0 ? "" : separator,
+                    absl::StrReplaceAll(pattern, {{"#", absl::StrCat(i)}}));
+  return text;
+}
+
+Module Load(std::string_view text, const Passes& passes) {
   absl::StatusOr<Module> module = TryLoad(text, passes);
   EXPECT_EQ(module.status().message(), "");
   return module.ok() ? *std::move(module) : Module();
 }
 
-std::string Refusal(std::string_view text, std::string_view passes) {
+std::string Refusal(std::string_view text, const Passes& passes) {
   return std::string(TryLoad(text, passes).status().message());
 }
 
@@ -98,9 +112,18 @@ int Trial::Count(std::string_view pattern, std::string_view function) const {
   return count;
 }
 
-Trial Try(std::string_view before, std::string_view pass, std::string_view text) {
+std::string Trial::Limits() const {
+  std::string text;
+  for (const Remark& remark : remarks) {
+    if (remark.topic == Remark::Topic::kLimit) absl::StrAppend(&text, remark.message, "\n");
+  }
+  return text;
+}
+
+Trial Try(const Passes& before, const Passes& passes, std::string_view text) {
   Trial trial{Load(text, before)};
-  const absl::StatusOr<std::vector<PassRecord>> records = Run(trial.module, pass, &trial.remarks);
+  const absl::StatusOr<std::vector<PassRecord>> records =
+      RunPasses(trial.module, passes, {.remarks = &trial.remarks});
   trial.ir = Print(trial.module);
   EXPECT_EQ(records.status().message(), "") << trial.ir;
   if (!records.ok()) return trial;

@@ -11,7 +11,7 @@ namespace reclaim {
 
 // By node: the values that may come to have a second reference through something that their
 // function does: retaining them or a view of them, or lending either to a parameter that is not
-// scoped.
+// scoped, or that a result borrows from.
 //
 // Costs: linear.
 FlowMarks FindSharedValues(const ValueFlow& flow);
