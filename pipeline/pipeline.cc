@@ -54,43 +54,43 @@ Passes Joined(std::initializer_list<Passes> lists) {
   return passes;
 }
 
+// A group nearly always settles long before. Each round takes apart one level of cells, or of
+// closures that are passed on, and self-application could go on for ever.
+constexpr int kMaxRounds = 8;
+
 // Threading sends values through slots, and leaves blocks that can be joined.
 Passes Threading(const Passes& causes = {}) {
   return {After(causes, ThreadJumpsPass()), After({ThreadJumpsPass()}, ConstructSsaPass()),
           After({ThreadJumpsPass()}, SimplifyPass())};
 }
 
-Passes Inlining() {
-  return Joined({{InlineCallsPass(),
-                  // The callees that are gone need not be simplified.
-                  After({InlineCallsPass()}, RemoveDeadFunctionsPass()),
-                  After({InlineCallsPass()}, SimplifyPass())},
-                 // An inlined result often decides the test that follows the call.
-                 Threading(),
-                 // A function that has become a loop can be inlined in the next round.
-                 {LoopTailCallsPass()}});
-}
-
 // Inlining shows which closure a call passes; a version for that closure calls its code directly,
-// which can then be inlined. Self-application could go on for ever.
+// which can then be inlined.
 PassGroup ResolveCalls() {
   return {"resolve-calls",
-          Joined({Inlining(),
-                  {SpecializeCallsPass(), After({SpecializeCallsPass()}, SimplifyPass()),
+          Joined({{InlineCallsPass(),
+                   // The callees that are gone need not be simplified.
+                   After({InlineCallsPass()}, RemoveDeadFunctionsPass()),
+                   After({InlineCallsPass()}, SimplifyPass())},
+                  // An inlined result often decides the test that follows the call.
+                  Threading(),
+                  // A function that has become a loop can be inlined in the next round.
+                  {LoopTailCallsPass(), SpecializeCallsPass(),
+                   After({SpecializeCallsPass()}, SimplifyPass()),
                    After({SpecializeCallsPass()}, RemoveDeadFunctionsPass()),
                    After({SpecializeCallsPass()}, LoopTailCallsPass())}}),
-          2};
+          kMaxRounds};
 }
 
-// Each round takes one level of cells apart, and `simplify` then removes their constructors.
-PassGroup Unbox(int rounds) {
+// Only once `simplify` has removed the constructors of one level is the next in sight.
+PassGroup Unbox() {
   return {"unbox",
           Joined({{UnboxResultsPass(), After({UnboxResultsPass()}, RemoveDeadFunctionsPass()),
                    After({UnboxResultsPass()}, SimplifyPass()), UnboxParamsPass(),
                    After({UnboxParamsPass()}, SimplifyPass())},
                   // A tag that now travels as a number may decide a test.
                   Threading({UnboxResultsPass(), UnboxParamsPass()})}),
-          rounds};
+          kMaxRounds};
 }
 
 // The cheapest fate of an object is not to exist, so this stage works on values alone.
@@ -105,14 +105,13 @@ Pipeline ClosedStage() {
         // Recursive functions are not inlined, but loops are.
         LoopTailCallsPass()}},
       ResolveCalls(),
-      {"inline", Inlining()},
       // An object that is passed for nothing, or made ahead of its branch, seems needed whole.
       {"prune", {PruneSignaturesPass(), SinkConstructorsPass()}},
-      Unbox(7),
-      // Unboxing passes every field, and leaves functions smaller.
+      Unbox(),
+      // Unboxing passes every field, leaves functions smaller, and brings closures out of cells.
       {"prune", {PruneSignaturesPass()}},
-      {"inline", Inlining()},
-      Unbox(2),
+      ResolveCalls(),
+      Unbox(),
       {"finish-values",
        {// Marks the tail calls that unboxing demoted.
         SimplifyPass(), SinkConstructorsPass(),
