@@ -17,7 +17,7 @@
 namespace reclaim {
 
 // The nesting tree: each node hangs below the innermost node that binds one of its free variables.
-// That may be higher than its dominator.
+// That may be higher than its dominator. The idea is MimIR's.
 //
 // Needs: the reference graph and its free variables. `function_of` gives the function of a block,
 //        below which it stays whatever it uses, or kNoNode for a node that is a function.

@@ -37,6 +37,7 @@ def reclaim_binary(name, srcs = None, **kwargs):
 
 def reclaim_test(name, deps, srcs = None, size = "small", **kwargs):
     """A GoogleTest, by default NAME.cc."""
+    native.filegroup(name = name + "_links", srcs = deps, testonly = True, tags = ["manual"])
     cc_test(
         name = name,
         size = size,
@@ -63,9 +64,5 @@ def embedded_text(name, src, function):
 
 def test_links(name):
     """Lets a query see what each test above links, without all that Bazel's test rules would fetch."""
-    links = []
-    for rule in native.existing_rules().values():
-        if rule["kind"] == "cc_test":
-            links.append(rule["name"] + "_links")
-            native.filegroup(name = links[-1], srcs = rule["deps"], testonly = True, tags = ["manual"])
+    links = [rule for rule in native.existing_rules() if rule.endswith("_test_links")]
     native.filegroup(name = name, srcs = links, testonly = True, tags = ["manual"], visibility = ["//tools:__pkg__"])

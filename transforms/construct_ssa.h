@@ -25,6 +25,8 @@ struct ConstructSsaStats {
 // its address is used in any other way, if a nested function writes it, or if it can be written
 // after a closure that reads it was made.
 //
+// Parameters are placed as by Cytron et al., 1991.
+//
 // Needs: the open or closed stage. Control flow may be irreducible.
 // Gives: no new parameter that is unused, or only ever receives one value. Each is named after its
 //        slot. Unreachable blocks are gone.

@@ -26,6 +26,8 @@ struct ConvertClosuresStats {
 //
 // It also fixes when destructors run, with a `keep` wherever a value that may hold one dies.
 //
+// This is lambda lifting, on MimIR's free variables and nesting tree.
+//
 // Needs: the open stage.
 // Gives: the closed stage, without unreachable blocks or nested functions that nothing refers to.
 // Costs: near linear in the input and the output.

@@ -26,6 +26,8 @@ struct CountReferencesStats {
 // counted block goes. A closure of a function that borrows gets a wrapper that owns, and a
 // parameter that a tail call could not borrow becomes owned.
 //
+// It follows Lean's scheme (Ullrich and de Moura, 2019).
+//
 // Needs: the buffered stage.
 // Gives: the explicit stage, in which each owned value is consumed once on every path.
 // Costs: near linear.

@@ -24,6 +24,8 @@ struct HoistAllocationsStats {
 // the program's own, a size check passes only code without effects, and `make_unique` passes only
 // code that can release no alias of its array.
 //
+// The idea is from Futhark.
+//
 // Needs: the buffered stage.
 // Costs: near linear; in a function that would take more, the rest stays where it is.
 absl::StatusOr<HoistAllocationsStats> HoistAllocations(Module& module);

@@ -26,6 +26,8 @@ struct InferBorrowsStats {
 // place is borrowed only by functions that have no output and update nothing. A parameter that is
 // written `borrowed` stays so, unless an owning version could reuse its cells.
 //
+// The inference starts from Lean's (Ullrich and de Moura, 2019).
+//
 // Needs: the buffered stage.
 // Costs: near linear.
 absl::StatusOr<InferBorrowsStats> InferBorrows(Module& module);

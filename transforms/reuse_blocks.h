@@ -25,6 +25,8 @@ struct ReuseBlocksStats {
 //
 // A dead block is never kept across another allocation, so peak memory does not rise.
 //
+// The idea is from Futhark.
+//
 // Needs: the buffered stage.
 // Costs: near linear.
 absl::StatusOr<ReuseBlocksStats> ReuseBlocks(Module& module, Remarks* remarks = nullptr);

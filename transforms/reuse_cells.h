@@ -22,6 +22,8 @@ struct ReuseCellsStats {
 // Among the dead cells it prefers the one that has the most fields right already; the back end does
 // not write those again. Paths that use no token free it. No code is copied.
 //
+// The tokens are Lean's, and are made where a cell dies, as in Koka.
+//
 // Needs: the explicit stage, best after drop specialisation.
 // Costs: near linear.
 absl::StatusOr<ReuseCellsStats> ReuseCells(Module& module, Remarks* remarks = nullptr);

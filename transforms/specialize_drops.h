@@ -24,6 +24,8 @@ struct SpecializeDropsStats {
 // Fields of fields are taken in turn. A retain that is released at once goes, and so does the
 // release of a value that is known to have no cell.
 //
+// This is the drop specialisation of Koka's Perceus.
+//
 // Needs: the explicit stage.
 // Costs: near linear.
 absl::StatusOr<SpecializeDropsStats> SpecializeDrops(Module& module);

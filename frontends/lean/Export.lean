@@ -293,10 +293,10 @@ def startersOf (module : Nat) : CoreM (Array Name) := do
   let key (entry : Position × Option Nat × IR.Decl) := [entry.1.line, entry.1.column, entry.2.1.isNone.toNat]
   let mut latest := 0
   let mut starters := #[]
-  for (position, date, final) in placed.qsort (key · < key ·), rank in 0...* do
+  for (position, date, final) in placed.toList.mergeSort (key · ≤ key ·), rank in 0...* do
     if position.line != 0 then latest := max latest (date.getD 0)
     if final.params.isEmpty || isIOUnitInitFn env final.name then starters := starters.push ([date.getD latest, rank], final.name)
-  return (starters.qsort (·.1 < ·.1)).map (·.2)
+  return (starters.toList.mergeSort (·.1 ≤ ·.1)).toArray.map (·.2)
 
 structure Start where
   begun : Std.HashSet (Nat × Nat) := {}
