@@ -87,6 +87,7 @@ class Needs {
       for (size_t i = 0; round < kMaxRounds && i < functions_.size(); ++i)
         KeepReusable(functions_[i]);
     }
+    KeepWhatSavesNothing();
   }
 
   Forms SplitOf(FuncId id, ValueId value) const {
@@ -100,6 +101,35 @@ class Needs {
 
   void Need(uint32_t node, uint8_t mask) {
     if ((mask & ~std::exchange(needed_[node], needed_[node] | mask)) != 0) work_.push_back(node);
+  }
+
+  // To split a parameter saves no allocation unless an object that arrives there is split where it
+  // is
+  // made. The object beside the tag would otherwise be split again by every later run.
+  void KeepWhatSavesNothing() {
+    std::vector<uint8_t> saved(needed_.size());
+    std::vector<uint32_t> work;
+    for (FuncId id : functions_) {
+      for (ValueId value : module_[id].values()) {
+        if (module_[id][value].inst.valid() &&
+            (saved[Node(id, value)] = SplitOf(id, value).mask) != 0)
+          work.push_back(Node(id, value));
+      }
+    }
+    std::vector<Arc> onward;
+    for (const auto [to, flow] : arcs_) onward.push_back({flows_[flow].first, flow});
+    const Digraph out_of(needed_.size(), onward);
+    while (!work.empty()) {
+      const uint32_t node = work.back();
+      work.pop_back();
+      for (uint32_t flow : out_of[node]) {
+        const uint32_t to = arcs_[flow].from;
+        const uint8_t gained = saved[node] & flows_[flow].second & ~saved[to];
+        saved[to] |= gained;
+        if (gained != 0) work.push_back(to);
+      }
+    }
+    for (uint32_t node = 0; node < needed_.size(); ++node) needed_[node] |= ~saved[node];
   }
 
   // A cell that came for nothing, and in which the function could build one that it needs, stays.

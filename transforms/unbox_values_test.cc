@@ -132,6 +132,16 @@ TEST(UnboxParams, SaysWhenANinthFieldKeepsACellWhole) {
   EXPECT_THAT(limits(9), testing::HasSubstr("more than 8 fields"));
 }
 
+TEST(UnboxParams, LeavesAParameterThatOnlyReceivesObjectsThatStayWhole) {
+  const Trial trial = Try(Start(), {UnboxParamsPass()}, absl::StrCat(kTypes, R"(
+    extern fn keep(o: owned Option)
+    fn value(o: Option) -> i64 = match o { None => 0, Some(n) => n }
+    export fn f(n: i64, c: bool, other: Option) -> i64 {
+      let joined = if c { Some(n) } else { other }
+      keep(joined); value(joined) })"));
+  EXPECT_EQ(trial["values_split"], 0) << trial.ir;
+}
+
 }  // namespace
 
 }  // namespace reclaim
