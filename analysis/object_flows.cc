@@ -9,9 +9,8 @@ bool IsSmallData(const Module& module, TypeId type) {
 }
 
 Forms FormOfConstructor(const Module& module, CtorId id) {
-  return IsSmallData(module, module[id].type)
-             ? Forms{module[id].type, static_cast<uint8_t>(1U << module[id].tag)}
-             : Forms();
+  return IsSmallData(module, module[id].type) ? Forms{module[id].type, 1U << module[id].tag}
+                                              : Forms();
 }
 
 // The type that `inst` looks into, if that is all it does with its operand.
@@ -55,9 +54,8 @@ KnownForms::KnownForms(const Module& module, const Function& function, FunctionA
     for (size_t slot = 0; slot < test.edges.size(); ++slot) {
       const BlockId arm = test.edges[slot].target;
       if (analyses.dominance().ImmediateDominator(arm.index) != node) continue;
-      learned_[arm].second = {
-          OfEdge(test, slot).type,
-          static_cast<uint8_t>(learned_[arm].second.mask | OfEdge(test, slot).mask)};
+      learned_[arm].second = {OfEdge(test, slot).type,
+                              learned_[arm].second.mask | OfEdge(test, slot).mask};
       if (++edges_in[arm] == analyses.flow().predecessors()[arm.index].size())
         learned_[arm].first = test.operands[0];
     }
@@ -78,8 +76,7 @@ void KnownForms::Enter(BlockId block) {
   known_.Enter(block.index);
   const auto [value, forms] = learned_[block];
   if (value.valid() && forms.mask != Forms::kAll)
-    known_.Set(value.index,
-               {forms.type, static_cast<uint8_t>(forms.mask & Of(value).Within(forms.type))});
+    known_.Set(value.index, {forms.type, forms.mask & Of(value).Within(forms.type)});
 }
 
 void KnownForms::Pass(const Inst& inst) {

@@ -14,17 +14,19 @@ namespace reclaim {
 // Some of the ways to build a value: constructors of a data type, as a mask of their tags, or the
 // box of a scalar type, as the mask 1.
 struct Forms {
+  using Mask = uint32_t;
+
   // The mask has so many bits.
-  static constexpr size_t kMaxConstructors = 8;
+  static constexpr size_t kMaxConstructors = 32;
   // More would travel through the stack, which is no cheaper than a cell.
   static constexpr size_t kMaxFields = 8;
-  static constexpr uint8_t kAll = 0xFF;
+  static constexpr Mask kAll = ~Mask{0};
 
   TypeId type;
-  uint8_t mask = 0;
+  Mask mask = 0;
 
   // Taken as what a value may be. About another type it says nothing.
-  uint8_t Within(TypeId other) const { return type == other ? mask : kAll; }
+  Mask Within(TypeId other) const { return type == other ? mask : kAll; }
   friend auto operator<=>(const Forms&, const Forms&) = default;
 };
 

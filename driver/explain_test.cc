@@ -85,14 +85,14 @@ TEST(Explain, JoiningStringsIsACopy) {
 
 TEST(Explain, NamesALimitThatCostAnAllocationOnce) {
   constexpr char kWide[] = R"(rir 1
-data Wide { A(i64), B, C, D, E, F, G, H, I }
-noinline fn make(n: i64) -> Wide = A(n)
-fn main(n: i64) { match make(n) { A(x) => println(x), _ => println() } })";
+data Wide { A(i64, i64, i64, i64, i64, i64, i64, i64, i64), B }
+noinline fn make(n: i64) -> Wide = A(n, n, n, n, n, n, n, n, n)
+fn main(n: i64) { match make(n) { A(x, _, _, _, _, _, _, _, _) => println(x), _ => println() } })";
   const nlohmann::json limits =
       nlohmann::json::parse(Explained({"--format=json"}, kWide))["limits"];
   ASSERT_EQ(limits.size(), 1);
   EXPECT_EQ(limits[0]["line"], 3);
-  EXPECT_THAT(Explained({}, kWide), HasSubstr("at a limit: Wide has more than 8 constructors"));
+  EXPECT_THAT(Explained({}, kWide), HasSubstr("at a limit: `A` has more than 8 fields"));
 }
 
 }  // namespace

@@ -125,9 +125,10 @@ void FreshObjects::Propagate() {
     work.pop_back();
     const Supply from = supply_[flow.from], before = supply_[flow.to];
     Supply& to = supply_[flow.to];
-    if (const uint8_t passed = from.fresh.mask & flow.known.Within(from.fresh.type); passed != 0) {
+    if (const Forms::Mask passed = from.fresh.mask & flow.known.Within(from.fresh.type);
+        passed != 0) {
       to.refused |= to.fresh.mask != 0 && to.fresh.type != from.fresh.type;
-      if (!to.refused) to.fresh = {from.fresh.type, static_cast<uint8_t>(to.fresh.mask | passed)};
+      if (!to.refused) to.fresh = {from.fresh.type, to.fresh.mask | passed};
     }
     to.refused |= from.refused;
     to.is_free |= from.is_free;

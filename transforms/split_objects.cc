@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
@@ -12,6 +13,10 @@ namespace {
 
 // Where each part of a split value stands.
 struct Parts {
+  // A part that has the field of only one constructor can be split further, so fields are overlaid
+  // only past this many. Those of type `any` never are, since they hold different things.
+  static constexpr size_t kMaxApart = 8;
+
   Parts(const Module& module, TypeId type, Forms split) {
     if (split.mask == 0 || IsScalar(split.type)) {
       types = {split.mask == 0 ? type : split.type};
@@ -26,20 +31,38 @@ struct Parts {
       object = types.size();
       types.push_back(type);
     }
+    // By type, the parts that all constructors share.
+    std::map<TypeId, std::vector<size_t>> overlaid;
     for (CtorId ctor : ctors) {
-      first_field.push_back(types.size());
+      first_field.push_back(field_parts.size());
       if ((split.mask >> module[ctor].tag & 1) == 0) continue;
-      for (const Field& field : module[ctor].fields) types.push_back(field.type);
+      std::map<TypeId, size_t> used;
+      for (const Field& field : module[ctor].fields) {
+        if (ctors.size() <= kMaxApart || field.type == kAnyType) {
+          field_parts.push_back(types.size());
+          types.push_back(field.type);
+          continue;
+        }
+        std::vector<size_t>& shared = overlaid[field.type];
+        if (used[field.type] == shared.size()) {
+          shared.push_back(types.size());
+          types.push_back(field.type);
+        }
+        field_parts.push_back(shared[used[field.type]++]);
+      }
     }
   }
 
+  size_t PartOf(uint64_t tag, size_t position) const {
+    return field_parts[first_field[tag] + position];
+  }
   bool has_tag() const { return ctors.size() > 1; }
 
   TypeList types;
   absl::Span<const CtorId> ctors;
-  uint8_t cells = 0, fieldless = 0;
+  Forms::Mask cells = 0, fieldless = 0;
   std::optional<size_t> object;
-  absl::InlinedVector<size_t, Forms::kMaxConstructors> first_field;
+  absl::InlinedVector<size_t, kMaxApart> first_field, field_parts;
 };
 
 class Splitter {
@@ -137,11 +160,10 @@ class Splitter {
       read.operands[0] = parts_[value][*layout.object];
       return true;
     }
-    same_.Set(
-        read.result(),
-        parts_[value][read.op == Opcode::kUnbox
-                          ? 0
-                          : layout.first_field[module_[read.ctor()].tag] + AsField(read).position]);
+    same_.Set(read.result(),
+              parts_[value][read.op == Opcode::kUnbox
+                                ? 0
+                                : layout.PartOf(module_[read.ctor()].tag, AsField(read).position)]);
     return false;
   }
 
@@ -245,8 +267,7 @@ class Splitter {
     if (layout.has_tag()) parts[0] = build_.Const(kU8Type, tag);
     if (((layout.cells & ~wanted.mask) >> tag & 1) != 0) parts[*layout.object] = object;
     for (size_t i = 0; (wanted.mask >> tag & 1) != 0 && i < module_[ctor].fields.size(); ++i) {
-      parts[layout.first_field[tag] + i] =
-          fields.empty() ? build_.ReadField(object, ctor, i) : fields[i];
+      parts[layout.PartOf(tag, i)] = fields.empty() ? build_.ReadField(object, ctor, i) : fields[i];
     }
     return FillIn(std::move(parts), layout);
   }
@@ -290,7 +311,7 @@ class Splitter {
   }
 
   // From one way of splitting a type to another.
-  ValueList Convert(ValueId value, uint8_t possible, Forms wanted) {
+  ValueList Convert(ValueId value, Forms::Mask possible, Forms wanted) {
     const Forms split = SplitOf(value);
     const ValueList& have = parts_[value];
     if (split == wanted && (possible == Forms::kAll || IsScalar(split.type))) return have;
@@ -302,8 +323,8 @@ class Splitter {
       if (to.object && from.object && (possible & to.cells & ~wanted.mask) != 0)
         parts[*to.object] = have[*from.object];
       for (uint64_t tag : Tags(possible & split.mask & wanted.mask)) {
-        std::copy_n(have.begin() + from.first_field[tag], module_[to.ctors[tag]].fields.size(),
-                    parts.begin() + to.first_field[tag]);
+        for (size_t i = 0; i < module_[to.ctors[tag]].fields.size(); ++i)
+          parts[to.PartOf(tag, i)] = have[from.PartOf(tag, i)];
       }
       return FillIn(std::move(parts), to);
     };

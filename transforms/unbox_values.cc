@@ -56,7 +56,7 @@ class Needs {
     }
     for (const ObjectUse& use : fresh_.uses(id)) {
       const uint32_t node = Node(id, use.value);
-      const uint8_t possible = use.known.Within(types_[node]);
+      const Forms::Mask possible = use.known.Within(types_[node]);
       if (use.kind == Kind::kApart) {
         if (use.known.type != types_[node]) Need(node, Forms::kAll);
       } else if (use.kind == Kind::kJump || (use.kind == Kind::kArgument && follows(use.callee))) {
@@ -92,14 +92,14 @@ class Needs {
 
   Forms SplitOf(FuncId id, ValueId value) const {
     const Forms supplied = fresh_.Of(id, value).fresh;
-    const uint8_t mask = supplied.mask & ~needed_[Node(id, value)];
+    const Forms::Mask mask = supplied.mask & ~needed_[Node(id, value)];
     return mask == 0 ? Forms() : Forms{supplied.type, mask};
   }
 
  private:
   uint32_t Node(FuncId id, ValueId value) const { return fresh_.values()(id, value) - first_; }
 
-  void Need(uint32_t node, uint8_t mask) {
+  void Need(uint32_t node, Forms::Mask mask) {
     if ((mask & ~std::exchange(needed_[node], needed_[node] | mask)) != 0) work_.push_back(node);
   }
 
@@ -107,7 +107,7 @@ class Needs {
   // is
   // made. The object beside the tag would otherwise be split again by every later run.
   void KeepWhatSavesNothing() {
-    std::vector<uint8_t> saved(needed_.size());
+    std::vector<Forms::Mask> saved(needed_.size());
     std::vector<uint32_t> work;
     for (FuncId id : functions_) {
       for (ValueId value : module_[id].values()) {
@@ -124,7 +124,7 @@ class Needs {
       work.pop_back();
       for (uint32_t flow : out_of[node]) {
         const uint32_t to = arcs_[flow].from;
-        const uint8_t gained = saved[node] & flows_[flow].second & ~saved[to];
+        const Forms::Mask gained = saved[node] & flows_[flow].second & ~saved[to];
         saved[to] |= gained;
         if (gained != 0) work.push_back(to);
       }
@@ -175,10 +175,10 @@ class Needs {
   Remarks* remarks_;
   const uint32_t first_;
   std::vector<FuncId> functions_;
-  std::vector<uint8_t> needed_;
+  std::vector<Forms::Mask> needed_;
   std::vector<TypeId> types_;
   // For each flow, its source and what that may be; and the flows into each value.
-  std::vector<std::pair<uint32_t, uint8_t>> flows_;
+  std::vector<std::pair<uint32_t, Forms::Mask>> flows_;
   std::vector<Arc> arcs_;
   std::vector<uint32_t> work_;
 };

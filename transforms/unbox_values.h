@@ -21,7 +21,7 @@ struct UnboxValuesStats {
 // A value stays whole if its cell could be reused for another of its type, at no cost.
 //
 // Each run removes one level of nesting, once `simplify` has removed the dead constructors. Types
-// with more than 8 constructors, and constructors with more than 8 fields, are left alone.
+// with more than 32 constructors, and constructors with more than 8 fields, are left alone.
 //
 // Needs: the closed stage.
 // Costs: near linear; a function gets at most four versions.

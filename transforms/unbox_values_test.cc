@@ -110,15 +110,15 @@ TEST(UnboxParams, AValueOfAnotherTypeIsNeverRead) {
   EXPECT_EQ(trial.outcome.output, "40\n");
 }
 
-TEST(UnboxParams, SaysWhenANinthConstructorKeepsCellsWhole) {
+TEST(UnboxParams, SaysWhenTooManyConstructorsKeepCellsWhole) {
   const auto limits = [](int count) {
     return Try(Start(), {UnboxParamsPass()},
                absl::StrCat("data Wide { ", Repeated(count, "W#(i64)", ", "),
                             " }\nfn f(n: i64) -> Wide = W0(n)"))
         .Limits();
   };
-  EXPECT_EQ(limits(8), "");
-  EXPECT_THAT(limits(9), testing::HasSubstr("more than 8 constructors"));
+  EXPECT_EQ(limits(32), "");
+  EXPECT_THAT(limits(33), testing::HasSubstr("more than 32 constructors"));
 }
 
 TEST(UnboxParams, SaysWhenANinthFieldKeepsACellWhole) {
@@ -140,6 +140,18 @@ TEST(UnboxParams, LeavesAParameterThatOnlyReceivesObjectsThatStayWhole) {
       let joined = if c { Some(n) } else { other }
       keep(joined); value(joined) })"));
   EXPECT_EQ(trial["values_split"], 0) << trial.ir;
+}
+
+TEST(UnboxResults, TheFieldsOfManyConstructorsShareTheirParts) {
+  const Trial trial =
+      Unboxed(absl::StrCat("data Event { ", Repeated(32, "E#(i64, str, i64)", ", "), " }\n",
+                           "fn decode(n: i64) -> Event = match n { ",
+                           Repeated(31, R"(# => E#(n, "#", -#),)"), R"( _ => E31(0, "last", 1) }
+      fn main() { for i in 29..32 { match decode(i) { )",
+                           Repeated(32, "E#(a, s, b) => print(#, a, s, b),"), " } } }"));
+  EXPECT_EQ(trial.outcome.output, "292929-29303030-30310last1");
+  EXPECT_EQ(trial.outcome.counters.allocations, 0);
+  EXPECT_EQ(trial.Count(R"(-> \(u8, i64, str, i64\))"), 1) << trial.ir;
 }
 
 }  // namespace
