@@ -29,6 +29,7 @@ struct BufferizeStats {
 //                                     write %b, %j, %w
 //
 // An array parameter that is only read becomes `scoped`, so lending an array leaves it unique.
+// One to which a recursion passes new arrays does not, so that each can die before the next call.
 //
 // A tail call that lies on no cycle of tail calls cannot make the stack grow without bound. It
 // becomes a call and a return, which lets it borrow from the frame.

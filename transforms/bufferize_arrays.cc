@@ -28,19 +28,37 @@ void ScopeReadOnlyParams(Module& module, const std::vector<FuncId>& functions) {
   const CallGraph calls(module);
   const DestructorHolders holders(module);
   const ValueFlow flow(module, [&](TypeId type) { return module.Is(type, TypeKind::kArray); });
-  std::vector<uint32_t> fixed;
+  std::vector<uint32_t> fixed, made;
   for (FuncId id : functions) {
+    module[id].ForEachInst([&](const Inst& inst) {
+      if (inst.op != Opcode::kBlank && inst.op != Opcode::kUpdate && inst.op != Opcode::kPaste &&
+          inst.op != Opcode::kCall && inst.op != Opcode::kApply)
+        return;
+      for (ValueId result : inst.results) made.push_back(flow.Node(id, result));
+    });
     for (ValueId param : module[id].params()) {
       if (!calls.IsPrivate(id) || holders.Has(module[id].TypeOf(param)))
         fixed.push_back(flow.Node(id, param));
     }
   }
+  const FlowMarks is_owned(
+      flow.graph(),
+      [](const FlowMove& move) {
+        return move.kind == FlowMove::Kind::kJump || move.kind == FlowMove::Kind::kCopy
+                   ? FlowMarks::kForward
+                   : FlowMarks::kIgnore;
+      },
+      made);
   const auto keeps = [&](const FlowMove& move) {
     if (!flow.OperandOf(move).valid()) return FlowMarks::kIgnore;
     const Inst& inst = *flow.InstOf(move);
-    // A tail call cannot lend what its frame owns.
-    if (move.kind == FlowMove::Kind::kArgument)
-      return FlowMarks::kBackward | (IsTail(inst.op) ? FlowMarks::kMarkTo : 0);
+    if (move.kind == FlowMove::Kind::kArgument) {
+      // A tail call cannot lend what its frame owns, and a recursion would keep that in every
+      // frame.
+      const bool is_piled_up = is_owned.Has(move.from) &&
+                               calls.InSameComponent(ValueFlow::FunctionOf(move), inst.function());
+      return FlowMarks::kBackward | (IsTail(inst.op) || is_piled_up ? FlowMarks::kMarkTo : 0);
+    }
     if (IsView(inst.op)) return FlowMarks::kBackward;
     return move.kind != FlowMove::Kind::kJump && IsTransientUse(module, inst, move.site.operand)
                ? FlowMarks::kIgnore

@@ -51,6 +51,16 @@ TEST(Bufferize, SaysWhenACycleOfTailCallsNeedsATrampoline) {
   EXPECT_THAT(limits(9), testing::HasSubstr("trampoline"));
 }
 
+TEST(Bufferize, ARecursionHandsOverTheArraysThatItMakesAndLendsTheOthers) {
+  const Trial trial = Try(Closed(), {BufferizePass()}, R"(
+    fn go(fresh: array<i64>, same: array<i64>, n: i64) -> i64 {
+      let k = fresh[0] + same[0]
+      if n == 0 { 0 } else { go(iota(100), same, n - 1) + k } }
+    fn main() { println(go(iota(100), iota(1), 20)) })");
+  EXPECT_EQ(trial.Count("%fresh: array<i64>, %same: scoped"), 1) << trial.ir;
+  EXPECT_EQ(trial.outcome.counters.peak_bytes, 101 * 8);
+}
+
 }  // namespace
 
 }  // namespace reclaim
