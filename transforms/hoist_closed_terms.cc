@@ -4,6 +4,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "reclaim/analysis/function_analyses.h"
 #include "reclaim/analysis/internal/holdings.h"
 #include "reclaim/analysis/internal/layout.h"
 #include "reclaim/base/status.h"
@@ -31,12 +32,15 @@ class Hoister {
     if (is_initializer_[id]) return 0;
     RemoveUnreachableBlocks(fn);
     terms_ = IdMap<ValueId, Term>(fn.num_values());
+    FindRepeatedBlocks(id);
     std::vector<InstId> order;
     for (uint32_t node : DepthFirstSearch(SuccessorGraph(fn), 0).preorder) {
       for (InstId inst : fn[BlockId(node)].insts) {
         ForEachUse(fn[inst], [&](ValueId use) { ++terms_[use].uses; });
         if (const ValueId target = UpdatedOperand(module_, fn[inst]); target.valid())
           ++terms_[target].updates;
+        if (fn[inst].op == Opcode::kIndex || fn[inst].op == Opcode::kDim)
+          ++terms_[fn[inst].operands[0]].reads;
         if (Number(fn, fn[inst])) order.push_back(inst);
       }
     }
@@ -60,13 +64,22 @@ class Hoister {
   struct Term {
     // Equal terms have equal numbers. What is not closed has none.
     uint32_t number = kNoNode;
-    uint32_t uses = 0, hoisted_uses = 0, updates = 0;
+    uint32_t uses = 0, hoisted_uses = 0, updates = 0, reads = 0;
     // Costs nothing to copy into an initializer.
     bool is_leaf = false;
     // Could be static data.
     bool is_literal = false;
     Fate fate = Fate::kStays;
   };
+
+  // A table that is built once anyway is better freed after its last use.
+  void FindRepeatedBlocks(FuncId id) {
+    const Function& fn = module_[id];
+    repeats_ = IdMap<BlockId, bool>(fn.num_blocks(), id != module_.main);
+    if (id != module_.main || !HasAny(fn, {Opcode::kUpdate})) return;
+    FunctionAnalyses analyses(fn);
+    for (BlockId block : fn.blocks()) repeats_[block] = analyses.loops().Depth(block.index) > 0;
+  }
 
   bool CanBeClosed(const Function& fn, const Inst& inst) const {
     using enum Opcode;
@@ -79,6 +92,8 @@ class Hoister {
              std::ranges::none_of(
                  callee.params(), [&](ValueId param) { return callee[param].convention.observed; });
     }
+    if (inst.op == kBlank || (inst.op == kUpdate && inst.has(kInBounds)))
+      return options_.objects && !holders_.Has(fn.TypeOf(inst.result()));
     if (inst.op == kGlobal) return module_[module_[inst.global()].initializer].pure;
     return inst.op == kConst || inst.op == kString || inst.op == kConstruct ||
            inst.op == kClosure || inst.op == kBox;
@@ -116,6 +131,10 @@ class Hoister {
   void Decide(const Function& fn, const Inst& inst) {
     Term& term = terms_[inst.result()];
     if (term.hoisted_uses == 0 && term.updates == term.uses && IsCheaperThanACopy(inst)) return;
+    // An array that may be updated would be copied from its global each time.
+    const bool is_table =
+        inst.op == Opcode::kUpdate && term.reads == term.uses && repeats_[inst.block];
+    if (IsArrayOp(inst.op) && term.hoisted_uses == 0 && !is_table) return;
     const bool allocates = inst.op == Opcode::kBox
                                ? layouts_.BoxesOnHeap(fn.TypeOf(inst.operands[0]))
                                : !inst.operands.empty();
@@ -166,11 +185,14 @@ class Hoister {
       const ValueList operands(copies.end() - inst.operands.size(), copies.end());
       copies.resize(copies.size() - operands.size());
       build.location = inst.location;
-      copies.push_back(
-          build
-              .Add({.op = inst.op, .symbol = inst.symbol, .bits = inst.bits, .operands = operands},
-                   {fn.TypeOf(inst.result())})
-              .result());
+      copies.push_back(build
+                           .Add({.op = inst.op,
+                                 .flags = static_cast<InstFlags>(inst.flags & kInBounds),
+                                 .symbol = inst.symbol,
+                                 .bits = inst.bits,
+                                 .operands = operands},
+                                {fn.TypeOf(inst.result())})
+                           .result());
       path.pop_back();
     }
     build.Return(copies);
@@ -183,6 +205,7 @@ class Hoister {
   const DestructorHolders holders_;
   IdMap<FuncId, bool> is_initializer_;
   IdMap<ValueId, Term> terms_;
+  IdMap<BlockId, bool> repeats_;
   absl::flat_hash_map<std::vector<uint64_t>, uint32_t> numbers_;
   absl::flat_hash_map<uint32_t, GlobalId> globals_;
 };
@@ -195,7 +218,8 @@ absl::StatusOr<HoistClosedTermsStats> HoistClosedTerms(Module& module,
   RECLAIM_RETURN_IF_ERROR(
       RequireStage(module, options.objects ? HoistClosedTermsPass() : HoistClosedCallsPass()));
   std::vector<Opcode> roots;
-  if (options.objects) roots = {Opcode::kConstruct, Opcode::kClosure, Opcode::kBox};
+  if (options.objects)
+    roots = {Opcode::kConstruct, Opcode::kClosure, Opcode::kBox, Opcode::kUpdate};
   bool has_pure = false;
   for (FuncId id : module.functions()) has_pure |= module[id].pure;
   if (has_pure) roots.push_back(Opcode::kCall);

@@ -27,7 +27,8 @@ struct HoistClosedTermsStats {
 //   %x = call @fib %n       =>     %x = global @closed
 //
 // Cells that hold only literals are left to make-constants. An object that foreign functions build
-// only to be updated further stays too, since a global would be copied each time.
+// only to be updated further stays too, since a global would be copied each time. For that reason a
+// literal array goes only if it is just indexed.
 //
 // Needs: the closed stage.
 // Costs: linear.

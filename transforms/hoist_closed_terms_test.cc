@@ -47,6 +47,41 @@ TEST(HoistClosedTerms, ObjectsMoveOnlyOnRequest) {
   EXPECT_EQ(Try(Closed(), {HoistClosedTermsPass()}, kText).outcome.counters.allocations, 2);
 }
 
+// `f` stores 4 and `second` in an array `%table`, and returns the `%x` that `use` defines.
+Trial WithTable(std::string_view second, std::string_view use) {
+  return Try(Closed(), {HoistClosedTermsPass()},
+             absl::StrCat(R"(
+    fn f(%i: i64) -> i64 {
+    ^0:
+      %zero: i64 = const 0
+      %one: i64 = const 1
+      %two: i64 = const 2
+      %four: i64 = const 4
+      %blank: array<i64> = blank %two
+      %half: array<i64> = update[in_bounds] %blank, %zero, %four
+      %table: array<i64> = update[in_bounds] %half, %one, )",
+                          second, "\n", use, R"(
+      return %x
+    }
+    fn main() { for i in 0..3 { print(f(i % 2)) } })"));
+}
+
+constexpr char kRead[] = "%x: i64 = index %table, %i";
+
+TEST(HoistClosedTerms, ALiteralArrayThatIsOnlyReadIsBuiltOnce) {
+  const Trial trial = WithTable("%two", kRead);
+  EXPECT_EQ(trial.outcome.output, "424");
+  EXPECT_EQ(trial.outcome.counters.allocations, 1);
+}
+
+TEST(HoistClosedTerms, LeavesALiteralArrayThatVariesOrIsUpdated) {
+  EXPECT_EQ(WithTable("%i", kRead)["terms_hoisted"], 0);
+  const Trial updated = WithTable("%two", R"(%b: array<i64> = update %table, %i, %zero
+                                             %x: i64 = index %b, %one)");
+  EXPECT_EQ(updated["terms_hoisted"], 0);
+  EXPECT_EQ(updated.outcome.counters.copied_bytes, 0);
+}
+
 }  // namespace
 
 }  // namespace reclaim
