@@ -19,6 +19,7 @@
 #include "reclaim/transforms/hoist_allocations.h"
 #include "reclaim/transforms/hoist_closed_terms.h"
 #include "reclaim/transforms/hoist_closures.h"
+#include "reclaim/transforms/hoist_reads.h"
 #include "reclaim/transforms/infer_borrows.h"
 #include "reclaim/transforms/infer_uniqueness.h"
 #include "reclaim/transforms/inline_calls.h"
@@ -44,37 +45,22 @@ namespace reclaim {
 
 absl::Span<const Pass> AllPasses() {
   static const auto& passes = *new std::vector<Pass>{
-      AllocateOnStackPass(),
-      BufferizePass(),
-      CoalesceArraysPass(),
-      ConstructSsaPass(),
-      ConvertClosuresPass(),
-      CountReferencesPass(),
-      FreeStaticallyPass(),
-      HoistAllocationsPass(),
-      HoistClosedCallsPass(),
-      HoistClosedTermsPass(),
-      HoistClosuresPass(),
-      InferBorrowsPass(),
-      InferUniquenessPass(),
-      InlineCallsPass(),
-      InsertChecksPass(),
-      LoopTailCallsPass(),
-      LoopUnderConstructorsPass(),
-      MakeConstantsPass(),
-      PruneSignaturesPass(),
-      RemoveBoundsChecksPass(),
-      RemoveDeadFunctionsPass(),
-      ReuseBlocksPass(),
-      ReuseCellsPass(),
-      SimplifyPass(),
-      SinkAllocationsPass(),
-      SinkConstructorsPass(),
-      SpecializeCallsPass(),
-      SpecializeDropsPass(),
-      StripFreesPass(),
-      ThreadJumpsPass(),
-      UnboxParamsPass(),
+      AllocateOnStackPass(),    BufferizePass(),
+      CoalesceArraysPass(),     ConstructSsaPass(),
+      ConvertClosuresPass(),    CountReferencesPass(),
+      FreeStaticallyPass(),     HoistAllocationsPass(),
+      HoistClosedCallsPass(),   HoistClosedTermsPass(),
+      HoistClosuresPass(),      HoistReadsPass(),
+      InferBorrowsPass(),       InferUniquenessPass(),
+      InlineCallsPass(),        InsertChecksPass(),
+      LoopTailCallsPass(),      LoopUnderConstructorsPass(),
+      MakeConstantsPass(),      PruneSignaturesPass(),
+      RemoveBoundsChecksPass(), RemoveDeadFunctionsPass(),
+      ReuseBlocksPass(),        ReuseCellsPass(),
+      SimplifyPass(),           SinkAllocationsPass(),
+      SinkConstructorsPass(),   SpecializeCallsPass(),
+      SpecializeDropsPass(),    StripFreesPass(),
+      ThreadJumpsPass(),        UnboxParamsPass(),
       UnboxResultsPass(),
   };
   return passes;

@@ -16,6 +16,7 @@
 #include "reclaim/transforms/hoist_allocations.h"
 #include "reclaim/transforms/hoist_closed_terms.h"
 #include "reclaim/transforms/hoist_closures.h"
+#include "reclaim/transforms/hoist_reads.h"
 #include "reclaim/transforms/infer_borrows.h"
 #include "reclaim/transforms/infer_uniqueness.h"
 #include "reclaim/transforms/inline_calls.h"
@@ -117,6 +118,8 @@ Pipeline ClosedStage() {
         SimplifyPass(), SinkConstructorsPass(),
         // Asking for the size of an array must not keep it alive, or an update would copy.
         RemoveBoundsChecksPass(), After({RemoveBoundsChecksPass()}, SimplifyPass()),
+        // Only the records that unboxing has left can keep an array shared.
+        HoistReadsPass(),
         // A function with a hole is neither inlined nor unboxed.
         LoopUnderConstructorsPass(), LoopTailCallsPass(),
         // Constants and globals hide their fields from all of the above.

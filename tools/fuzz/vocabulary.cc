@@ -109,7 +109,12 @@ absl::Span<const KindInfo> Kinds() { return kKinds; }
 const KindInfo& InfoOf(Kind kind) { return *std::ranges::find(kKinds, kind, &KindInfo::kind); }
 
 std::string_view StatementForms() {
-  return "{ let by = $i\n for outer in 0..#3 { let add = fn(it: i64) -> i64 { it + by }\n for _ in "
+  return "println(handle(event($i, $s, $l)), days($i))|println(handle(again(if $i > 2 { event($i, "
+         "$s, $l) } else { Key($i) })))|"
+         "{ let old = Columns($a, $i, $a)\n let next = post(post(old, $i), #4)\n "
+         "println(total(next.left), total(next.right), if $i % 2 == 0 { total(old.left) } else { 0 "
+         "}) }|"
+         "{ let by = $i\n for outer in 0..#3 { let add = fn(it: i64) -> i64 { it + by }\n for _ in "
          "0..#3 { print(fold($l, outer, fn(acc: i64, it: i64) -> i64 { add(acc) - it })) } } }|"
          "{ let b = $p\n b[#4] = $i }|{ let c = $q\n *c = $i }|{ let m = $m\n m[#2] = $l "
          "}|println($i, \" \", $s)|h_give($k)|{ let _ = h_peek($k) }|{ let c = $P\n *c = "
@@ -156,7 +161,17 @@ data Tree { Leaf, Node(left: Tree, key: i64, right: Tree), Tip(label: str), Wide
 data Option { None, Some(value: i64) }
 data Pair { Pair(number: i64, list: List, label: str) }
 data Holder { Holder(cell: ptr<i64>) }
+data Columns { Columns(left: array<i64>, count: i64, right: array<i64>) }
+data Event { Idle, Key(i64), Text(str), Named(i64, str), Swapped(str, i64), Twice(i64, i64), Many(List), Lists(List, i64, List), Chosen(Option), Quit }
 data Lazy { Lazy(force: fn() -> i64) }
+noinline fn poke(a: array<i64>, n: i64) -> array<i64> { var b = a; b[n & 3] = n; b }
+noinline fn post(c: Columns, n: i64) -> Columns = Columns(poke(c.left, n), c.count + 1, if n > 1 { poke(c.right, c.count) } else { c.left })
+noinline fn event(n: i64, s: str, xs: List) -> Event = match n & 15 {
+  0 => Idle, 1 => Key(n), 2 => Text(s), 3 => Named(n, s), 4 => Swapped(s, n), 5 => Twice(n, n + 1), 6 => Many(xs), 7 => Lists(xs, n, rest(xs)), 8 => Chosen(halve(n / 16)), 9 => Quit, _ => Twice(len(s), n) }
+noinline fn again(e: Event) -> Event = match e { Key(n) => Twice(n, 2), Text(s) => Swapped(s, 1), Many(xs) => Lists(xs, 0, xs), _ => e }
+fn handle(e: Event) -> i64 = match e {
+  Key(n) => n, Text(s) => len(s), Named(n, s) => n - len(s), Swapped(s, n) => n * len(s), Twice(a, b) => a - b * 2, Many(xs) => sum(xs), Lists(a, n, b) => digest(a) + n - sum(b), Chosen(o) => or_else(o, 3), _ => 0 }
+noinline fn days(n: i64) -> i64 = [31, 28, 31, 30][n & 3] + len(["a", "bc"][n & 1])
 lazy global shared: List = upto(3)
 fn upto(n: i64) -> List = if n <= 0 { Nil } else { Cons(n, upto(n - 1)) }
 fn sum(xs: List) -> i64 = match xs { Nil => 0, Cons(x, more) => x + sum(more) }

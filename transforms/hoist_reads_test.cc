@@ -1,0 +1,73 @@
+#include "reclaim/transforms/hoist_reads.h"
+
+#include "gtest/gtest.h"
+#include "reclaim/tools/testing/lowering.h"
+#include "reclaim/tools/testing/trial.h"
+
+namespace reclaim {
+namespace {
+
+Trial Hoisted(std::string_view text) {
+  return Try(Closed() + Straighten(), {HoistReadsPass()},
+             absl::StrCat(R"(
+    data Pair { Pair(a: array<i64>, b: array<i64>) }
+    data Outer { Outer(pair: Pair, n: i64) }
+    fn set(a: array<i64>, i: i64) -> array<i64> { var b = a; b[i] = 7; b }
+    )",
+                          text));
+}
+
+TEST(HoistReads, TakesARecordApartBeforeACalleeUpdatesAField) {
+  const Trial trial = Hoisted(R"(fn both(p: Pair) -> Pair = Pair(set(p.a, 0), set(p.b, 1))
+    fn main() { let p = both(Pair(iota(3), iota(3))); println(p.a[0], p.b[1]) })");
+  EXPECT_EQ(trial["reads_hoisted"], 1);
+  EXPECT_EQ(trial.outcome.counters.copied_bytes, 0) << trial.ir;
+}
+
+TEST(HoistReads, GoesUpThroughRecordsAndAboveALoopThatUpdates) {
+  const Trial trial = Hoisted(R"(fn step(o: Outer, c: bool) -> Outer {
+      let p = o.pair; var a = p.a
+      for i in 0..3 { a[i] = 1 }
+      if c { Outer(Pair(a, p.b), o.n) } else { Outer(Pair(a, a), 0) } }
+    fn main() { println(step(Outer(Pair(iota(3), iota(3)), 5), true).n) })");
+  EXPECT_EQ(trial["reads_hoisted"], 2);
+  EXPECT_EQ(trial.outcome.counters.copied_bytes, 0) << trial.ir;
+}
+
+TEST(HoistReads, ARecordThatIsStillNeededKeepsItsContents) {
+  const Trial trial = Hoisted(R"(fn main() {
+    let p = Pair(iota(3), iota(3)); let changed = set(p.a, 0); println(changed[0], p.a[0]) })");
+  EXPECT_EQ(trial.outcome.output, "70\n");
+}
+
+TEST(HoistReads, LeavesReadsThatFollowNoUpdate) {
+  for (const char* text :
+       {"fn look(a: array<i64>) -> i64 = a[0]\nfn f(p: Pair) -> i64 = look(p.a) + p.b[0]",
+        "fn f(p: Pair, c: bool) -> i64 { if c { print(set(p.a, 0)[0]) }; p.b[0] }",
+        "fn f(p: Pair) { let a = p.a; for i in 0..3 { print(set(a, i)[0], p.b[0]) } }"}) {
+    EXPECT_EQ(Hoisted(text)["reads_hoisted"], 0) << text;
+  }
+}
+
+int64_t ForeignReads(std::string_view body) {
+  return Hoisted(absl::StrCat(R"(extern pure fn push(xs: updated any, n: i64) -> any
+    extern pure fn get(xs: borrowed any, i: i64) -> i64
+    extern fn peek(xs: borrowed any) -> i64
+    fn f(xs: any, n: i64) -> i64 { let ys = push(xs, n)
+    )",
+                              body, "}"))["reads_hoisted"];
+}
+
+TEST(HoistReads, APureForeignReadMovesWithItsIndex) {
+  EXPECT_EQ(ForeignReads("get(xs, n + 1) + get(xs, get(xs, 0)) + get(ys, 0)"), 3);
+}
+
+TEST(HoistReads, AForeignReadStaysBehindWhatItMayDependOn) {
+  for (const char* body :
+       {"get(xs, get(ys, 0))", "peek(xs) + get(ys, 0)", "get(xs, 9 / n) + get(ys, 0)",
+        "print(n); get(xs, 0) + get(ys, 0)", "if n > 0 { get(xs, n) } else { get(ys, 0) }"})
+    EXPECT_EQ(ForeignReads(body), 0) << body;
+}
+
+}  // namespace
+}  // namespace reclaim
