@@ -66,63 +66,6 @@ Recursive<ValueId> Lowerer::LowerIndex(const Node& node) {
   co_return Read(node, base, selection);
 }
 
-// The array is read last, so that computing the new part does not keep an old version alive.
-Recursive<bool> Lowerer::LowerIndexedAssignment(const Node& node) {
-  std::vector<const Node*> steps;
-  NodeId base_id = node.children[0];
-  for (; tree_[base_id].kind == NodeKind::kIndex; base_id = tree_[base_id].children[0])
-    steps.push_back(&tree_[base_id]);
-  const Node& base = tree_[base_id];
-  const Binding* local = base.kind == NodeKind::kName ? FindBinding(*base.token) : nullptr;
-  ValueId address, value;
-  if ((local != nullptr && local->kind == Binding::Kind::kSlot) ||
-      (base.kind == NodeKind::kUnary && base.op == "*")) {
-    address = co_await LowerAddress(base);
-  } else {
-    value = co_await LowerOne(base_id, Want());
-  }
-  TypeId type = address.valid() ? module_[TypeOf(address)].element : TypeOf(value);
-  // The selections from the array at `address` down to the place, one for each array on the way.
-  std::vector<Selection> path;
-  bool continues = false;
-  for (size_t i = steps.size(); i-- > 0;) {
-    const Selection selection = co_await LowerSelection(*steps[i]);
-    At(*steps[i]);
-    const Type& indexed = module_[type];
-    const auto picked =
-        static_cast<uint32_t>(std::ranges::count(selection, false, &Selector::is_range));
-    if (indexed.kind == TypeKind::kPointer && selection.size() == 1 && picked == 1) {
-      if (address.valid()) value = build().Load(address);
-      for (const Selection& step : std::exchange(path, {})) value = Read(*steps[i], value, step);
-      address = build().Binary(Opcode::kPtrAdd, value, selection[0].from);
-      type = indexed.element;
-      continues = false;
-    } else if (indexed.kind == TypeKind::kArray && !selection.empty() &&
-               selection.size() <= indexed.rank()) {
-      if (!continues) path.emplace_back();
-      path.back().insert(path.back().end(), selection.begin(), selection.end());
-      continues = picked == selection.size() && picked < indexed.rank();
-      type = picked == indexed.rank() ? indexed.element
-                                      : module_.ArrayOf(indexed.element, indexed.rank() - picked);
-    } else {
-      Fail(*steps[i], absl::StrCat(module_.TypeName(type), " cannot be indexed like this"));
-      co_return false;
-    }
-  }
-  if (!address.valid()) {
-    Fail(base, "only an array in a `var` or behind a pointer can be updated");
-    co_return false;
-  }
-  ValueId part = co_await LowerOne(node.children[1], Exactly(type));
-  At(node);
-  ValueList arrays;
-  for (size_t i = 0; i < path.size(); ++i)
-    arrays.push_back(i == 0 ? build().Load(address) : Read(node, arrays.back(), path[i - 1]));
-  for (size_t i = path.size(); i-- > 0;) part = Replace(arrays[i], path[i], part);
-  build().Store(address, part);
-  co_return true;
-}
-
 ValueId Lowerer::Blank(const Node& node, TypeId element, const ValueList& sizes) {
   if (sizes.empty() || sizes.size() > kMaxRank)
     return Fail(node, absl::StrCat("an array has a rank from 1 to ", kMaxRank));

@@ -89,18 +89,25 @@ ValueId Lowerer::LowerName(const Node& node) {
   return build().Construct(ctor, {});
 }
 
-ValueId Lowerer::LowerMember(const Node& node, ValueId object) {
-  const TypeId type = TypeOf(object);
+std::optional<size_t> Lowerer::FieldNamed(const Node& node, TypeId type) {
   if (!module_.Is(type, TypeKind::kData) || module_.DataOf(type).ctors.size() != 1) {
-    return Fail(node, absl::StrCat("`.` needs a data type with one constructor, not ",
-                                   module_.TypeName(type)));
+    Fail(node,
+         absl::StrCat("`.` needs a data type with one constructor, not ", module_.TypeName(type)));
+    return std::nullopt;
   }
   const CtorId ctor = module_.DataOf(type).ctors[0];
   const NameId name = in_.NameOf(*node.token);
   for (size_t i = 0; i < module_[ctor].fields.size(); ++i) {
-    if (module_[ctor].fields[i].name == name) return build().ReadField(object, ctor, i);
+    if (module_[ctor].fields[i].name == name) return i;
   }
-  return Fail(node, absl::StrCat(module_.TypeName(type), " has no field ", Spelled(node)));
+  Fail(node, absl::StrCat(module_.TypeName(type), " has no field ", Spelled(node)));
+  return std::nullopt;
+}
+
+ValueId Lowerer::LowerMember(const Node& node, ValueId object) {
+  const std::optional<size_t> field = FieldNamed(node, TypeOf(object));
+  if (!field) return build().Undef(kAnyType);
+  return build().ReadField(object, module_.DataOf(TypeOf(object)).ctors[0], *field);
 }
 
 ValueId Lowerer::LowerCast(const Node& node, ValueId value) {

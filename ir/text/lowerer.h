@@ -117,7 +117,6 @@ class Lowerer {
   Recursive<ValueList> LowerIf(const Node& node, Want want);
   Recursive<ValueList> LowerStatement(const Node& node, Want want);
   Recursive<bool> LowerBinding(const Node& node);
-  Recursive<bool> LowerAssignment(const Node& node);
   Recursive<bool> LowerWhile(const Node& node);
   Recursive<bool> LowerFor(const Node& node);
 
@@ -125,6 +124,7 @@ class Lowerer {
   Recursive<ValueList> LowerExpression(const Node& node, Want want);
   ValueId LowerLiteral(const Node& node, TypeId hint);
   ValueId LowerName(const Node& node);
+  std::optional<size_t> FieldNamed(const Node& node, TypeId type);
   ValueId LowerMember(const Node& node, ValueId object);
   ValueId LowerCast(const Node& node, ValueId value);
   Recursive<ValueId> LowerAddress(const Node& node);
@@ -159,7 +159,6 @@ class Lowerer {
   ValueId Read(const Node& node, ValueId array, const Selection& selection);
   ValueId Replace(ValueId array, const Selection& selection, ValueId part);
   Recursive<ValueId> LowerIndex(const Node& node);
-  Recursive<bool> LowerIndexedAssignment(const Node& node);
   ValueId Blank(const Node& node, TypeId element, const ValueList& sizes);
   ValueId Tabulate(ValueId blank, size_t axes,
                    absl::FunctionRef<ValueId(const ValueList&)> part_at);
@@ -168,6 +167,18 @@ class Lowerer {
   Recursive<ValueId> LowerList(const Node& node, TypeId hint);
   static bool IsArrayBuiltin(const Token& name);
   Recursive<ValueId> LowerArrayBuiltin(const Node& node, TypeId hint);
+
+  // In lower_assignment.cc.
+  // From a value to a part of it: a field, or else a selection from an array.
+  struct Step {
+    std::optional<size_t> field;
+    Selection selection;
+  };
+  TypeId TypeAfter(const Node& step, TypeId type);
+  ValueId ReadStep(const Node& node, ValueId whole, const Step& step);
+  ValueId Rebuild(const Node& node, ValueId whole, absl::Span<const Step> path, ValueId part);
+  Recursive<bool> LowerAssignment(const Node& node);
+  Recursive<bool> LowerPartAssignment(const Node& node);
   ValueId Generate(const Node& node, ValueList args, TypeId hint);
 
   Reader& in_;

@@ -314,19 +314,6 @@ Recursive<bool> Lowerer::LowerBinding(const Node& node) {
   co_return true;
 }
 
-Recursive<bool> Lowerer::LowerAssignment(const Node& node) {
-  if (tree_[node.children[0]].kind == NodeKind::kIndex) {
-    co_await LowerIndexedAssignment(node);
-    co_return true;
-  }
-  const ValueId address = co_await LowerAddress(tree_[node.children[0]]);
-  const ValueId value =
-      co_await LowerOne(node.children[1], Exactly(module_[TypeOf(address)].element));
-  At(node);
-  build().Store(address, value);
-  co_return true;
-}
-
 Recursive<bool> Lowerer::LowerWhile(const Node& node) {
   const Loop loop{NewBlock("loop"), NewBlock("done")};
   Jump(loop.next);
