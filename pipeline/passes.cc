@@ -27,6 +27,7 @@
 #include "reclaim/transforms/loop_tail_calls.h"
 #include "reclaim/transforms/loop_under_constructors.h"
 #include "reclaim/transforms/make_constants.h"
+#include "reclaim/transforms/merge_reads.h"
 #include "reclaim/transforms/prune_signatures.h"
 #include "reclaim/transforms/remove_bounds_checks.h"
 #include "reclaim/transforms/remove_dead_functions.h"
@@ -40,28 +41,30 @@
 #include "reclaim/transforms/strip_frees.h"
 #include "reclaim/transforms/thread_jumps.h"
 #include "reclaim/transforms/unbox_values.h"
+#include "reclaim/transforms/vacate_places.h"
 
 namespace reclaim {
 
 absl::Span<const Pass> AllPasses() {
   static const auto& passes = *new std::vector<Pass>{
-      AllocateOnStackPass(),    BufferizePass(),
-      CoalesceArraysPass(),     ConstructSsaPass(),
-      ConvertClosuresPass(),    CountReferencesPass(),
-      FreeStaticallyPass(),     HoistAllocationsPass(),
-      HoistClosedCallsPass(),   HoistClosedTermsPass(),
-      HoistClosuresPass(),      HoistReadsPass(),
-      InferBorrowsPass(),       InferUniquenessPass(),
-      InlineCallsPass(),        InsertChecksPass(),
-      LoopTailCallsPass(),      LoopUnderConstructorsPass(),
-      MakeConstantsPass(),      PruneSignaturesPass(),
-      RemoveBoundsChecksPass(), RemoveDeadFunctionsPass(),
-      ReuseBlocksPass(),        ReuseCellsPass(),
-      SimplifyPass(),           SinkAllocationsPass(),
-      SinkConstructorsPass(),   SpecializeCallsPass(),
-      SpecializeDropsPass(),    StripFreesPass(),
-      ThreadJumpsPass(),        UnboxParamsPass(),
-      UnboxResultsPass(),
+      AllocateOnStackPass(),     BufferizePass(),
+      CoalesceArraysPass(),      ConstructSsaPass(),
+      ConvertClosuresPass(),     CountReferencesPass(),
+      FreeStaticallyPass(),      HoistAllocationsPass(),
+      HoistClosedCallsPass(),    HoistClosedTermsPass(),
+      HoistClosuresPass(),       HoistReadsPass(),
+      InferBorrowsPass(),        InferUniquenessPass(),
+      InlineCallsPass(),         InsertChecksPass(),
+      LoopTailCallsPass(),       LoopUnderConstructorsPass(),
+      MakeConstantsPass(),       MergeReadsPass(),
+      PruneSignaturesPass(),     RemoveBoundsChecksPass(),
+      RemoveDeadFunctionsPass(), ReuseBlocksPass(),
+      ReuseCellsPass(),          SimplifyPass(),
+      SinkAllocationsPass(),     SinkConstructorsPass(),
+      SpecializeCallsPass(),     SpecializeDropsPass(),
+      StripFreesPass(),          ThreadJumpsPass(),
+      UnboxParamsPass(),         UnboxResultsPass(),
+      VacatePlacesPass(),
   };
   return passes;
 }

@@ -24,6 +24,7 @@
 #include "reclaim/transforms/loop_tail_calls.h"
 #include "reclaim/transforms/loop_under_constructors.h"
 #include "reclaim/transforms/make_constants.h"
+#include "reclaim/transforms/merge_reads.h"
 #include "reclaim/transforms/prune_signatures.h"
 #include "reclaim/transforms/remove_bounds_checks.h"
 #include "reclaim/transforms/remove_dead_functions.h"
@@ -37,6 +38,7 @@
 #include "reclaim/transforms/strip_frees.h"
 #include "reclaim/transforms/thread_jumps.h"
 #include "reclaim/transforms/unbox_values.h"
+#include "reclaim/transforms/vacate_places.h"
 
 namespace reclaim {
 namespace {
@@ -116,10 +118,14 @@ Pipeline ClosedStage() {
       {"finish-values",
        {// Marks the tail calls that unboxing demoted.
         SimplifyPass(), SinkConstructorsPass(),
+        // A place must have one name before its bounds, or its life, can be known.
+        MergeReadsPass(),
         // Asking for the size of an array must not keep it alive, or an update would copy.
         RemoveBoundsChecksPass(), After({RemoveBoundsChecksPass()}, SimplifyPass()),
         // Only the records that unboxing has left can keep an array shared.
         HoistReadsPass(),
+        // After the last `simplify`, to which a store that nothing reads is of no use.
+        VacatePlacesPass(),
         // A function with a hole is neither inlined nor unboxed.
         LoopUnderConstructorsPass(), LoopTailCallsPass(),
         // Constants and globals hide their fields from all of the above.

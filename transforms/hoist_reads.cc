@@ -2,7 +2,7 @@
 
 #include "reclaim/analysis/effects.h"
 #include "reclaim/analysis/function_analyses.h"
-#include "reclaim/analysis/value_flow.h"
+#include "reclaim/analysis/internal/updates.h"
 #include "reclaim/base/scoped_table.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/edit.h"
@@ -12,26 +12,6 @@
 
 namespace reclaim {
 namespace {
-
-bool IsUpdate(const ValueFlow& flow, const FlowMove& move) {
-  if (!flow.OperandOf(move).valid() || move.kind == FlowMove::Kind::kJump) return false;
-  const Value* param = flow.ParameterOf(move);
-  return param != nullptr
-             ? param->convention.updated
-             : move.site.operand == 0 && UpdatedOperand(flow.module(), *flow.InstOf(move)).valid();
-}
-
-// The values that may be updated, or have a field that may be.
-FlowMarks FindUpdated(const ValueFlow& flow) {
-  using Kind = FlowMove::Kind;
-  return {flow.graph(), [&](const FlowMove& move) {
-            if (IsUpdate(flow, move)) return FlowMarks::kMarkFrom;
-            const bool leads_there =
-                move.kind == Kind::kJump || move.kind == Kind::kArgument ||
-                (move.kind == Kind::kGet && flow.InstOf(move)->op == Opcode::kField);
-            return leads_there ? FlowMarks::kBackward : FlowMarks::kIgnore;
-          }};
-}
 
 class Hoister {
  public:
@@ -45,11 +25,13 @@ class Hoister {
         remarks_(remarks),
         analyses_(function),
         writes_(analyses_.dominance(), function.num_values()),
+        way_in_(function.num_values()),
         position_(function.num_insts()),
         moved_before_(function.num_insts()),
         is_moved_(function.num_insts()) {}
 
   int64_t Run() && {
+    FindWaysIn();
     for (uint32_t node : analyses_.dominance().preorder()) {
       writes_.Enter(node);
       last_effect_ = 0;
@@ -74,7 +56,7 @@ class Hoister {
   // The first update of a value or of a part of it. For a part, the read that leads there.
   struct Write {
     InstId inst;
-    const Inst* read = nullptr;
+    InstId read;
   };
 
   uint32_t LoopOf(BlockId block) { return analyses_.loops().LoopOf(block.index); }
@@ -84,20 +66,51 @@ class Hoister {
     if (OnlyBorrows(inst)) HoistCall(id, inst);
     if ((effects_.Of(fn_, inst) & (kTraps | kDoesIo)) != 0) last_effect_ = position_[id];
     for (ValueId value : written_[id]) {
-      // What comes from outside a loop is needed again in the next round anyway.
-      for (const Inst* read = nullptr;
-           !writes_[value.index].inst.valid() && LoopOf(fn_.BlockOf(value)) == LoopOf(inst.block);
-           value = read->operands[0]) {
-        writes_.Set(value.index, {id, read});
-        if ((read = fn_.DefinedBy(value, Opcode::kField)) == nullptr) break;
+      GoOutwards(value, id, [&](ValueId whole, InstId read) {
+        if (writes_[whole.index].inst.valid()) return false;
+        writes_.Set(whole.index, {id, read});
+        return true;
+      });
+    }
+  }
+
+  // Visits what `write` updates, and all that this was read from, until `visit` declines.
+  void GoOutwards(ValueId value, InstId write,
+                  absl::FunctionRef<bool(ValueId, InstId read)> visit) {
+    // What comes from outside a loop is needed again in the next round anyway.
+    for (InstId read; LoopOf(fn_.BlockOf(value)) == LoopOf(fn_[write].block) && visit(value, read);
+         value = fn_[read].operands[0]) {
+      read = fn_[value].inst;
+      if (!read.valid() || (fn_[read].op != Opcode::kField && fn_[read].op != Opcode::kIndex))
+        return;
+    }
+  }
+
+  void FindWaysIn() {
+    for (uint32_t node : analyses_.dominance().preorder()) {
+      for (InstId id : fn_[BlockId(node)].insts) {
+        for (ValueId value : written_[id]) {
+          GoOutwards(value, id, [&](ValueId whole, InstId read) {
+            if (way_in_[whole].read.valid()) return false;
+            way_in_[whole] = {id, read};
+            return true;
+          });
+        }
       }
     }
   }
 
   void HoistField(InstId id, const Inst& field) {
-    const Write write = writes_[field.operands[0].index];
+    Write write = writes_[field.operands[0].index];
+    // An update on only some of the ways here is passed by going up to the read that leads to it.
+    if (const Write way = way_in_[field.operands[0]]; !write.read.valid() && way.read.valid()) {
+      const Dominance& dominance = analyses_.dominance();
+      if (dominance.StrictlyDominates(fn_[way.read].block.index, field.block.index) &&
+          !dominance.Dominates(field.block.index, fn_[way.inst].block.index))
+        write = {way.read, way.read};
+    }
     // The earlier read shows which constructor it has.
-    if (write.read == nullptr || write.read->ctor() != field.ctor()) return;
+    if (!write.read.valid() || fn_[write.read].ctor() != field.ctor()) return;
     Move(id, write.inst);
     ++hoisted_;
   }
@@ -166,6 +179,8 @@ class Hoister {
   Remarks* remarks_;
   FunctionAnalyses analyses_;
   ScopedTable<Write> writes_;
+  // Some update of a part of each record, wherever it is.
+  IdMap<ValueId, Write> way_in_;
   // In its block, from 1.
   IdMap<InstId, uint32_t> position_;
   IdMap<InstId, std::vector<InstId>> moved_before_;
@@ -173,16 +188,6 @@ class Hoister {
   uint32_t last_effect_ = 0;
   int64_t hoisted_ = 0;
 };
-
-bool UpdatesAnything(const Module& module) {
-  for (FuncId id : module.functions()) {
-    const Function& fn = module[id];
-    if (std::ranges::any_of(fn.params(),
-                            [&](ValueId param) { return fn[param].convention.updated; }))
-      return true;
-  }
-  return !FunctionsWith(module, {Opcode::kUpdate, Opcode::kPaste}).empty();
-}
 
 }  // namespace
 
@@ -192,17 +197,9 @@ absl::StatusOr<HoistReadsStats> HoistReads(Module& module, Remarks* remarks) {
   if (!UpdatesAnything(module)) return stats;
   RemoveUnreachableCode(module);
   const Effects effects(module);
-  const ValueFlow flow(module);
-  const FlowMarks updated = FindUpdated(flow);
+  const Updates updates(module);
   ForEachFunction(module, remarks, [&](FuncId id, Remarks* own) {
-    IdMap<InstId, ValueList> written;
-    for (const FlowMove& move : flow.MovesIn(id)) {
-      const bool passes_on =
-          move.kind == FlowMove::Kind::kJump || move.kind == FlowMove::Kind::kArgument;
-      if (!IsUpdate(flow, move) && !(passes_on && updated.Has(move.to))) continue;
-      if (written.size() == 0) written = IdMap<InstId, ValueList>(module[id].num_insts());
-      written[InstId(move.site.instruction)].push_back(flow.OperandOf(move));
-    }
+    const IdMap<InstId, ValueList> written = updates.In(id);
     if (written.size() > 0)
       Tally(stats.reads_hoisted, Hoister(module, module[id], effects, written, own).Run());
   });

@@ -34,6 +34,14 @@ TEST(HoistReads, GoesUpThroughRecordsAndAboveALoopThatUpdates) {
   EXPECT_EQ(trial.outcome.counters.copied_bytes, 0) << trial.ir;
 }
 
+TEST(HoistReads, PassesAnUpdateOnOneBranch) {
+  const Trial trial =
+      Hoisted(R"(fn step(p: Pair, c: bool) -> Pair { var a = p.a; if c { a[0] = 1 }; Pair(a, p.b) }
+    fn main() { println(step(Pair(iota(3), iota(3)), true).a[0]) })");
+  EXPECT_EQ(trial["reads_hoisted"], 1);
+  EXPECT_EQ(trial.outcome.counters.copied_bytes, 0) << trial.ir;
+}
+
 TEST(HoistReads, ARecordThatIsStillNeededKeepsItsContents) {
   const Trial trial = Hoisted(R"(fn main() {
     let p = Pair(iota(3), iota(3)); let changed = set(p.a, 0); println(changed[0], p.a[0]) })");
