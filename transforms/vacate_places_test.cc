@@ -61,8 +61,8 @@ TEST(VacatePlaces, LeavesACellThatMayBeSeen) {
        {"let a = set(*p, 0); print((*q)[0]); *p = a", "let a = set(*p, 0); peek(q); *p = a",
         "let a = set(*p, 0); if n > 0 { *p = a }",
         "let a = set(*p, 0); if n == 0 { return }; *p = a", "*q = set(*p, 0)",
-        "var r = p; for i in 0..2 { let a = set(*r, i); if i > n { *r = a; return }; r = cell() }; "
-        "trap(\"no\")"}) {
+        R"(var r = p; for i in 0..2 { let a = set(*r, i); if i > n { *r = a; return }; r = cell() }
+           trap("no"))"}) {
     const Trial trial =
         Vacated(absl::StrCat("fn peek(q: ptr<array<i64>>) { print((*q)[0]) }\n"
                              "fn f(p: ptr<array<i64>>, q: ptr<array<i64>>, n: i64) { ",
