@@ -59,7 +59,11 @@ class Hoister {
     InstId read;
   };
 
-  uint32_t LoopOf(BlockId block) { return analyses_.loops().LoopOf(block.index); }
+  // What comes from outside a loop is needed again in the next round anyway.
+  bool IsNewEachTime(ValueId value, InstId write) {
+    const uint32_t header = analyses_.loops().LoopOf(fn_[write].block.index);
+    return header == kNoNode || analyses_.dominance().Dominates(header, fn_.BlockOf(value).index);
+  }
 
   void Visit(InstId id, const Inst& inst) {
     if (inst.op == Opcode::kField) HoistField(id, inst);
@@ -77,8 +81,7 @@ class Hoister {
   // Visits what `write` updates, and all that this was read from, until `visit` declines.
   void GoOutwards(ValueId value, InstId write,
                   absl::FunctionRef<bool(ValueId, InstId read)> visit) {
-    // What comes from outside a loop is needed again in the next round anyway.
-    for (InstId read; LoopOf(fn_.BlockOf(value)) == LoopOf(fn_[write].block) && visit(value, read);
+    for (InstId read; IsNewEachTime(value, write) && visit(value, read);
          value = fn_[read].operands[0]) {
       read = fn_[value].inst;
       if (!read.valid() || (fn_[read].op != Opcode::kField && fn_[read].op != Opcode::kIndex))

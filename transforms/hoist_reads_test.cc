@@ -42,6 +42,14 @@ TEST(HoistReads, PassesAnUpdateOnOneBranch) {
   EXPECT_EQ(trial.outcome.counters.copied_bytes, 0) << trial.ir;
 }
 
+TEST(HoistReads, TakesApartARecordThatALoopHasMade) {
+  const Trial trial = Hoisted(R"(fn main() { var p = Pair(iota(3), iota(3))
+    for i in 0..2 { p = Pair(iota(3 + i), iota(3)) }
+    println(set(p.a, 0)[0], p.b[1]) })");
+  EXPECT_EQ(trial["reads_hoisted"], 1);
+  EXPECT_EQ(trial.outcome.counters.copied_bytes, 0) << trial.ir;
+}
+
 TEST(HoistReads, ARecordThatIsStillNeededKeepsItsContents) {
   const Trial trial = Hoisted(R"(fn main() {
     let p = Pair(iota(3), iota(3)); let changed = set(p.a, 0); println(changed[0], p.a[0]) })");

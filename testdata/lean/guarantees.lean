@@ -22,7 +22,7 @@
 
 @[noinline] def encoded (text : String) : Nat := text.toUTF8.size
 
-@[noinline] def delayed (items : Array Nat) : Nat := (Thunk.mk fun _ => (items.set! 0 1)[1]! + items[0]!).get
+@[noinline] def delayed (items : Array Nat) : Nat := (Thunk.mk fun _ => items[(items.set! 0 1)[1]!]!).get
 
 @[noinline] def bytes (size : Nat) : ByteArray := Id.run do
   let mut all := ByteArray.emptyWithCapacity size
