@@ -12,7 +12,12 @@ namespace reclaim {
 namespace {
 
 bool HasLoop(const Function& fn) {
-  if (fn.num_blocks() == 1) return false;
+  // No cycle can do without an edge that leads to an earlier block, or to its own.
+  bool leads_back = false;
+  for (BlockId block : fn.blocks()) {
+    for (const Edge& edge : fn.Edges(block)) leads_back |= edge.target.index <= block.index;
+  }
+  if (!leads_back) return false;
   const Digraph graph = SuccessorGraph(fn);
   const DepthFirstSearch search(graph, 0);
   for (uint32_t node : search.preorder) {

@@ -129,6 +129,9 @@ class Function : public FunctionHeader {
   // With room for so many blocks, instructions and values in one piece each.
   Function(FunctionHeader header, size_t blocks, size_t insts, size_t values);
 
+  // A fingerprint of the body as it was when `simplify` last found nothing to do in it.
+  uint64_t simple_as = 0;
+
   Block& operator[](BlockId id) { return blocks_[id]; }
   Inst& operator[](InstId id) { return insts_[id]; }
   Value& operator[](ValueId id) { return values_[id]; }

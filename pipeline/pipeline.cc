@@ -67,8 +67,19 @@ Passes Threading(const Passes& causes = {}) {
           After({ThreadJumpsPass()}, SimplifyPass())};
 }
 
+size_t CountCallsAndClosures(const Module& module) {
+  size_t count = 0;
+  for (FuncId id : module.functions()) {
+    module[id].ForEachInst([&](const Inst& inst) {
+      count += IsCall(inst.op) || IsApply(inst.op) || inst.op == Opcode::kClosure ? 1 : 0;
+    });
+  }
+  return count;
+}
+
 // Inlining shows which closure a call passes; a version for that closure calls its code directly,
-// which can then be inlined.
+// which can then be inlined. A recursion that goes through closures would be unrolled in this way
+// for ever.
 PassGroup ResolveCalls() {
   return {"resolve-calls",
           Joined({{InlineCallsPass(),
@@ -82,7 +93,7 @@ PassGroup ResolveCalls() {
                    After({SpecializeCallsPass()}, SimplifyPass()),
                    After({SpecializeCallsPass()}, RemoveDeadFunctionsPass()),
                    After({SpecializeCallsPass()}, LoopTailCallsPass())}}),
-          kMaxRounds};
+          kMaxRounds, CountCallsAndClosures};
 }
 
 // Only once `simplify` has removed the constructors of one level is the next in sight.

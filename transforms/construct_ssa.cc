@@ -244,7 +244,8 @@ absl::StatusOr<ConstructSsaStats> ConstructSsa(Module& module) {
     uses = SlotUses(module);
   }
   IdMap<FuncId, Substitution> loads(module.num_functions());
-  ForEachFunction(module, [&](FuncId id) { loads[id] = Promoter(module, id, uses).Run(stats); });
+  ForEachFunction(module, FunctionsWith(module, Opcode::kSlot),
+                  [&](FuncId id) { loads[id] = Promoter(module, id, uses).Run(stats); });
   for (FuncId id : module.functions()) {
     if (!module[id].parent.valid()) continue;
     module[id].ForEachInst([&](Inst& inst) {

@@ -98,8 +98,13 @@ absl::StatusOr<std::vector<PassRecord>> RunPipeline(Module& module, const Pipeli
   Runner runner(module, options);
   for (const PassGroup& group : pipeline) {
     bool progress = true;
+    size_t left = SIZE_MAX;
     for (int round = 0; progress && round < group.max_rounds; ++round) {
       RECLAIM_ASSIGN_OR_RETURN(progress, runner.RunRound(group.passes));
+      if (progress && group.work_left) {
+        const size_t earlier = std::exchange(left, group.work_left(module));
+        progress = left < earlier;
+      }
     }
     if (progress && group.max_rounds > 1) {
       SayLimit(options.remarks, {}, "the group `", group.name,

@@ -40,6 +40,10 @@ struct PassGroup {
   std::vector<Pass> passes;
   // If there are several and they do not suffice, a remark says so.
   int max_rounds = 1;
+  // How much of what the group is to remove is left. If given, the group also ends with a round
+  // after which no less is left than after the one before, for its passes may change a program for
+  // ever to no gain.
+  std::function<size_t(const Module&)> work_left;
 };
 
 using Pipeline = std::vector<PassGroup>;

@@ -87,5 +87,16 @@ TEST(RunPipeline, AGroupRunsUntilNothingChangesOrSaysThatItDidNot) {
   EXPECT_THAT(cut_short[1].message, HasSubstr("`group` still made changes in the last of its 4"));
 }
 
+TEST(RunPipeline, AGroupEndsWhenItsChangesLeaveNoLessWork) {
+  const Pass busy{"busy", "", [](Module&, Remarks*) { return Statistics{{"changes", 1}}; }};
+  const std::vector<size_t> left = {9, 7, 7, 1};
+  size_t round = 0;
+  Module module;
+  Remarks remarks;
+  const PassGroup group{"group", {busy}, 4, [&](const Module&) { return left[round++]; }};
+  EXPECT_EQ(RunPipeline(module, {group}, {.remarks = &remarks}).value().size(), 3);
+  EXPECT_TRUE(remarks.empty());
+}
+
 }  // namespace
 }  // namespace reclaim

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/hash/hash.h"
 #include "reclaim/analysis/effects.h"
 #include "reclaim/analysis/internal/local_flow.h"
 #include "reclaim/analysis/redundant_params.h"
@@ -134,6 +135,31 @@ int64_t MarkTailCalls(const Module& module, Function& fn) {
   return marked;
 }
 
+// Of everything that simplifying reads. Callees go by name, since their numbers change.
+uint64_t Fingerprint(const Module& module, const Function& fn, const Effects& effects) {
+  uint64_t hash = 0;
+  const auto add = [&](uint64_t high, uint64_t low = 0) {
+    hash = absl::HashOf(hash + (high << 32), low);
+  };
+  for (BlockId block : fn.blocks()) {
+    for (ValueId param : fn[block].params) add(param.index, fn.TypeOf(param).index);
+    for (InstId id : fn[block].insts) {
+      const Inst& inst = fn[id];
+      add(static_cast<uint64_t>(inst.op) << 16 | inst.flags, inst.bits);
+      if (Info(inst.op).immediate == Immediate::kFunction) {
+        const Function& callee = module[inst.function()];
+        add(callee.name.index, callee.params().size() << 8 | effects.Of(inst.function()));
+      } else if (Info(inst.op).immediate != Immediate::kNone) {
+        add(inst.symbol, effects.Of(fn, inst));
+      }
+      for (ValueId result : inst.results) add(result.index, fn.TypeOf(result).index);
+      ForEachUse(inst, [&](ValueId use) { add(use.index); });
+      for (const Edge& edge : inst.edges) add(edge.target.index, edge.key);
+    }
+  }
+  return hash;
+}
+
 void SimplifyFunction(Module& module, Function& fn, const Effects& effects,
                       const DestructorHolders& holders, SimplifyStats& stats, Remarks* remarks) {
   // Each decided branch can decide one more, which would take a sweep for each.
@@ -165,8 +191,12 @@ absl::StatusOr<SimplifyStats> RunWithRemarks(Module& module, Remarks* remarks) {
   const DestructorHolders holders(module);
   IdMap<FuncId, SimplifyStats> each(module.num_functions());
   ForEachFunction(module, remarks, [&](FuncId id, Remarks* own) {
-    if (!module[id].is_foreign())
-      SimplifyFunction(module, module[id], effects, holders, each[id], own);
+    Function& fn = module[id];
+    // Most functions are as the last run left them.
+    const uint64_t before = Fingerprint(module, fn, effects);
+    if (fn.is_foreign() || before == fn.simple_as) return;
+    SimplifyFunction(module, fn, effects, holders, each[id], own);
+    if (each[id] == SimplifyStats()) fn.simple_as = before;
   });
   // Only now, since other functions read the parameters that this moves.
   ForEachFunction(module, [&](FuncId id) {

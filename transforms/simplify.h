@@ -14,6 +14,8 @@ struct SimplifyStats {
   int64_t branches_decided = 0;
   int64_t blocks_merged = 0;
   int64_t dead_removed = 0;
+
+  bool operator==(const SimplifyStats&) const = default;
 };
 
 // Local clean-up: folds constants, merges repeated arithmetic and field reads, decides branches on
@@ -28,7 +30,8 @@ struct SimplifyStats {
 // Calls are never merged or reordered, and go only if they are proved to have no effect.
 //
 // Needs: the closed stage.
-// Costs: near linear; it makes a bounded number of sweeps.
+// Costs: near linear; it makes a bounded number of sweeps, and only reads a function in which it
+// found nothing the last time.
 absl::StatusOr<SimplifyStats> Simplify(Module& module);
 
 Pass SimplifyPass();

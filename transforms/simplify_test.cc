@@ -44,6 +44,14 @@ TEST(Simplify, SaysWhenAClosureIsTooWideToSeeThrough) {
   EXPECT_THAT(limits(18), testing::HasSubstr("more than 16 values"));
 }
 
+TEST(Simplify, LooksAgainAtAFunctionWhoseCalleeHasLostItsEffects) {
+  const Trial trial = Try(Closed(), {SimplifyPass(), SimplifyPass(), SimplifyPass()}, R"(
+    fn quiet(n: i64) -> i64 { if 1 > 2 { print("never") }; n }
+    fn caller(n: i64) { let _ = quiet(n) }
+    fn main() { caller(1); println(2) })");
+  EXPECT_EQ(trial.Count("call @quiet"), 0);
+}
+
 }  // namespace
 
 }  // namespace reclaim
