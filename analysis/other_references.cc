@@ -3,6 +3,7 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
+#include "reclaim/analysis/function_analyses.h"
 #include "reclaim/analysis/retain_sites.h"
 #include "reclaim/ir/sites.h"
 #include "reclaim/ir/views.h"
@@ -25,7 +26,8 @@ class OtherReferences::Describer {
         size_(flow_.graph().size()),
         elements_(size_++) {}
 
-  FlowMarks Run(FuncId from) && {
+  void Run(FuncId from) && {
+    sees_all_ = !from.valid();
     const CallGraph calls(module_);
     const std::vector<bool> reached = from.valid()
                                           ? ReachableFrom(calls.callees(), {from.index})
@@ -34,6 +36,7 @@ class OtherReferences::Describer {
       if (!reached[id.index] || module_[id].is_foreign()) continue;
       id_ = id;
       fn_ = &module_[id];
+      analyses_.emplace(*fn_);
       retains_.emplace(module_, *fn_, [&](FuncId callee, ValueId param) {
         return keeps_[flow_.Node(callee, param)];
       });
@@ -52,7 +55,11 @@ class OtherReferences::Describer {
           Start(Node(inst.result()), {{{inst.location, "it is a constant"}}});
       });
     }
-    return {size_, std::move(steps_)};
+    result_.shared_ = {size_, steps_};
+    std::erase_if(steps_, [&](const FlowMarks::Step& step) {
+      return result_.reasons_[step.move].enters_loop;
+    });
+    result_.shared_anew_ = {size_, std::move(steps_)};
   }
 
  private:
@@ -63,9 +70,7 @@ class OtherReferences::Describer {
     size_ += added ? 1 : 0;
     return entry->second;
   }
-  std::string Name(ValueId value) const {
-    return (*fn_)[value].name.valid() ? module_.Describe(*fn_, value) : "it";
-  }
+  std::string Name(ValueId value) const { return retains_->NameOf(value, "it"); }
 
   void Start(uint32_t node, Reason reason) { Flow(kNoNode, node, std::move(reason)); }
   void Flow(uint32_t from, uint32_t to, Reason reason = {}) {
@@ -77,7 +82,7 @@ class OtherReferences::Describer {
     Flow(Node(value), to, reason);
     if (const std::optional<Note> earlier = retains_->Before(value, inst)) {
       reason.notes.push_back(*earlier);
-      Start(to, {std::move(reason.notes)});
+      Start(to, {.notes = std::move(reason.notes), .enters_loop = reason.enters_loop});
     }
   }
   void Hand(const FlowMove& move, uint32_t to, Reason reason = {}) {
@@ -92,7 +97,13 @@ class OtherReferences::Describer {
   void Follow(const FlowMove& move, const Inst& inst) {
     using enum Opcode;
     const ValueId operand = flow_.OperandOf(move);
-    if (move.kind == Kind::kJump || move.kind == Kind::kReturn) return Hand(move, move.to);
+    if (move.kind == Kind::kReturn) return Hand(move, move.to);
+    if (move.kind == Kind::kJump) {
+      const uint32_t target = (*fn_)[flow_.Local(move, move.to)].block.index;
+      return Hand(move, move.to,
+                  {.enters_loop = analyses_->loops().IsHeader(target) &&
+                                  !analyses_->flow().IsBackEdge(inst.block.index, target)});
+    }
     if (IsCall(inst.op)) return FollowCall(move, inst);
     if (operand.valid() && move.site.operand == 0 && operand == UpdatedOperand(module_, inst))
       Consumer(move);
@@ -116,7 +127,18 @@ class OtherReferences::Describer {
         if (move.kind == Kind::kCopy) Hand(move, move.to);
         return;
       case kString:
-        if (!module_[inst.text()].empty()) Start(move.to, {{{inst.location, "it is a constant"}}});
+        if (!module_[inst.text()].empty())
+          Start(move.to, {.notes = {{inst.location, "it is a constant"}}, .is_literal = true});
+        return;
+      case kWrite:
+      case kStore:
+        if (move.kind == Kind::kPut && move.from != kNoNode && operand.valid())
+          Hand(move, elements_, {{{inst.location, "it may be what is stored here"}}, true});
+        return;
+      case kBlit:
+        if (move.kind == Kind::kPut && move.from != kNoNode)
+          Start(elements_,
+                {{{inst.location, "it may be one of the elements that are copied here"}}, true});
         return;
       default:
         break;
@@ -124,10 +146,36 @@ class OtherReferences::Describer {
     if (move.kind != Kind::kGet || move.to == kNoNode) return;
     if (IsApply(inst.op))
       Start(move.to, {{{inst.location, "it comes from a closure, which may keep it"}}});
-    if (inst.op == kLoad || inst.op == kIndex)
-      Start(move.to,
-            {{{inst.location, StrCat("it is read from ", inst.op == kLoad ? "memory" : "an array",
-                                     ", which keeps its own reference")}}});
+    if (inst.op != kLoad && inst.op != kIndex) return;
+    // A part of the program does not show all that is stored in memory.
+    if ((sees_all_ || inst.op == kIndex) && retains_->IsMovedOut(InstId(move.site.instruction)))
+      return Flow(elements_, move.to);
+    Reason reason{
+        {{inst.location,
+          StrCat("it is read from ",
+                 inst.op == kLoad ? "memory" : retains_->NameOf(inst.operands[0], "an array"),
+                 ", which keeps its own reference")}}};
+    if (const FlowMove* capture = inst.op == kLoad ? CaptureOf(move.from) : nullptr) {
+      const Function& maker = module_[ValueFlow::FunctionOf(*capture)];
+      const ValueId variable = flow_.OperandOf(*capture);
+      reason.notes.push_back(
+          {flow_.InstOf(*capture)->location,
+           StrCat(maker[variable].name.valid() ? module_.Describe(maker, variable) : "it",
+                  " stays in memory because this closure captures it")});
+    }
+    Start(move.to, std::move(reason));
+  }
+
+  const FlowMove* CaptureOf(uint32_t pointer) {
+    if (!classes_) {
+      classes_.emplace(flow_.graph());
+      for (const FlowMove& move : flow_.graph().moves()) {
+        if (flow_.OperandOf(move).valid() && flow_.InstOf(move)->op == Opcode::kClosure)
+          captures_.emplace(classes_->ClassOf(move.from), &move);
+      }
+    }
+    const auto found = captures_.find(classes_->ClassOf(pointer));
+    return found == captures_.end() ? nullptr : found->second;
   }
 
   void FollowTake(const FlowMove& move, const Inst& take) {
@@ -153,7 +201,7 @@ class OtherReferences::Describer {
       const ValueId value = call.operands[i];
       const Convention& how = callee[callee.params()[i]].convention;
       if (how.borrowed && module_.IsReference(fn_->TypeOf(value)) && !IsBoxedScalar(value) &&
-          (*fn_)[value].name.valid() && (!lender.valid() || !how.retained))
+          !retains_->NameOf(value, "").empty() && (!lender.valid() || !how.retained))
         lender = value;
     }
     return lender.valid() ? Name(lender) : "what it was read from";
@@ -166,6 +214,17 @@ class OtherReferences::Describer {
     const bool gives_new = callee.results.size() == 1 && callee.results[0].unique;
     if (move.kind == Kind::kResult)
       return Flow(move.from, move.to, {{{call.location, StrCat("it is returned by ", name)}}});
+    if (move.kind == Kind::kArrive && !IsTail(call.op) && callee.vacated_by.valid() &&
+        !callee.writes_place() && callee.results[0].borrowed_from < 0 &&
+        retains_->IsMovedOut(InstId(move.site.instruction))) {
+      // With an index out of range, it is one of the arguments before the array.
+      for (size_t i = 0; i + 2 < call.operands.size(); ++i) {
+        if (!sees_all_ && !IsEmptyConstant(call.operands[i]))
+          Start(move.to,
+                {{{call.location, StrCat("it may be the default that ", name, " gives")}}, true});
+      }
+      return Flow(elements_, move.to);
+    }
     if (move.kind == Kind::kArrive && !updated.valid() && !gives_new)
       return Start(move.to,
                    {{{call.location, StrCat("it comes from ", name, ", and ", LenderOf(call),
@@ -226,11 +285,16 @@ class OtherReferences::Describer {
   FuncId id_;
   const Function* fn_ = nullptr;
   std::optional<RetainSites> retains_;
+  std::optional<FunctionAnalyses> analyses_;
+  bool sees_all_ = false;
+  std::optional<FlowClasses> classes_;
+  // By class of pointers: a closure that captures one.
+  std::map<uint32_t, const FlowMove*> captures_;
 };
 
 OtherReferences::OtherReferences(const Module& module, FuncId from)
     : consumers_(module.num_functions()) {
-  shared_ = Describer(*this, module).Run(from);
+  Describer(*this, module).Run(from);
 }
 
 std::vector<FlowMarks::Step> OtherReferences::Chain(FuncId function, InstId consumer) const {
@@ -253,6 +317,13 @@ std::optional<std::vector<Note>> OtherReferences::Of(FuncId function, InstId con
 bool OtherReferences::IsGuess(FuncId function, InstId consumer) const {
   const std::vector<FlowMarks::Step> chain = Chain(function, consumer);
   return !chain.empty() && reasons_[chain.back().move].is_guess;
+}
+
+uint32_t OtherReferences::LoopsSpared(FuncId function, InstId consumer) const {
+  const std::vector<FlowMarks::Step> chain = Chain(function, consumer);
+  if (chain.empty()) return 0;
+  if (reasons_[chain.back().move].is_literal) return UINT32_MAX;
+  return shared_anew_.Has(*consumers_[function.index][consumer]) ? 0 : 1;
 }
 
 }  // namespace reclaim

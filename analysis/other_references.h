@@ -28,6 +28,9 @@ class OtherReferences {
   std::optional<std::vector<Note>> Of(FuncId function, InstId consumer) const;
   // Whether that origin is only one of several that fit.
   bool IsGuess(FuncId function, InstId consumer) const;
+  // How many of the loops round the consumer do not repeat the copy: one if the other reference
+  // only comes in from before a loop, and all if it is that of a string literal.
+  uint32_t LoopsSpared(FuncId function, InstId consumer) const;
 
  private:
   class Describer;
@@ -35,6 +38,7 @@ class OtherReferences {
   struct Reason {
     std::vector<Note> notes;
     bool is_guess = false;
+    bool enters_loop = false, is_literal = false;
   };
   std::vector<FlowMarks::Step> Chain(FuncId function, InstId consumer) const;
 
@@ -43,6 +47,8 @@ class OtherReferences {
   // The `move` of a step names one of these.
   std::vector<Reason> reasons_;
   FlowMarks shared_;
+  // The same, but for what comes into a loop from before it.
+  FlowMarks shared_anew_;
 };
 
 }  // namespace reclaim

@@ -163,7 +163,8 @@ class Checker {
   bool GivesUnique(const Inst& inst, size_t position) const {
     if (inst.op == Opcode::kCall) return module_[inst.function()].results[position].unique;
     if (inst.op == Opcode::kFill) return facts_[inst.operands[1]].unique;
-    return inst.op == Opcode::kBlank || inst.op == Opcode::kMakeUnique ||
+    return inst.op == Opcode::kBlank || inst.op == Opcode::kResize ||
+           inst.op == Opcode::kMakeUnique ||
            (inst.op == Opcode::kConstruct && !inst.has(kConstant));
   }
 

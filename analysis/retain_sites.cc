@@ -5,6 +5,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/internal/local_flow.h"
+#include "reclaim/analysis/internal/places.h"
+#include "reclaim/analysis/internal/uses.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/ownership.h"
 #include "reclaim/ir/sites.h"
@@ -25,6 +27,34 @@ bool Uses(const Inst& inst, ValueId value) {
 bool IsAlias(const Function& fn, ValueId borrower) {
   return !fn[borrower].inst.valid() || IsView(fn[fn[borrower].inst].op) ||
          fn[fn[borrower].inst].op == Opcode::kUnbox;
+}
+
+// For each value, a named one that it is a later state of, or else an earlier one. Loops and
+// updates lose the names.
+IdMap<ValueId, ValueId> FindNamesakes(const Module& module, const Function& fn) {
+  std::vector<Arc> arcs = JumpArcs(fn);
+  fn.ForEachInst([&](const Inst& inst) {
+    const ValueId old = inst.op == Opcode::kRetain || inst.op == Opcode::kFreeze
+                            ? inst.operands[0]
+                            : UpdatedOperand(module, inst);
+    if (old.valid() && inst.results.size() == 1) arcs.push_back({old.index, inst.result().index});
+  });
+  const Digraph later(fn.num_values(), arcs);
+  IdMap<ValueId, ValueId> namesakes(fn.num_values());
+  std::vector<ValueId> work;
+  for (ValueId value : fn.values()) {
+    if (fn[value].name.valid()) work.push_back(namesakes[value] = value);
+  }
+  for (const Digraph& states : {later, later.Reversed()}) {
+    for (size_t i = 0; i < work.size(); ++i) {
+      for (uint32_t next : states[work[i].index]) {
+        if (namesakes[ValueId(next)].valid()) continue;
+        namesakes[ValueId(next)] = namesakes[work[i]];
+        work.emplace_back(next);
+      }
+    }
+  }
+  return namesakes;
 }
 
 }  // namespace
@@ -64,12 +94,10 @@ RetainSites::RetainSites(const Module& module, const Function& function,
     : module_(module),
       fn_(function),
       successors_(SuccessorGraph(function)),
-      position_(function.num_insts()),
+      position_(PositionsInBlocks(function)),
       sharers_(function.num_values()),
-      lenders_(function.num_values()) {
-  for (BlockId block : fn_.blocks()) {
-    for (uint32_t i = 0; i < fn_[block].insts.size(); ++i) position_[fn_[block].insts[i]] = i;
-  }
+      lenders_(function.num_values()),
+      named_as_(FindNamesakes(module, function)) {
   for (const auto [lender, borrower] : LoanArcs(module, fn_))
     lenders_[ValueId(borrower)].emplace_back(lender);
   for (const auto [argument, param] : JumpArcs(fn_)) {
@@ -90,7 +118,11 @@ RetainSites::RetainSites(const Module& module, const Function& function,
     for (InstId id : fn_[block].insts) {
       const Inst& inst = fn_[id];
       if (inst.op == Opcode::kRetain && !MoveOf(id).consumer.valid()) share(inst.operands[0], id);
-      for (size_t i = 0; IsCall(inst.op) && i < inst.operands.size(); ++i) {
+      // What a foreign function of this kind keeps is nothing that an update would copy.
+      if (!IsCall(inst.op) ||
+          (module[inst.function()].is_foreign() && module[inst.function()].no_copy))
+        continue;
+      for (size_t i = 0; i < inst.operands.size(); ++i) {
         if (!ConsumesOperand(module, fn_, inst, i) &&
             keeps(inst.function(), module[inst.function()].params()[i]))
           share(inst.operands[i], id);
@@ -102,6 +134,50 @@ RetainSites::RetainSites(const Module& module, const Function& function,
 ValueId RetainSites::Lender(ValueId value) const {
   return fn_[value].inst.valid() && !lenders_[value].empty() ? lenders_[value][0]
                                                              : fn_[value].owner;
+}
+
+std::string RetainSites::NameOf(ValueId value, std::string_view otherwise) const {
+  return named_as_[value].valid() ? module_.Describe(fn_, named_as_[value])
+                                  : std::string(otherwise);
+}
+
+bool RetainSites::Vacates(const Inst& inst, const Inst& read) const {
+  const std::optional<PlaceAccess> place = AccessOf(module_, read);
+  if (!place || place->writes) return false;
+  ValueList path = inst.operands;
+  if (place->vacated_by.valid()) {
+    // Whether a foreign cell is really emptied may be decided at run time.
+    if (place->is_cell || !IsCall(inst.op) || module_[inst.function()].c_name != place->vacated_by)
+      return false;
+  } else {
+    if (inst.op != Opcode::kWrite && inst.op != Opcode::kStore) return false;
+    path.pop_back();
+    if (const Inst* unique = fn_.DefinedBy(path[0], Opcode::kMakeUnique))
+      path[0] = unique->operands[0];
+  }
+  return std::ranges::equal(path, place->path);
+}
+
+bool RetainSites::IsMovedOut(InstId read) const {
+  const ValueId value = fn_[read].result();
+  std::set<BlockId> seen;
+  std::vector<std::pair<BlockId, size_t>> work = {{fn_[read].block, position_[read] + 1}};
+  for (size_t steps = 0; !work.empty(); ++steps) {
+    const auto [block, position] = work.back();
+    work.pop_back();
+    const Inst& inst = fn_[fn_[block].insts[position]];
+    const bool is_used = Uses(inst, value);
+    if (is_used ? inst.op == Opcode::kRelease : Vacates(inst, fn_[read])) continue;
+    const bool only_looks = inst.op == Opcode::kField || inst.op == Opcode::kDim ||
+                            inst.op == Opcode::kIndex || inst.op == Opcode::kMatch;
+    if (steps == kMaxSearch || (is_used && !only_looks)) return false;
+    if (!IsTerminator(inst.op)) work.emplace_back(block, position + 1);
+    for (const Edge& edge : inst.edges) {
+      if (std::ranges::count(edge.args, value) > 0) return false;
+      if (seen.insert(edge.target).second) work.emplace_back(edge.target, 0);
+    }
+  }
+  return true;
 }
 
 RetainSites::Move RetainSites::MoveOf(InstId retain) const {
@@ -122,7 +198,8 @@ RetainSites::Move RetainSites::MoveOf(InstId retain) const {
         inst.operands.size() == read.operands.size() + 1 &&
         std::equal(read.operands.begin(), read.operands.end(), inst.operands.begin()) &&
         ConsumesOperand(module_, fn_, inst, read.operands.size());
-    if (overwrites || (inst.op == Opcode::kRelease && inst.operands[0] == whole))
+    if (overwrites || (IsCall(read.op) && Vacates(inst, read)) ||
+        (inst.op == Opcode::kRelease && inst.operands[0] == whole))
       return {whole, insts[i]};
   }
   return {};
@@ -146,17 +223,14 @@ const Inst* RetainSites::NextUse(ValueId value, InstId inst) const {
 
 std::vector<Note> RetainSites::Why(InstId retain) const {
   std::vector<Note> notes;
-  const auto name = [&](ValueId value, std::string_view otherwise) {
-    return fn_[value].name.valid() ? module_.Describe(fn_, value) : std::string(otherwise);
-  };
   ValueId holder = fn_[retain].operands[0];
   for (; Lender(holder).valid() && notes.size() < 4; holder = Lender(holder)) {
     if (!IsAlias(fn_, holder))
       notes.push_back({fn_.LocationOf(holder),
-                       absl::StrCat("it is read out of ", name(Lender(holder), "another object"),
+                       absl::StrCat("it is read out of ", NameOf(Lender(holder), "another object"),
                                     ", which keeps its own reference")});
   }
-  const std::string subject = name(holder, notes.empty() ? "it" : "that");
+  const std::string subject = NameOf(holder, notes.empty() ? "it" : "that");
   if (fn_.DefinedBy(holder, Opcode::kGlobal) != nullptr) {
     notes.push_back(
         {fn_.LocationOf(holder), absl::StrCat(subject, " is a constant, which is kept for good")});
@@ -167,7 +241,7 @@ std::vector<Note> RetainSites::Why(InstId retain) const {
     const Inst* use = NextUse(holder, retain);
     const Location where = use != nullptr ? use->location : fn_[retain].location;
     std::string reason = absl::StrCat("shared, because ", subject, " is read again");
-    // All the code of a Lean declaration has one position.
+    // Much of the code of a Lean declaration has one position.
     if (where != fn_[retain].location) absl::StrAppend(&reason, " at line ", where.line);
     if (use != nullptr && IsCall(use->op))
       absl::StrAppend(&reason, ", by `", SiteName(module_, *use), "`");

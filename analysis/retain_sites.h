@@ -34,6 +34,12 @@ class RetainSites {
   };
   Move MoveOf(InstId retain) const;
 
+  // Whether the place that `read` gets its result from is emptied before the result is handed on.
+  bool IsMovedOut(InstId read) const;
+
+  // How to speak of `value`: by its name, by that of the variable that it is a state of, or so.
+  std::string NameOf(ValueId value, std::string_view otherwise) const;
+
   // Who else holds what this retains.
   std::vector<Note> Why(InstId retain) const;
 
@@ -43,6 +49,7 @@ class RetainSites {
  private:
   // What `value` is borrowed from, or none.
   ValueId Lender(ValueId value) const;
+  bool Vacates(const Inst& inst, const Inst& read) const;
   bool MayReach(InstId from, InstId to, ValueId value) const;
   // The first use of `value` after `inst`.
   const Inst* NextUse(ValueId value, InstId inst) const;
@@ -54,6 +61,7 @@ class RetainSites {
   // For each owned value, the instructions that share it or an array or cell inside it.
   IdMap<ValueId, std::vector<InstId>> sharers_;
   IdMap<ValueId, ValueList> lenders_;
+  IdMap<ValueId, ValueId> named_as_;
 };
 
 }  // namespace reclaim

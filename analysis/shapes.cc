@@ -46,6 +46,8 @@ Shapes::Shapes(const Module& module, const Function& function)
     for (size_t axis = 0, whole = 0, next = 1; axis < rank_of(result); ++axis, ++whole, next += 2) {
       if (inst.op == kBlank || inst.op == kFit) {
         flow(inst.operands[axis + (inst.op == kFit ? 1 : 0)], 0, result, axis);
+      } else if (inst.op == kResize && axis == 0) {
+        flow(inst.operands[1], 0, result, 0);
       } else if (inst.op == kSlice) {
         for (; AsSelection(inst).Picks(whole); ++whole) ++next;
         const Inst *from = function.DefinedBy(inst.operands[next], kConst),

@@ -132,6 +132,7 @@ class FunctionDescriber {
       case kPtrAdd:
       case kRetain:
       case kMakeUnique:
+      case kResize:
       case kFreeze:
         return DescribeCopy(inst);
       case kBox:

@@ -208,7 +208,7 @@ TEST_F(BothBackEnds, TrapOnAWrongWayOutOfAny) {
 
 TEST_F(BothBackEnds, CountCopiesOfStrings) {
   EXPECT_EQ(RunBoth({"--stats"},
-                    "rir 1 fn main() { println(substring(to_string(123) ++ \"ab\", 1, 3)) }"),
+                    "rir 1 fn main() { println(substring(\"ab\" ++ to_string(123), 1, 3)) }"),
             0);
   EXPECT_EQ(nlohmann::json::parse(err_)["copied_bytes"], 5 + 2);
 }

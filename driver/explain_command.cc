@@ -1,3 +1,4 @@
+#include "absl/strings/numbers.h"
 #include "reclaim/base/status.h"
 #include "reclaim/driver/commands.h"
 #include "reclaim/driver/compile.h"
@@ -36,6 +37,12 @@ absl::StatusOr<int> ExplainCommand(const Options& options, const Console& consol
   RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(options, options.profile));
   if (!options.arguments.empty() && !options.profile)
     return UsageError("only --profile runs the program, and so takes arguments");
+  RECLAIM_ASSIGN_OR_RETURN(const std::unique_ptr<RE2> filter, FunctionFilter(options));
+  // Tools and the page can choose for themselves.
+  const bool is_brief = format == "text" && !options.all;
+  size_t top = is_brief ? 40 : SIZE_MAX;
+  if (options.top && (!absl::SimpleAtoi(*options.top, &top) || top == 0))
+    return UsageError("`--top` needs a number above 0");
   RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(options, console, options.profile));
   const Module input = program.module;
   Remarks remarks;
@@ -53,6 +60,14 @@ absl::StatusOr<int> ExplainCommand(const Options& options, const Console& consol
   if (options.profile)
     RECLAIM_RETURN_IF_ERROR(RunProfiled(program, input, options, console, explanation));
   const Sources& sources = program.module.sources;
+  // A profile charges the user with what the library does, and `--lean-module` may have no other
+  // code.
+  const bool hides_library =
+      is_brief && !options.profile && !options.function && !options.lean_module;
+  Select(explanation, top, [&](const Site& site) {
+    return RE2::FullMatch(site.declaration, *filter) &&
+           (!hides_library || sources.IsUsers(site.location));
+  });
   RECLAIM_RETURN_IF_ERROR(WriteOutput(
       options, console,
       format == "text" ? ExplanationText(explanation, sources)

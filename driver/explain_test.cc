@@ -22,7 +22,7 @@ fn main(n: i64) {
   var a = iota(n)
   for i in 0..n {
     let b = set(a, i)
-    *scratch = a[i] + split(i).a
+    *scratch = a[b[i]] + split(i).a
     a = b
   }
   println(*scratch, a[1], "</script>")
@@ -73,11 +73,11 @@ TEST(Explain, NothingOfTheInputBecomesMarkup) {
   EXPECT_EQ(page.find("</script>\\\""), std::string::npos);
 }
 
-TEST(Explain, JoiningStringsIsACopy) {
-  const nlohmann::json site =
-      nlohmann::json::parse(Explained({"--format=json", "--profile"},
-                                      "rir 1 fn main() { var s = \"\"\nfor _ in 0..100 { s = s ++ "
-                                      "\"x\" }\nlet _ = byte_at(s, 99) }"))["sites"][0];
+TEST(Explain, JoiningStringsCopiesBothUnlessTheLeftCanGrow) {
+  const nlohmann::json site = nlohmann::json::parse(
+      Explained({"--format=json", "--profile"},
+                "rir 1 fn main() { var s = \"\"\nfor _ in 0..100 { s = \"x\" ++ "
+                "s }\nlet _ = byte_at(s, 99) }"))["sites"][0];
   EXPECT_EQ(site["line"], 2);
   EXPECT_EQ(site["fate"], "copies");
   EXPECT_EQ(site["copied_bytes"], 100 * 101 / 2);
@@ -93,6 +93,49 @@ fn main(n: i64) { match make(n) { A(x, _, _, _, _, _, _, _, _) => println(x), _ 
   ASSERT_EQ(limits.size(), 1);
   EXPECT_EQ(limits[0]["line"], 3);
   EXPECT_THAT(Explained({}, kWide), HasSubstr("at a limit: `A` has more than 8 fields"));
+}
+
+TEST(Explain, RanksByAllBytesAndShowsWhatIsAskedFor) {
+  constexpr char kCells[] = R"(rir 1 data List { Nil, Cons(i64, List) }
+noinline fn cells(n: i64) -> List = if n == 0 { Nil } else { Cons(n, cells(n - 1)) }
+noinline fn text(n: i64) -> str = "n" ++ to_string(n)
+fn main() { match cells(1000) { Cons(n, _) => println(text(n)), Nil => {} } })";
+  EXPECT_THAT(Explained({"--profile"}, kCells), testing::StartsWith("<stdin>:2:"));
+  EXPECT_THAT(Explained({"--top=1"}, kCells),
+              testing::AllOf(testing::StartsWith("<stdin>:2:"), HasSubstr("Not shown: 2 sites")));
+  EXPECT_THAT(Explained({"--function=t.*"}, kCells),
+              testing::AllOf(HasSubstr("`text`"), testing::Not(HasSubstr("`cells`"))));
+}
+
+TEST(Explain, TellsOneCopyFromManyAndNamesAClosure) {
+  EXPECT_THAT(Explained({}, R"(rir 1 fn main(n: i64) { let old = iota(n); var a = old
+    for i in 0..n { a[i] = old[n - 1 - i] }; println(a[0]) })"),
+              HasSubstr("may copy, once as its loop starts\n"));
+  EXPECT_THAT(
+      Explained({}, R"(rir 1 noinline fn keep(p: ptr<fn() -> i64>, f: fn() -> i64) { *p = f }
+    fn main(n: i64) { var a = iota(n); let p = alloc<fn() -> i64>(n); keep(p, fn() -> i64 { a[0] })
+      for i in 0..n { var b = a; b[i] = 1; print(p[n - n / 2 * 2]()); a = b } })"),
+      HasSubstr("`a` stays in memory because this closure captures it"));
+}
+
+TEST(Explain, AValueThatHasMovedOutIsNotSaidToBeShared) {
+  EXPECT_THAT(
+      Explained({}, R"(rir 1 fn main(n: i64) { var rows: array<array<i64>> = [iota(n), iota(n)]
+    for i in 0..n { rows[i % 2][i] = 0 }; println(rows[0][0]) })"),
+      testing::Not(HasSubstr("may copy")));
+}
+
+TEST(Build, WarnsOfACertainCopyUnlessToldNotTo) {
+  for (const bool is_quiet : {false, true}) {
+    std::vector<std::string> words = {"build", "-", "--emit=ir"};
+    if (is_quiet) words.emplace_back("--no-warnings");
+    std::istringstream in(kProgram);
+    std::ostringstream out, err;
+    EXPECT_EQ(RunDriver(words, {in, out, err}), 0);
+    EXPECT_EQ(err.str().starts_with("<stdin>:10:13: warning: this `set` copies all of `a`"),
+              !is_quiet)
+        << err.str();
+  }
 }
 
 }  // namespace

@@ -77,9 +77,7 @@ absl::StatusOr<int> AnalyzeCommand(const Options& options, const Console& consol
   RECLAIM_ASSIGN_OR_RETURN(const std::string name, Choice("--analysis", options.analysis, names));
   RECLAIM_ASSIGN_OR_RETURN(const std::string format,
                            Choice("--format", options.format, {"text", "json", "dot"}));
-  const RE2 filter(options.function.value_or(".*"), RE2::Quiet);
-  if (!filter.ok())
-    return UsageError(absl::StrCat("`--function` needs a regular expression: ", filter.error()));
+  RECLAIM_ASSIGN_OR_RETURN(const std::unique_ptr<RE2> filter, FunctionFilter(options));
   const AnalysisEntry& analysis = *std::ranges::find(AllAnalyses(), name, &AnalysisEntry::name);
 
   RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(options, console));
@@ -93,7 +91,7 @@ absl::StatusOr<int> AnalyzeCommand(const Options& options, const Console& consol
   }
   Report report = analysis.run(module);
   std::erase_if(report.rows, [&](const Report::Row& row) {
-    return !RE2::FullMatch(row.function.substr(1), filter);
+    return !RE2::FullMatch(row.function.substr(1), *filter);
   });
   RECLAIM_ASSIGN_OR_RETURN(const std::string text, format == "dot"    ? report.ToDot()
                                                    : format == "json" ? report.ToJson()

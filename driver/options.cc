@@ -38,6 +38,13 @@ constexpr Row kRows[] = {
     {{"--profile", "", "run the program, and rank the sites by what they cost"},
      &O::profile,
      kExplain},
+    {{"--function", "REGEX", "show only the sites in declarations with such a name"},
+     &O::function,
+     kExplain},
+    {{"--top", "N", "show only the N costliest sites; text has 40 by default"}, &O::top, kExplain},
+    {{"--all", "", "have the text show every site, those of Lean's library too"},
+     &O::all,
+     kExplain},
     {{"-o", "FILE", "write here; `-` is standard output"},
      &O::output,
      kBuild | kOpt | kAnalyze | kExplain},
@@ -59,6 +66,7 @@ constexpr Row kRows[] = {
     {{"--runtime", "HEADER", "use the runtime in this header, and in the .c file beside it"},
      &O::runtime,
      kCompiling},
+    {{"--no-warnings", "", "warn of no copies and no cycles"}, &O::no_warnings, kCompiling},
     {{"--verify-each", "", "verify the IR after every pass"}, &O::verify_each, kCompiling},
 
     {{"--print-ir-after", "PASSES", "print the IR after these passes, or `all`"},
@@ -91,7 +99,7 @@ std::vector<Flag> FlagsOf(CommandSet command) {
 
 absl::StatusOr<Options> ParseOptions(CommandSet command, absl::Span<const std::string> words) {
   RECLAIM_ASSIGN_OR_RETURN(const CommandLine line, CommandLine::Parse(words, FlagsOf(command)));
-  Options options{line.files, line.arguments};
+  Options options{command, line.files, line.arguments};
   RECLAIM_ASSIGN_OR_RETURN(options.jobs, Jobs(line));
   for (const auto& [flag, member, commands] : kRows) {
     if (!line.Has(flag.name)) continue;
@@ -104,6 +112,12 @@ absl::StatusOr<Options> ParseOptions(CommandSet command, absl::Span<const std::s
       options.** list = *list == &O::imports ? line.Values(flag.name) : line.List(flag.name);
   }
   return options;
+}
+
+absl::StatusOr<std::unique_ptr<RE2>> FunctionFilter(const Options& options) {
+  auto filter = std::make_unique<RE2>(options.function.value_or("(?s).*"), RE2::Quiet);
+  if (filter->ok()) return filter;
+  return UsageError(absl::StrCat("`--function` needs a regular expression: ", filter->error()));
 }
 
 absl::StatusOr<std::string> Choice(std::string_view flag, const Options::Text& value,

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "reclaim/analysis/call_graph.h"
-#include "reclaim/analysis/function_analyses.h"
+#include "reclaim/analysis/internal/loop_depths.h"
 #include "reclaim/ir/sites.h"
 
 namespace reclaim {
@@ -15,9 +15,8 @@ namespace {
 using Key = std::pair<Location, std::string>;
 
 std::optional<Fate> FateOf(const Module& module, const Function& fn, const Inst& inst) {
-  if (IsCopy(inst.op)) return Fate::kCopies;
-  if (IsCall(inst.op) && module[inst.function()].copies)
-    return UpdatedOperand(module, inst).valid() ? Fate::kMayCopy : Fate::kCopies;
+  if (IsCopy(inst.op) && !HasTrait(inst.op, kIsUpdate)) return Fate::kCopies;
+  if (IsCall(inst.op) && module[inst.function()].copies) return Fate::kCopies;
   if (UpdatedOperand(module, inst).valid()) return Fate::kInPlace;
   if (!MakesObject(module, fn, inst)) return std::nullopt;
   if (inst.has(kOnStack | kConstant | kReusing))
@@ -75,12 +74,12 @@ class Explainer {
   }
 
   void ReadResult(const Module& result) {
-    const CallGraph calls(result);
+    const auto depths = LoopDepths(result, CallGraph(result));
     IdMap<FuncId, bool> runs_once(result.num_functions());
     for (GlobalId id : result.globals()) runs_once[result[id].initializer] = true;
     for (FuncId id : result.functions()) {
       const Function& fn = result[id];
-      FunctionAnalyses analyses(fn);
+
       fn.ForEachInst([&](const Inst& inst) {
         const std::optional<Fate> fate = FateOf(result, fn, inst);
         if (!fate) return;
@@ -88,13 +87,13 @@ class Explainer {
         site.fate =
             std::min(site.fate,
                      runs_once[id] && fn.pure && *fate == Fate::kCounted ? Fate::kConstant : *fate);
-        site.depth = std::max(
-            site.depth, analyses.loops().Depth(inst.block.index) + (calls.IsRecursive(id) ? 1 : 0));
+        site.depth = std::max(site.depth, depths[id][inst.block]);
       });
     }
   }
 
   void ReadRemarks(const Remarks& remarks) {
+    std::map<Site*, uint32_t> spared;
     for (const Remark& remark : remarks) {
       const std::optional<Fate> topic = Topic(remark);
       const bool decides =
@@ -102,7 +101,14 @@ class Explainer {
       ForEachSite(remark, [&](Site& site) {
         if (decides && (site.what == "array" || !remark.subject.empty()))
           site.fate = std::min(site.fate, *topic);
+        if (topic != Fate::kMayCopy) return;
+        uint32_t& least = spared.emplace(&site, remark.loops_spared).first->second;
+        least = std::min(least, remark.loops_spared);
       });
+    }
+    for (const auto& [site, loops] : spared) {
+      site->copies_once = loops == 1 && site->depth > 0;
+      site->depth -= std::min(site->depth, loops);
     }
     // What only may happen comes after what does.
     for (const bool guesses : {false, true}) {
@@ -123,7 +129,9 @@ class Explainer {
     std::vector<Site> sites;
     for (auto& [key, site] : sites_) sites.push_back(std::move(site));
     std::ranges::stable_sort(sites, {}, [&](const Site& site) {
-      return std::tuple(!sources.IsUsers(site.location), site.fate, ~site.depth);
+      const bool repeats_cost =
+          (site.fate <= Fate::kCounted || site.fate == Fate::kFreedStatically) && site.depth > 0;
+      return std::tuple(!sources.IsUsers(site.location), !repeats_cost, site.fate, ~site.depth);
     });
     return sites;
   }
@@ -165,13 +173,17 @@ class Explainer {
 
 std::map<Location, std::string> DeclarationsByPlace(const Module& input) {
   std::map<Location, std::string> names;
+  // What a front end derives from a declaration stands in its place, under a longer name.
+  const auto offer = [](std::string& name, std::string_view own) {
+    if (name.empty() || own.size() < name.size()) name = own;
+  };
+  std::map<Location, std::string> declared;
+  for (FuncId id : input.functions()) offer(declared[input[id].location], input[input[id].name]);
   for (FuncId id : input.functions()) {
-    const std::string_view own = input[input[id].name];
-    input[id].ForEachInst([&](const Inst& inst) {
-      // What a front end derives from a declaration stands in its place, under a longer name.
-      std::string& name = names[inst.location];
-      if (name.empty() || own.size() < name.size()) name = own;
-    });
+    const std::string_view own = input[id].location.known()
+                                     ? std::string_view(declared[input[id].location])
+                                     : input[input[id].name];
+    input[id].ForEachInst([&](const Inst& inst) { offer(names[inst.location], own); });
   }
   return names;
 }
@@ -189,6 +201,20 @@ Explanation Explain(const Module& input, const Remarks& remarks, const Module& r
   }
   std::ranges::stable_sort(explanation.limits, {}, &Note::location);
   return explanation;
+}
+
+void Select(Explanation& explanation, size_t top, absl::FunctionRef<bool(const Site&)> wanted) {
+  std::vector<Site>& sites = explanation.sites;
+  const auto count = [&] {
+    return static_cast<size_t>(std::ranges::count_if(sites, [&](const Site& site) {
+      return !explanation.profile || site.costs.allocations > 0 || site.costs.copies > 0;
+    }));
+  };
+  const size_t before = count();
+  std::erase_if(sites, [&](const Site& site) { return !wanted(site); });
+  sites.resize(std::min(sites.size(), top));
+  if (explanation.limits.size() > top) explanation.limits.resize(top);
+  explanation.omitted += before - count();
 }
 
 }  // namespace reclaim

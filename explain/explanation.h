@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "reclaim/ir/module.h"
 #include "reclaim/ir/remark.h"
 
@@ -39,8 +40,10 @@ struct Site {
   Location location;
   std::string what, declaration;
   Fate fate = Fate::kRemoved;
-  // Loops and recursions round it.
+  // Loops and recursions that repeat it, in its function and in the callers.
   uint32_t depth = 0;
+  // It copies only in the first round of its loop.
+  bool copies_once = false;
   // Each is a chain, in the order that a reader follows it.
   std::vector<std::vector<Note>> reasons;
   Costs costs;
@@ -59,6 +62,8 @@ struct Explanation {
   std::optional<Profile> profile;
   // Where a pass left something undone in the user's code, in order.
   std::vector<Note> limits;
+  // How many sites `Select` has dropped.
+  size_t omitted = 0;
 };
 
 // The name of the function that each instruction was written in.
@@ -67,6 +72,10 @@ std::map<Location, std::string> DeclarationsByPlace(const Module& input);
 // Joins the sites of the input, the remarks of the passes and the code that they made. The user's
 // sites come first, and then the costly ones.
 Explanation Explain(const Module& input, const Remarks& remarks, const Module& result);
+
+// Keeps the first `top` of the sites that are `wanted`. With a profile, only those that cost
+// anything count.
+void Select(Explanation& explanation, size_t top, absl::FunctionRef<bool(const Site&)> wanted);
 
 }  // namespace reclaim
 

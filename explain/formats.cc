@@ -59,7 +59,10 @@ std::string ExplanationText(const Explanation& explanation, const Sources& sourc
                   ? StrCat(sources.Describe(site.location), ": ", site.what, " in ",
                            Quote(site.declaration, '`'), ": ", FateName(site))
                   : site.what,
-              site.depth > 0 && site.fate <= Fate::kCounted ? ", in a loop\n" : "\n");
+              site.copies_once ? ", once as its loop starts" : "",
+              site.depth == 0 || site.fate > Fate::kCounted ? "\n"
+              : site.copies_once                            ? ", which another loop repeats\n"
+                                                            : ", in a loop\n");
     if (explanation.profile) StrAppend(&text, "  ", CostsText(site.costs), "\n");
     for (const std::vector<Note>& chain : site.reasons) {
       for (const Note& note : chain)
@@ -67,6 +70,9 @@ std::string ExplanationText(const Explanation& explanation, const Sources& sourc
                   ": ", note.message, "\n");
     }
   }
+  if (explanation.omitted > 0)
+    StrAppend(&text, "Not shown: ", Plural(explanation.omitted, "site"),
+              "; see --all, --top and --function.\n");
   for (const Note& limit : explanation.limits)
     StrAppend(&text, limit.location.known() ? sources.Describe(limit.location) + ": " : "",
               limit.message, "\n");

@@ -56,7 +56,7 @@ absl::Status AddProfile(std::string_view text, const std::vector<ProfileSite>& c
     return absl::FailedPreconditionError("error: the program ended without writing its profile");
   LendReasons(sites);
   std::ranges::stable_sort(sites, std::greater(), [](const Site& site) {
-    return std::pair(site.costs.copied_bytes, site.costs.bytes);
+    return site.costs.copied_bytes + site.costs.bytes;
   });
   explanation.profile = std::move(profile);
   return absl::OkStatus();

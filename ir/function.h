@@ -9,6 +9,7 @@
 #include "reclaim/ir/diagnostic.h"
 #include "reclaim/ir/ids.h"
 #include "reclaim/ir/opcode.h"
+#include "reclaim/ir/type.h"
 
 namespace reclaim {
 
@@ -116,6 +117,8 @@ struct FunctionHeader {
   bool calls_back = false;
   // Its result may be a copy of an argument, or of a part of one, however unique that is.
   bool copies = false;
+  // If it reads or writes a place, the C function that empties such a place (docs/language.md).
+  NameId vacated_by;
 };
 
 // A function owns its blocks, instructions and values. References to them stay valid while others
@@ -153,6 +156,12 @@ class Function : public FunctionHeader {
 
   const ValueList& params() const { return blocks_[kEntry].params; }
   bool is_foreign() const { return linkage == Linkage::kForeign; }
+  // Of a function with `vacated_by`: a writer takes its last argument over, and a reader only
+  // looks.
+  bool writes_place() const {
+    const Value& last = values_[params().back()];
+    return last.type == kAnyType && !last.convention.borrowed;
+  }
   TypeId TypeOf(ValueId value) const { return values_[value].type; }
   TypeList TypesOf(absl::Span<const ValueId> list) const;
   TypeList ResultTypes() const;

@@ -42,6 +42,7 @@ enum class Opcode : uint8_t {
   // Strings and output.
   kString,
   kConcat,
+  kAppend,
   kLength,
   kByteAt,
   kSubstring,
@@ -81,6 +82,7 @@ enum class Opcode : uint8_t {
   // Arrays: sizes and views, then updates of values, then writes to memory.
   kSize,
   kBlank,
+  kResize,
   kDim,
   kIndex,
   kSlice,
@@ -149,7 +151,7 @@ enum class Immediate : uint8_t {
 };
 
 // Which operands an instruction consumes. It borrows the others.
-enum class Consumes : uint8_t { kNone, kAll, kLast, kBySignature };
+enum class Consumes : uint8_t { kNone, kAll, kLast, kBySignature, kFirst };
 
 // Who owns the references that an instruction gives.
 enum class Gives : uint8_t {
@@ -176,6 +178,7 @@ inline constexpr Traits kIsDeadEnd = 1 << 8;    // Ends the program, so nothing 
 inline constexpr Traits kIsCheck = 1 << 9;      // Only for `target checked`.
 inline constexpr Traits kIsCounting = 1 << 10;  // Only in the explicit stage.
 inline constexpr Traits kNeedsBuffers = 1 << 11;  // Only from the buffered stage on.
+inline constexpr Traits kIsUpdate = 1 << 12;      // Copies its first operand unless that is unique.
 
 struct OpcodeInfo {
   static constexpr int kVariable = -1;
@@ -239,6 +242,8 @@ inline constexpr OpcodeInfo kRows[] = {
     Row<Family::kScalar>({kRequire, "require", 1, 0, I::kText, kTraps}),
     Row<Family::kText>({kString, "string", 0, 1, I::kText, kNoEffect, C::kNone, G::kImmortal}),
     Row<Family::kText>({kConcat, "concat", 2, 1}, kIsCopy),
+    Row<Family::kText>({kAppend, "append", 2, 1, I::kNone, kNoEffect, C::kFirst},
+                       kIsCopy | kIsUpdate),
     Row<Family::kText>({kLength, "length", 1, 1}),
     Row<Family::kText>({kByteAt, "byte_at", 2, 1, I::kNone, kTraps}),
     Row<Family::kText>({kSubstring, "substring", 3, 1, I::kNone, kTraps}, kIsCopy),
@@ -288,6 +293,7 @@ inline constexpr OpcodeInfo kRows[] = {
     Row<Family::kArray>({kSize, "size", 1, 1, I::kNone, kTraps}),
     Row<Family::kArray>(
         {kBlank, "blank", kAny, 1, I::kNone, kNoEffect, C::kAll, G::kOwned, kReusing}),
+    Row<Family::kArray>({kResize, "resize", 2, 1, I::kNone, kNoEffect, C::kAll}, kIsUpdate),
     Row<Family::kArray>({kDim, "dim", 1, 1, I::kNumber}),
     Row<Family::kArray>(
         {kIndex, "index", kAny, 1, I::kNone, kTraps, C::kNone, G::kOwned, kInBounds}),
@@ -297,11 +303,11 @@ inline constexpr OpcodeInfo kRows[] = {
     Row<Family::kArray>(
         {kTranspose, "transpose", 1, 1, I::kNumber, kNoEffect, C::kNone, G::kPartOfFirst}, kIsView),
     Row<Family::kArray>(
-        {kUpdate, "update", kAny, 1, I::kNone, kTraps, C::kAll, G::kOwned, kInBounds}),
+        {kUpdate, "update", kAny, 1, I::kNone, kTraps, C::kAll, G::kOwned, kInBounds}, kIsUpdate),
     Row<Family::kArray>(
-        {kPaste, "paste", kAny, 1, I::kNumber, kTraps, C::kAll, G::kOwned, kInBounds}),
+        {kPaste, "paste", kAny, 1, I::kNumber, kTraps, C::kAll, G::kOwned, kInBounds}, kIsUpdate),
     Row<Family::kArray>({kMakeUnique, "make_unique", 1, 1, I::kNone, kNoEffect, C::kAll},
-                        kNeedsBuffers),
+                        kNeedsBuffers | kIsUpdate),
     Row<Family::kArray>({kFreeze, "freeze", 1, 1, I::kNone, kNoEffect, C::kAll}, kNeedsBuffers),
     Row<Family::kArray>(
         {kWrite, "write", kAny, 0, I::kNone, kTraps | kFillsArray, C::kLast, G::kOwned, kInBounds},

@@ -14,6 +14,8 @@ bool ConsumesOperand(const Module& module, const Function& function, const Inst&
       return false;
     case Consumes::kAll:
       return position != 0 || !inst.has(kBorrowing);
+    case Consumes::kFirst:
+      return position == 0;
     case Consumes::kLast:
       return position + 1 == inst.operands.size();
     case Consumes::kBySignature:

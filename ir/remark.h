@@ -40,6 +40,8 @@ struct Remark {
   Topic topic = Topic::kOther;
   // The notes name one of several possible causes.
   bool is_guess = false;
+  // Of a copy: how many of the loops round it do not repeat it.
+  uint32_t loops_spared = 0;
 };
 
 // Passes take a pointer to this, and make no remarks when it is null.

@@ -49,7 +49,9 @@ bool MakesObject(const Module& module, const Function& function, const Inst& ins
     }
     case kAlloc:
     case kBlank:
+    case kResize:
     case kConcat:
+    case kAppend:
     case kSubstring:
     case kToString:
       return true;
@@ -59,8 +61,7 @@ bool MakesObject(const Module& module, const Function& function, const Inst& ins
 }
 
 ValueId UpdatedOperand(const Module& module, const Inst& inst) {
-  if (inst.op == Opcode::kMakeUnique || inst.op == Opcode::kUpdate || inst.op == Opcode::kPaste)
-    return inst.operands[0];
+  if (HasTrait(inst.op, kIsUpdate)) return inst.operands[0];
   for (size_t i = 0; IsCall(inst.op) && i < inst.operands.size(); ++i) {
     const Function& callee = module[inst.function()];
     if (callee[callee.params()[i]].convention.updated) return inst.operands[i];

@@ -153,6 +153,7 @@ class InstChecker {
       case kString:
         return Signature({}, {kStrType});
       case kConcat:
+      case kAppend:
         return Signature({kStrType, kStrType}, {kStrType});
       case kLength:
         return Signature({kStrType}, {kI64Type});
@@ -386,6 +387,8 @@ class InstChecker {
         return Signature(WithIndices(t, rank, element), {});
       case kFit:
         return Signature(WithIndices(t, rank), {t});
+      case kResize:
+        return Signature({t, kI64Type}, {t});
       case kMakeUnique:
       case kFreeze:
         return Signature({t}, {t});

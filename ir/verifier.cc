@@ -121,6 +121,10 @@ class Verifier {
 
   absl::Status CheckFunction(FuncId id) {
     const Function& fn = module_[id];
+    if (fn.vacated_by.valid() && !IsAccessor(fn))
+      return module_.sources.Error(
+          fn.location,
+          "a function with `vacated_by` must read or write an `any` in a cell, or at one index");
     if (fn.is_foreign()) return absl::OkStatus();
     if (fn[Function::kEntry].insts.empty()) return Error(fn.location, "the function has no body");
     if (fn.parent.valid() && !defined_at_[id].block.valid()) {
@@ -224,6 +228,16 @@ class Verifier {
       if (edge.target == Function::kEntry) return "nothing may jump to the entry block";
     }
     return "";
+  }
+
+  static bool IsAccessor(const Function& fn) {
+    const size_t path = fn.pure ? 2 : 1;
+    if (!fn.is_foreign() || fn.params().size() < path) return false;
+    if (!fn.writes_place()) return fn.ResultTypes() == TypeList{kAnyType};
+    const Value& whole = fn[fn.params()[0]];
+    return fn.params().size() == path + 1 &&
+           (fn.pure ? whole.convention.updated && fn.ResultTypes() == TypeList{whole.type}
+                    : whole.convention.borrowed);
   }
 
   absl::Status CheckParam(const Function& fn, ValueId param, const Scope& scope) const {

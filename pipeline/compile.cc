@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/guarantees.h"
 #include "reclaim/analysis/heap_cycles.h"
+#include "reclaim/analysis/internal/certain_copies.h"
 #include "reclaim/analysis/ownership_check.h"
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
@@ -52,10 +53,10 @@ absl::Status ProveWithoutChecks(const Module& input, PipelineOptions options) {
   return ProveGuarantees(module);
 }
 
-void WarnOfCycles(const Module& module, std::vector<Diagnostic>& warnings) {
-  // Inlining copies stores.
+void AddOnce(std::vector<Diagnostic> found, std::vector<Diagnostic>& warnings) {
+  // Inlining copies instructions.
   std::set<Location> warned;
-  for (Diagnostic& warning : FindHeapCycles(module)) {
+  for (Diagnostic& warning : found) {
     if (warned.insert(warning.location).second) warnings.push_back(std::move(warning));
   }
 }
@@ -81,7 +82,9 @@ absl::Status Compile(Module& module, const CompileOptions& options) {
   }
   if (options.before_check) options.before_check("the guarantees");
   if (!options.checked) RECLAIM_RETURN_IF_ERROR(ProveGuarantees(module));
-  if (options.warnings != nullptr) WarnOfCycles(module, *options.warnings);
+  if (options.warnings == nullptr) return absl::OkStatus();
+  AddOnce(FindHeapCycles(module), *options.warnings);
+  if (options.warn_of_copies) AddOnce(FindCertainCopies(module), *options.warnings);
   return absl::OkStatus();
 }
 

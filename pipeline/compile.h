@@ -21,6 +21,8 @@ struct CompileOptions {
   std::function<void(std::string_view step)> before_check;
   // Receives the stores that may close a cycle, unless it is null.
   std::vector<Diagnostic>* warnings = nullptr;
+  // It also receives the copies that a loop is certain to make.
+  bool warn_of_copies = true;
 };
 
 // Takes a module from any stage to the explicit one, exactly as `reclaim build` does, has the

@@ -10,7 +10,9 @@
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
 #include "reclaim/transforms/allocate_on_stack.h"
+#include "reclaim/transforms/append_in_place.h"
 #include "reclaim/transforms/bufferize.h"
+#include "reclaim/transforms/build_in_caller.h"
 #include "reclaim/transforms/coalesce_arrays.h"
 #include "reclaim/transforms/construct_ssa.h"
 #include "reclaim/transforms/convert_closures.h"
@@ -26,6 +28,7 @@
 #include "reclaim/transforms/insert_checks.h"
 #include "reclaim/transforms/loop_tail_calls.h"
 #include "reclaim/transforms/loop_under_constructors.h"
+#include "reclaim/transforms/loosen_calls.h"
 #include "reclaim/transforms/make_constants.h"
 #include "reclaim/transforms/merge_reads.h"
 #include "reclaim/transforms/prune_signatures.h"
@@ -36,6 +39,7 @@
 #include "reclaim/transforms/simplify.h"
 #include "reclaim/transforms/sink_allocations.h"
 #include "reclaim/transforms/sink_constructors.h"
+#include "reclaim/transforms/sink_updates.h"
 #include "reclaim/transforms/specialize_calls.h"
 #include "reclaim/transforms/specialize_drops.h"
 #include "reclaim/transforms/strip_frees.h"
@@ -47,23 +51,25 @@ namespace reclaim {
 
 absl::Span<const Pass> AllPasses() {
   static const auto& passes = *new std::vector<Pass>{
-      AllocateOnStackPass(),     BufferizePass(),
-      CoalesceArraysPass(),      ConstructSsaPass(),
-      ConvertClosuresPass(),     CountReferencesPass(),
-      FreeStaticallyPass(),      HoistAllocationsPass(),
-      HoistClosedCallsPass(),    HoistClosedTermsPass(),
-      HoistClosuresPass(),       HoistReadsPass(),
-      InferBorrowsPass(),        InferUniquenessPass(),
-      InlineCallsPass(),         InsertChecksPass(),
-      LoopTailCallsPass(),       LoopUnderConstructorsPass(),
-      MakeConstantsPass(),       MergeReadsPass(),
-      PruneSignaturesPass(),     RemoveBoundsChecksPass(),
-      RemoveDeadFunctionsPass(), ReuseBlocksPass(),
-      ReuseCellsPass(),          SimplifyPass(),
-      SinkAllocationsPass(),     SinkConstructorsPass(),
-      SpecializeCallsPass(),     SpecializeDropsPass(),
-      StripFreesPass(),          ThreadJumpsPass(),
-      UnboxParamsPass(),         UnboxResultsPass(),
+      AllocateOnStackPass(),    AppendInPlacePass(),
+      BufferizePass(),          BuildInCallerPass(),
+      CoalesceArraysPass(),     ConstructSsaPass(),
+      ConvertClosuresPass(),    CountReferencesPass(),
+      FreeStaticallyPass(),     HoistAllocationsPass(),
+      HoistClosedCallsPass(),   HoistClosedTermsPass(),
+      HoistClosuresPass(),      HoistReadsPass(),
+      InferBorrowsPass(),       InferUniquenessPass(),
+      InlineCallsPass(),        InsertChecksPass(),
+      LoopTailCallsPass(),      LoopUnderConstructorsPass(),
+      LoosenCallsPass(),        MakeConstantsPass(),
+      MergeReadsPass(),         PruneSignaturesPass(),
+      RemoveBoundsChecksPass(), RemoveDeadFunctionsPass(),
+      ReuseBlocksPass(),        ReuseCellsPass(),
+      SimplifyPass(),           SinkAllocationsPass(),
+      SinkConstructorsPass(),   SinkUpdatesPass(),
+      SpecializeCallsPass(),    SpecializeDropsPass(),
+      StripFreesPass(),         ThreadJumpsPass(),
+      UnboxParamsPass(),        UnboxResultsPass(),
       VacatePlacesPass(),
   };
   return passes;

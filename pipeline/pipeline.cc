@@ -7,7 +7,9 @@
 #include "reclaim/base/status.h"
 #include "reclaim/pipeline/passes.h"
 #include "reclaim/transforms/allocate_on_stack.h"
+#include "reclaim/transforms/append_in_place.h"
 #include "reclaim/transforms/bufferize.h"
+#include "reclaim/transforms/build_in_caller.h"
 #include "reclaim/transforms/coalesce_arrays.h"
 #include "reclaim/transforms/construct_ssa.h"
 #include "reclaim/transforms/convert_closures.h"
@@ -23,6 +25,7 @@
 #include "reclaim/transforms/insert_checks.h"
 #include "reclaim/transforms/loop_tail_calls.h"
 #include "reclaim/transforms/loop_under_constructors.h"
+#include "reclaim/transforms/loosen_calls.h"
 #include "reclaim/transforms/make_constants.h"
 #include "reclaim/transforms/merge_reads.h"
 #include "reclaim/transforms/prune_signatures.h"
@@ -33,6 +36,7 @@
 #include "reclaim/transforms/simplify.h"
 #include "reclaim/transforms/sink_allocations.h"
 #include "reclaim/transforms/sink_constructors.h"
+#include "reclaim/transforms/sink_updates.h"
 #include "reclaim/transforms/specialize_calls.h"
 #include "reclaim/transforms/specialize_drops.h"
 #include "reclaim/transforms/strip_frees.h"
@@ -115,7 +119,7 @@ Pipeline ClosedStage() {
         // A closure that is now called directly no longer needs the address of what it captured.
         SimplifyPass(), ConstructSsaPass(),
         // Before inlining dissolves the calls.
-        HoistClosedCallsPass(),
+        HoistClosedCallsPass(), SinkUpdatesPass(), After({SinkUpdatesPass()}, ConstructSsaPass()),
         // Recursive functions are not inlined, but loops are.
         LoopTailCallsPass()}},
       ResolveCalls(),
@@ -133,6 +137,11 @@ Pipeline ClosedStage() {
         MergeReadsPass(),
         // Asking for the size of an array must not keep it alive, or an update would copy.
         RemoveBoundsChecksPass(), After({RemoveBoundsChecksPass()}, SimplifyPass()),
+        // It needs to know that the left operand fits, and makes updates for the rest to see.
+        AppendInPlacePass(), LoosenCallsPass(),
+        After({AppendInPlacePass(), LoosenCallsPass()}, SimplifyPass()),
+        // A record that a callee no longer gets is a cell to reuse.
+        BuildInCallerPass(),
         // Only the records that unboxing has left can keep an array shared.
         HoistReadsPass(),
         // After the last `simplify`, to which a store that nothing reads is of no use.

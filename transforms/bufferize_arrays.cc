@@ -31,8 +31,8 @@ void ScopeReadOnlyParams(Module& module, const std::vector<FuncId>& functions) {
   std::vector<uint32_t> fixed, made;
   for (FuncId id : functions) {
     module[id].ForEachInst([&](const Inst& inst) {
-      if (inst.op != Opcode::kBlank && inst.op != Opcode::kUpdate && inst.op != Opcode::kPaste &&
-          inst.op != Opcode::kCall && inst.op != Opcode::kApply)
+      if (inst.op != Opcode::kBlank && !HasTrait(inst.op, kIsUpdate) && inst.op != Opcode::kCall &&
+          inst.op != Opcode::kApply)
         return;
       for (ValueId result : inst.results) made.push_back(flow.Node(id, result));
     });
@@ -182,8 +182,7 @@ class ArrayRewriter {
   bool IsArray(ValueId value) const { return reclaim::IsArray(module_, fn_, value); }
   bool IsFresh(ValueId value) const {
     const Opcode op = fn_[value].inst.valid() ? fn_[fn_[value].inst].op : Opcode::kUndef;
-    return op == Opcode::kBlank || op == Opcode::kFreeze || op == Opcode::kUpdate ||
-           op == Opcode::kPaste;
+    return op == Opcode::kBlank || op == Opcode::kFreeze || HasTrait(op, kIsUpdate);
   }
   bool IsUnique(ValueId value) const {
     return !shared_at_[value].valid() && !doubt_[value].valid();
@@ -285,7 +284,7 @@ class ArrayRewriter {
         continue;
       }
       build_.Keep(id);
-      if (inst.op == Opcode::kBlank) PublishInPlace(inst.results[0]);
+      if (inst.op == Opcode::kBlank || inst.op == Opcode::kResize) PublishInPlace(inst.results[0]);
     }
   }
 

@@ -1,7 +1,11 @@
 #include "reclaim/transforms/hoist_reads.h"
 
+#include <map>
+
 #include "reclaim/analysis/effects.h"
 #include "reclaim/analysis/function_analyses.h"
+#include "reclaim/analysis/internal/holdings.h"
+#include "reclaim/analysis/internal/places.h"
 #include "reclaim/analysis/internal/updates.h"
 #include "reclaim/base/scoped_table.h"
 #include "reclaim/base/status.h"
@@ -9,18 +13,55 @@
 #include "reclaim/ir/ownership.h"
 #include "reclaim/ir/parallel.h"
 #include "reclaim/ir/sites.h"
+#include "reclaim/ir/views.h"
 
 namespace reclaim {
 namespace {
+
+// Does `read` here if its indices are in range, and gives whether they are.
+ValueId ReadEarly(Builder& build, const Inst& read) {
+  Function& fn = build.function();
+  const ValueId array = read.operands[0], result = read.result();
+  ValueId fits;
+  const auto need = [&](Opcode order, ValueId low, ValueId high) {
+    const ValueId holds = build.Binary(order, low, high);
+    fits = fits.valid() ? build.Binary(Opcode::kAnd, fits, holds) : holds;
+  };
+  for (uint32_t axis = 0, next = 1; next < read.operands.size(); ++axis, ++next) {
+    need(Opcode::kLe, build.Int(0), read.operands[next]);
+    const bool picks = AsSelection(read).Picks(axis);
+    if (!picks) {
+      need(Opcode::kLe, read.operands[next], read.operands[next + 1]);
+      ++next;
+    }
+    need(picks ? Opcode::kLt : Opcode::kLe, read.operands[next], build.Dim(array, axis));
+  }
+  const BlockId inside = fn.AddBlock(), outside = fn.AddBlock(), join = fn.AddBlock();
+  build.Branch(fits, inside, outside);
+  build.block = inside;
+  const ValueId part =
+      build
+          .Add({.op = read.op, .flags = kInBounds, .bits = read.bits, .operands = read.operands},
+               {fn.TypeOf(result)})
+          .result();
+  build.Jump(join, {read.op == Opcode::kSlice ? build.Copy(part) : part});
+  build.block = outside;
+  build.Jump(join, {build.Undef(fn.TypeOf(result))});
+  fn[build.block = join].params = {result};
+  fn[result] = {.type = fn.TypeOf(result), .name = fn[result].name, .block = join};
+  return fits;
+}
 
 class Hoister {
  public:
   // `written` has, for each instruction, the operands that it or its callee may update.
   Hoister(Module& module, Function& function, const Effects& effects,
-          const IdMap<InstId, ValueList>& written, Remarks* remarks)
+          const DestructorHolders& holders, const IdMap<InstId, ValueList>& written,
+          Remarks* remarks)
       : module_(module),
         fn_(function),
         effects_(effects),
+        holders_(holders),
         written_(written),
         remarks_(remarks),
         analyses_(function),
@@ -28,7 +69,9 @@ class Hoister {
         way_in_(function.num_values()),
         position_(function.num_insts()),
         moved_before_(function.num_insts()),
-        is_moved_(function.num_insts()) {}
+        is_moved_(function.num_insts()),
+        viewed_(function.num_values()),
+        outlives_(function.num_values()) {}
 
   int64_t Run() && {
     FindWaysIn();
@@ -41,14 +84,9 @@ class Hoister {
         Visit(id, fn_[id]);
       }
     }
-    if (hoisted_ == 0) return 0;
-    Builder build(module_, fn_);
-    for (BlockId block : fn_.blocks()) {
-      for (InstId id : build.Reopen(block)) {
-        for (InstId read : moved_before_[id]) build.Keep(read);
-        if (!is_moved_[id]) build.Keep(id);
-      }
-    }
+    std::erase_if(late_uses_, [&](const LateUse& late) { return outlives_[late.array]; });
+    hoisted_ += std::ssize(late_uses_);
+    if (hoisted_ > 0) Rewrite();
     return hoisted_;
   }
 
@@ -57,6 +95,13 @@ class Hoister {
   struct Write {
     InstId inst;
     InstId read;
+  };
+
+  // An element or a view of `array` is read after `write`, or an earlier view is used there.
+  struct LateUse {
+    ValueId array;
+    InstId write, user;
+    ValueId view;
   };
 
   // What comes from outside a loop is needed again in the next round anyway.
@@ -68,6 +113,7 @@ class Hoister {
   void Visit(InstId id, const Inst& inst) {
     if (inst.op == Opcode::kField) HoistField(id, inst);
     if (OnlyBorrows(inst)) HoistCall(id, inst);
+    if (!HoistSelection(id, inst)) NoteLateUses(id, inst);
     if ((effects_.Of(fn_, inst) & (kTraps | kDoesIo)) != 0) last_effect_ = position_[id];
     for (ValueId value : written_[id]) {
       GoOutwards(value, id, [&](ValueId whole, InstId read) {
@@ -81,12 +127,9 @@ class Hoister {
   // Visits what `write` updates, and all that this was read from, until `visit` declines.
   void GoOutwards(ValueId value, InstId write,
                   absl::FunctionRef<bool(ValueId, InstId read)> visit) {
-    for (InstId read; IsNewEachTime(value, write) && visit(value, read);
-         value = fn_[read].operands[0]) {
+    for (InstId read; value.valid() && IsNewEachTime(value, write) && visit(value, read);
+         value = WholeOf(module_, fn_, value))
       read = fn_[value].inst;
-      if (!read.valid() || (fn_[read].op != Opcode::kField && fn_[read].op != Opcode::kIndex))
-        return;
-    }
   }
 
   void FindWaysIn() {
@@ -116,6 +159,92 @@ class Hoister {
     if (!write.read.valid() || fn_[write.read].ctor() != field.ctor()) return;
     Move(id, write.inst);
     ++hoisted_;
+  }
+
+  // The update of this very array that comes first on the way here, if it can be spared a copy.
+  InstId WriteOf(ValueId array) const {
+    const Write& write = writes_[array.index];
+    return write.read.valid() || holders_.Has(fn_.TypeOf(array)) ? InstId() : write.inst;
+  }
+
+  // A view is copied, which pays only if the whole would be otherwise.
+  bool IsCertain(InstId write) const { return HasTrait(fn_[write].op, kIsUpdate); }
+
+  bool HoistSelection(InstId id, const Inst& read) {
+    if (read.op != Opcode::kDim && read.op != Opcode::kIndex && read.op != Opcode::kSlice)
+      return false;
+    const InstId write = WriteOf(read.operands[0]);
+    if (!write.valid() || (read.op == Opcode::kSlice && !IsCertain(write))) return false;
+    if (read.op == Opcode::kDim) {
+      Move(id, write);
+      ++hoisted_;
+      return true;
+    }
+    if (fn_[write].block == read.block) {
+      std::vector<InstId> needed = WithOperands(id, write);
+      if (needed.empty()) return false;
+      std::erase(needed, id);
+      for (InstId inst : needed) Move(inst, write);
+    } else if (!std::ranges::all_of(read.operands, [&](ValueId operand) {
+                 // Any other index may be undefined where the read does not run.
+                 return IsCertain(write) && std::ranges::count(fn_[write].operands, operand) > 0 &&
+                        operand != fn_[write].operands.back();
+               })) {
+      return false;
+    }
+    late_uses_.push_back({read.operands[0], write, id});
+    return true;
+  }
+
+  void NoteLateUses(InstId id, const Inst& inst) {
+    ForEachUse(inst, [&](ValueId use) {
+      if (!module_.Is(fn_.TypeOf(use), TypeKind::kArray)) return;
+      outlives_[use] |= writes_[use.index].inst.valid();
+      const auto [array, is_part] = viewed_[use];
+      if (!array.valid() || !writes_[array.index].inst.valid()) return;
+      const InstId write = WriteOf(array);
+      if (is_part && write.valid() && IsCertain(write)) {
+        late_uses_.push_back({array, write, id, use});
+      } else {
+        outlives_[array] = true;
+      }
+    });
+    if (!IsView(inst.op)) return;
+    const Viewed outer = viewed_[inst.operands[0]];
+    const ValueId array = outer.array.valid() ? outer.array : inst.operands[0];
+    if (!writes_[array.index].inst.valid())
+      viewed_[inst.result()] = {array, outer.is_part || inst.op == Opcode::kSlice};
+  }
+
+  void Rewrite() {
+    std::multimap<InstId, const LateUse*> before;
+    IdMap<InstId, bool> is_early(fn_.num_insts());
+    for (const LateUse& late : late_uses_) {
+      before.emplace(late.write, &late);
+      is_early[late.user] |= !late.view.valid();
+    }
+    Builder build(module_, fn_);
+    IdMap<InstId, ValueId> fits(fn_.num_insts());
+    for (uint32_t node : analyses_.dominance().preorder()) {
+      for (InstId id : build.Reopen(BlockId(node))) {
+        for (InstId read : moved_before_[id]) build.Keep(read);
+        std::map<ValueId, ValueId> copies;
+        for (auto [next, end] = before.equal_range(id); next != end; ++next) {
+          const LateUse& late = *next->second;
+          build.location = fn_[late.user].location;
+          if (!late.view.valid()) {
+            fits[late.user] = ReadEarly(build, fn_[late.user]);
+            continue;
+          }
+          ValueId& copy = copies[late.view];
+          if (!copy.valid()) copy = build.Copy(late.view);
+          ForEachUse(fn_[late.user], [&](ValueId& use) { use = use == late.view ? copy : use; });
+        }
+        build.location = fn_[id].location;
+        if (is_early[id] && !fn_[id].has(kInBounds)) build.Require(fits[id], "index out of bounds");
+        if (!is_moved_[id] && !is_early[id]) build.Keep(id);
+      }
+    }
   }
 
   bool OnlyBorrows(const Inst& inst) const {
@@ -151,10 +280,15 @@ class Hoister {
           continue;
         if (is_moved_[id] ? position_[id] <= position_[target] : position_[id] < position_[target])
           continue;
-        const bool is_light = IsCall(fn_[id].op)
-                                  ? OnlyBorrows(fn_[id])
-                                  : effects_.Of(fn_, fn_[id]) == kNoEffect &&
-                                        !MakesObject(module_, fn_, fn_[id]) && written_[id].empty();
+        // A selection may pass a check, on which anything but arithmetic can depend.
+        const bool is_allowed = IsCall(fn_[read].op) ||
+                                Info(fn_[id].op).family == Family::kScalar ||
+                                fn_[id].op == Opcode::kDim;
+        const bool is_light =
+            is_allowed &&
+            (IsCall(fn_[id].op) ? OnlyBorrows(fn_[id])
+                                : effects_.Of(fn_, fn_[id]) == kNoEffect &&
+                                      !MakesObject(module_, fn_, fn_[id]) && written_[id].empty());
         if (!is_light || is_moved_[id]) return {};
         if (needed.size() == kMaxMoved) {
           SayLimit(remarks_, fn_[read].location, "this read depends on more than ", kMaxMoved,
@@ -178,6 +312,7 @@ class Hoister {
   Module& module_;
   Function& fn_;
   const Effects& effects_;
+  const DestructorHolders& holders_;
   const IdMap<InstId, ValueList>& written_;
   Remarks* remarks_;
   FunctionAnalyses analyses_;
@@ -188,6 +323,15 @@ class Hoister {
   IdMap<InstId, uint32_t> position_;
   IdMap<InstId, std::vector<InstId>> moved_before_;
   IdMap<InstId, bool> is_moved_;
+  struct Viewed {
+    ValueId array;
+    bool is_part = false;
+  };
+  // For the views that were taken before any update of their array.
+  IdMap<ValueId, Viewed> viewed_;
+  // The array is needed after its update, whatever is moved.
+  IdMap<ValueId, bool> outlives_;
+  std::vector<LateUse> late_uses_;
   uint32_t last_effect_ = 0;
   int64_t hoisted_ = 0;
 };
@@ -200,11 +344,12 @@ absl::StatusOr<HoistReadsStats> HoistReads(Module& module, Remarks* remarks) {
   if (!UpdatesAnything(module)) return stats;
   RemoveUnreachableCode(module);
   const Effects effects(module);
+  const DestructorHolders holders(module);
   const Updates updates(module);
   ForEachFunction(module, remarks, [&](FuncId id, Remarks* own) {
     const IdMap<InstId, ValueList> written = updates.In(id);
     if (written.size() > 0)
-      Tally(stats.reads_hoisted, Hoister(module, module[id], effects, written, own).Run());
+      Tally(stats.reads_hoisted, Hoister(module, module[id], effects, holders, written, own).Run());
   });
   return stats;
 }

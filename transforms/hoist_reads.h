@@ -23,6 +23,9 @@ struct HoistReadsStats {
 // its argument may have a precondition, and so moves only within its block, and past nothing that
 // can trap or do output.
 //
+// An element is read early only if its indices are in range, and the check that traps stays where
+// it was. A view that is needed after the update is copied before it, instead of the whole array.
+//
 // Needs: the closed stage, simplified.
 // Costs: near linear.
 absl::StatusOr<HoistReadsStats> HoistReads(Module& module, Remarks* remarks = nullptr);

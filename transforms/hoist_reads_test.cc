@@ -85,5 +85,40 @@ TEST(HoistReads, AForeignReadStaysBehindWhatItMayDependOn) {
     EXPECT_EQ(ForeignReads(body), 0) << body;
 }
 
+Trial Selected(std::string_view body, std::string_view arguments = "0, 2") {
+  return Try(
+      Closed() + PromoteSlots() + Straighten(), {HoistReadsPass()},
+      absl::StrCat("fn f(m: array<i64, 2>, p: i64, q: i64) -> array<i64, 2> { var next = m; ", body,
+                   R"(; next }
+      fn main() { let m = f(tabulate(3, 2, fn(r: i64, c: i64) -> i64 { r * 2 + c }), )",
+                   arguments, "); println(m[0, 1], m[2, 1]) }"));
+}
+
+TEST(HoistReads, SwapsElementsWithoutACopyAndRowsWithoutAWholeOne) {
+  for (const char* body : {"next[p, 1] = m[q, 1]; next[q, 1] = m[p, 1]",
+                           "next[p, 1] = m[q, 1]; next[q, 1] = m[p + q - 2, 1]"}) {
+    const Trial trial = Selected(body);
+    EXPECT_EQ(trial.outcome.output, "51\n");
+    EXPECT_EQ(trial.outcome.counters.copied_bytes, 0) << trial.ir;
+  }
+  for (const char* body :
+       {"next[p] = m[q]; next[q] = m[p]", "let row = m[p]; next[p] = m[q]; next[q] = row"}) {
+    const Trial trial = Selected(body);
+    EXPECT_EQ(trial.outcome.output, "51\n");
+    EXPECT_EQ(trial.outcome.counters.copied_bytes, 4 * 16) << trial.ir;
+  }
+}
+
+TEST(HoistReads, AReadOutOfRangeTrapsWhereItStood) {
+  const Trial trial = Selected("next[p, 0] = 9; print(p); next[p, 1] = m[q, 1]", "0, 3");
+  EXPECT_GT(trial["reads_hoisted"], 0);
+  EXPECT_EQ(trial.outcome.output, "0");
+  EXPECT_EQ(trial.outcome.message, "index out of bounds");
+}
+
+TEST(HoistReads, LeavesAnArrayThatIsNeededWholeAnyway) {
+  EXPECT_EQ(Selected("next[p, 0] = 9; print(m[q, 1]); if q > 1 { return m }")["reads_hoisted"], 0);
+}
+
 }  // namespace
 }  // namespace reclaim

@@ -47,7 +47,7 @@ class Borrowability {
     const std::vector<bool> minds = MindsLateRelease(module_);
     const std::vector<bool> updates = MayRun(module_, calls_, [&](const Inst& inst) {
       if (!IsCall(inst.op) || !module_[inst.function()].is_foreign())
-        return inst.op == Opcode::kMakeUnique || inst.has(kReusing) || inst.op == Opcode::kPrint;
+        return HasTrait(inst.op, kIsUpdate) || inst.has(kReusing) || inst.op == Opcode::kPrint;
       const Function& callee = module_[inst.function()];
       return !callee.pure || std::ranges::any_of(callee.params(), [&](ValueId param) {
         return callee[param].convention.updated || callee[param].convention.observed;
@@ -105,7 +105,8 @@ class Borrowability {
       return FlowMarks::kBackward;
     const Inst& inst = *flow_.InstOf(move);
     const Value* param = flow_.ParameterOf(move);
-    if (inst.op == Opcode::kMakeUnique || (param != nullptr && param->convention.updated))
+    if ((HasTrait(inst.op, kIsUpdate) && move.site.operand == 0) ||
+        (param != nullptr && param->convention.updated))
       return FlowMarks::kMarkFrom;
     return Info(inst.op).gives == Gives::kPartOfFirst && move.site.operand == 0
                ? FlowMarks::kBackward
@@ -161,7 +162,7 @@ class OwningVersions {
       return holding.IsCyclic(type.index) || module.Is(type, TypeKind::kArray);
     });
     allocates_ = MayRun(module, calls, [](const Inst& inst) {
-      return inst.op == Opcode::kBlank || inst.op == Opcode::kAlloc ||
+      return inst.op == Opcode::kBlank || inst.op == Opcode::kResize || inst.op == Opcode::kAlloc ||
              (inst.op == Opcode::kConstruct && inst.flags == 0 && !inst.operands.empty());
     });
     const Effects effects(module);

@@ -146,6 +146,7 @@ void RemarkOnSharing(const Module& module, Remarks& remarks) {
           Say(&remarks, Remark::Topic::kMayCopy, inst.location, *std::move(why),
               SiteName(module, inst));
           remarks.back().is_guess = others.IsGuess(id, inst_id);
+          remarks.back().loops_spared = others.LoopsSpared(id, inst_id);
         }
         if (inst.op == Opcode::kConstruct && module.IsUniqueData(fn.TypeOf(inst.result())) &&
             inst.flags == 0 && !inst.operands.empty()) {

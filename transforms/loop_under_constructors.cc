@@ -1,12 +1,16 @@
 #include "reclaim/transforms/loop_under_constructors.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "reclaim/analysis/call_graph.h"
+#include "reclaim/analysis/components.h"
 #include "reclaim/analysis/effects.h"
 #include "reclaim/analysis/internal/tail_groups.h"
+#include "reclaim/analysis/internal/uses.h"
 #include "reclaim/analysis/redundant_params.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
@@ -22,13 +26,14 @@ struct Site {
   std::vector<std::pair<InstId, size_t>> cells;
 };
 
-std::optional<Site> FindSite(const Module& module, FuncId id, BlockId block, const Effects& effects,
-                             const IdMap<ValueId, uint32_t>& uses) {
-  const Function& fn = module[id];
+using IsMember = absl::FunctionRef<bool(FuncId)>;
+
+std::optional<Site> FindSite(const Function& fn, BlockId block, IsMember is_member,
+                             const Effects& effects, const IdMap<ValueId, uint32_t>& uses) {
   const std::vector<InstId>& insts = fn[block].insts;
   if (insts.empty() || fn[insts.back()].op != Opcode::kReturn) return std::nullopt;
   size_t call = insts.size() - 1;
-  while (fn[insts[call]].op != Opcode::kCall || fn[insts[call]].function() != id) {
+  while (fn[insts[call]].op != Opcode::kCall || !is_member(fn[insts[call]].function())) {
     if (call == 0 || effects.Of(fn, fn[insts[call]]) != kNoEffect) return std::nullopt;
     --call;
   }
@@ -44,7 +49,8 @@ std::optional<Site> FindSite(const Module& module, FuncId id, BlockId block, con
     if (inst.op != Opcode::kConstruct || fn.TypeOf(inst.result()) != fn.results[0].type) break;
     for (ValueId field : inst.operands) {
       const Inst* sibling = fn.DefinedBy(field, Opcode::kCall);
-      if (field != inner && sibling != nullptr && sibling->function() == id) return std::nullopt;
+      if (field != inner && sibling != nullptr && sibling->function() == fn[site.call].function())
+        return std::nullopt;
     }
     site.cells.emplace_back(insts[i], position);
     inner = inst.result();
@@ -52,85 +58,177 @@ std::optional<Site> FindSite(const Module& module, FuncId id, BlockId block, con
   return std::nullopt;
 }
 
-void Rewrite(Module& module, FuncId id, IdMap<BlockId, std::optional<Site>> sites) {
+// Where the copy of a member starts, and the hole that it is to fill.
+struct Header {
+  BlockId block;
+  ValueId hole;
+};
+
+// Ends `block` with a jump to the callee's header, or else fills the hole and returns.
+void RewriteExit(Builder& build, ValueId hole, const std::optional<Site>& site,
+                 const std::map<FuncId, Header>& headers) {
+  Function& fn = build.function();
+  const TypeId type = fn.results[0].type;
+  const bool stays = fn.Terminator(build.block).op == Opcode::kTailCall &&
+                     headers.contains(fn.Terminator(build.block).function());
+  if (IsTail(fn.Terminator(build.block).op) && !stays) DemoteTailCall(fn, build.block);
+  const Inst& last = fn.Terminator(build.block);
+  build.location = last.location;
+  std::vector<InstId>& insts = fn[build.block].insts;
+  insts.pop_back();
+  if (!stays && !site)
+    return build.Return({build.Emit(Opcode::kFill, {hole, last.operands[0]}, type)});
+  const Inst& call = stays ? last : fn[site->call];
+  if (!stays) {
+    std::erase(insts, site->call);
+    const ValueId nothing = build.Undef(type);
+    std::rotate(std::ranges::find(insts, site->cells[0].first), insts.end() - 1, insts.end());
+    for (size_t i = site->cells.size(); i-- > 0;) {
+      const auto [maker, position] = site->cells[i];
+      Inst& cell = fn[maker];
+      cell.operands[position] = nothing;
+      hole = build.Add(MakeExtend(hole, {cell.result(), cell.ctor(), position}), {fn.TypeOf(hole)})
+                 .result();
+    }
+  }
+  ValueList args = call.operands;
+  args.push_back(hole);
+  build.Jump(headers.at(call.function()).block, std::move(args));
+}
+
+// Makes one loop of the function and of copies of the `others` in its group.
+int64_t Rewrite(Module& module, FuncId id, const std::map<FuncId, Function>& others,
+                const Effects& effects) {
   Function& fn = module[id];
-  const TypeId type = fn.results[0].type, hole_type = module.HoleType(type);
-  const BlockId header = SplitEntry(fn, module.Intern("again"));
-  sites.Grow(header) = std::exchange(sites[Function::kEntry], {});
-  const ValueId hole = fn.AddParam(header, hole_type, module.Intern("hole"));
+  const TypeId hole_type = module.HoleType(fn.results[0].type);
+  std::map<FuncId, Header> headers;
+  std::vector<ValueId> hole_in;
+  const auto enter = [&](FuncId member, BlockId block) {
+    for (ValueId param : fn[block].params) fn[param].convention = {};
+    headers[member] = {block, fn.AddParam(block, hole_type, module.Intern("hole"))};
+    hole_in.resize(fn.num_blocks(), headers[member].hole);
+  };
+  enter(id, SplitEntry(fn, module.Intern("again")));
+  for (const auto& [member, body] : others) {
+    if (member != id) enter(member, CloneBlocks(body, fn));
+  }
   Builder build(module, fn);
   build.Reopen(Function::kEntry);
   ValueList args = fn.params();
   args.push_back(build.Emit(Opcode::kHole, {}, hole_type));
-  build.Jump(header, std::move(args));
+  build.Jump(headers[id].block, std::move(args));
+  const IdMap<ValueId, uint32_t> uses = CountUses(fn);
+  int64_t looped = 0;
   for (BlockId block : fn.blocks()) {
     if (fn[block].insts.empty() || !fn.Edges(block).empty() || IsDeadEnd(fn.Terminator(block).op))
       continue;
-    const bool calls_itself =
-        fn.Terminator(block).op == Opcode::kTailCall && fn.Terminator(block).function() == id;
-    if (IsTail(fn.Terminator(block).op) && !calls_itself) DemoteTailCall(fn, block);
-    const Inst& last = fn.Terminator(block);
+    const std::optional<Site> site =
+        FindSite(fn, block, [&](FuncId callee) { return headers.contains(callee); }, effects, uses);
+    looped += site ? 1 : 0;
     build.block = block;
-    build.location = last.location;
-    std::vector<InstId>& insts = fn[block].insts;
-    insts.pop_back();
-    if (!calls_itself && !sites[block]) {
-      build.Return({build.Emit(Opcode::kFill, {hole, last.operands[0]}, type)});
-      continue;
-    }
-    args = calls_itself ? last.operands : fn[sites[block]->call].operands;
-    args.push_back(hole);
-    if (!calls_itself) {
-      const auto& cells = sites[block]->cells;
-      std::erase(insts, sites[block]->call);
-      const ValueId nothing = build.Undef(type);
-      std::rotate(std::ranges::find(insts, cells[0].first), insts.end() - 1, insts.end());
-      for (size_t i = cells.size(); i-- > 0;) {
-        Inst& cell = fn[cells[i].first];
-        cell.operands[cells[i].second] = nothing;
-        args.back() =
-            build
-                .Add(MakeExtend(args.back(), {cell.result(), cell.ctor(), cells[i].second}),
-                     {hole_type})
-                .result();
-      }
-    }
-    build.Jump(header, std::move(args));
+    RewriteExit(build, hole_in[block.index], site, headers);
   }
+  RemoveUnreachableBlocks(fn);
   ReplaceBlockParams(fn, FindRedundantParams(fn));
+  return looped;
+}
+
+class Looper {
+ public:
+  Looper(Module& module, Remarks* remarks)
+      : module_(module), remarks_(remarks), effects_(module), tails_(module) {}
+
+  int64_t Run() && {
+    const CallGraph calls(module_);
+    std::vector<Arc> arcs;
+    for (FuncId id : module_.functions()) {
+      if (!calls.IsRecursive(id) || !ReturnsObject(module_[id])) continue;
+      const auto is_alike = [&](FuncId callee) {
+        return calls.InSameComponent(id, callee) &&
+               module_[callee].ResultTypes() == module_[id].ResultTypes();
+      };
+      ForEachSite(id, is_alike, [&](FuncId callee) { arcs.push_back({id.index, callee.index}); });
+      module_[id].ForEachInst([&](const Inst& inst) {
+        if (inst.op == Opcode::kTailCall && is_alike(inst.function()))
+          arcs.push_back({id.index, inst.function().index});
+      });
+    }
+    const Components groups(Digraph(module_.num_functions(), arcs));
+    for (uint32_t group = 0; group < groups.size(); ++group) {
+      const absl::Span<const uint32_t> members = groups.Members(group);
+      if (!groups.IsCyclic(members[0]) || Loop(members) || members.size() == 1) continue;
+      for (const uint32_t& member : members) Loop({&member, 1});
+    }
+    return looped_;
+  }
+
+ private:
+  bool ReturnsObject(const Function& fn) const {
+    return fn.results.size() == 1 && module_.IsReference(fn.results[0].type);
+  }
+
+  void ForEachSite(FuncId id, IsMember is_member,
+                   absl::FunctionRef<void(FuncId callee)> visit) const {
+    const Function& fn = module_[id];
+    const IdMap<ValueId, uint32_t> uses = CountUses(fn);
+    for (BlockId block : fn.blocks()) {
+      if (const std::optional<Site> site = FindSite(fn, block, is_member, effects_, uses))
+        visit(fn[site->call].function());
+    }
+  }
+
+  bool Loop(absl::Span<const uint32_t> members) {
+    // Each member gets a copy of all, so this bounds the instructions that a group adds.
+    constexpr size_t kMaxGrowth = 4000;
+    const auto is_member = [&](FuncId callee) {
+      return std::ranges::binary_search(members, callee.index);
+    };
+    bool has_site = false, is_eligible = true;
+    size_t growth = 0;
+    for (uint32_t member : members) {
+      const FuncId id(member);
+      ForEachSite(id, is_member, [&](FuncId) { has_site = true; });
+      growth += (members.size() - 1) * CountInstructions(module_[id]);
+      // A copy would not be held to a promise.
+      is_eligible &= members.size() == 1 || !(module_[id].no_alloc || module_[id].no_copy);
+      module_[id].ForEachInst([&](const Inst& inst) {
+        const bool leaves =
+            IsTail(inst.op) && (inst.op == Opcode::kTailApply || !is_member(inst.function()));
+        is_eligible &= inst.op != Opcode::kHole && !(leaves && tails_.IsOnCycle(id, inst));
+      });
+    }
+    if (!has_site || !is_eligible) return false;
+    if (growth > kMaxGrowth) {
+      SayLimit(remarks_, module_[FuncId(members[0])].location, "one loop of these ", members.size(),
+               " functions would add more than ", kMaxGrowth,
+               " instructions, so their calls of each other use the stack");
+      return false;
+    }
+    std::map<FuncId, Function> bodies;
+    for (size_t i = 0; members.size() > 1 && i < members.size(); ++i)
+      bodies.emplace(FuncId(members[i]), module_[FuncId(members[i])]);
+    for (uint32_t member : members) looped_ += Rewrite(module_, FuncId(member), bodies, effects_);
+    return true;
+  }
+
+  Module& module_;
+  Remarks* remarks_;
+  const Effects effects_;
+  const TailGroups tails_;
+  int64_t looped_ = 0;
+};
+
+absl::StatusOr<LoopUnderConstructorsStats> RunWithRemarks(Module& module, Remarks* remarks) {
+  RECLAIM_RETURN_IF_ERROR(RequireStage(module, LoopUnderConstructorsPass()));
+  if (FunctionsWith(module, Opcode::kConstruct).empty()) return LoopUnderConstructorsStats();
+  RemoveUnreachableCode(module);
+  return LoopUnderConstructorsStats{Looper(module, remarks).Run()};
 }
 
 }  // namespace
 
 absl::StatusOr<LoopUnderConstructorsStats> LoopUnderConstructors(Module& module) {
-  RECLAIM_RETURN_IF_ERROR(RequireStage(module, LoopUnderConstructorsPass()));
-  std::vector<FuncId> functions = FunctionsWith(module, Opcode::kConstruct);
-  std::erase_if(functions, [&](FuncId id) {
-    return module[id].results.size() != 1 || !module.IsReference(module[id].results[0].type);
-  });
-  if (functions.empty()) return LoopUnderConstructorsStats();
-  RemoveUnreachableCode(module);
-  const Effects effects(module);
-  const TailGroups tails(module);
-  LoopUnderConstructorsStats stats;
-  for (FuncId id : functions) {
-    const Function& fn = module[id];
-    IdMap<ValueId, uint32_t> uses(fn.num_values());
-    bool is_eligible = true;
-    fn.ForEachInst([&](const Inst& inst) {
-      ForEachUse(inst, [&](ValueId use) { ++uses[use]; });
-      const bool leaves =
-          IsTail(inst.op) && (inst.op == Opcode::kTailApply || inst.function() != id);
-      is_eligible &= inst.op != Opcode::kHole && !(leaves && tails.IsOnCycle(id, inst));
-    });
-    IdMap<BlockId, std::optional<Site>> sites(fn.num_blocks());
-    int64_t found = 0;
-    for (BlockId block : fn.blocks())
-      found += is_eligible && (sites[block] = FindSite(module, id, block, effects, uses)) ? 1 : 0;
-    if (found > 0) Rewrite(module, id, std::move(sites));
-    stats.calls_looped += found;
-  }
-  return stats;
+  return RunWithRemarks(module, nullptr);
 }
 
 Pass LoopUnderConstructorsPass() {
@@ -139,7 +237,7 @@ Pass LoopUnderConstructorsPass() {
        .summary = "turns recursion under a constructor into a loop",
        .first_stage = Stage::kClosed,
        .last_stage = Stage::kClosed},
-      LoopUnderConstructors, {{"calls_looped", &LoopUnderConstructorsStats::calls_looped}});
+      RunWithRemarks, {{"calls_looped", &LoopUnderConstructorsStats::calls_looped}});
 }
 
 }  // namespace reclaim

@@ -21,10 +21,12 @@ struct LoopUnderConstructorsStats {
 //   return %c                            jump ^again(%rest, %next)
 //
 // Every other return fills the hole. Whatever follows the call must have no effect, and must not
-// use its result in any other way. A function on a cycle of tail calls with others is left alone.
+// use its result in any other way. Functions that call each other so, or in tail position, become
+// one loop, of which each has a copy.
 //
-// So is a cell around several calls of the function. The stack would still grow with the others,
-// and allocating the cell between its subtrees scatters a tree over the free list once it is freed.
+// A cell around several calls of one function is left alone. The stack would still grow with the
+// others, and allocating the cell between its subtrees scatters a tree over the free list once it
+// is freed.
 //
 // Needs: the closed stage, after inlining.
 // Costs: near linear.

@@ -50,6 +50,25 @@ TEST(LoopUnderConstructors, APathThatTrapsAbandonsTheHole) {
       "no");
 }
 
+TEST(LoopUnderConstructors, PassesTheHoleRoundAGroup) {
+  const Trial trial =
+      Looped(R"(fn a(n: i64) -> List = if n <= 0 { Nil } else { Cons(n, b(n - 1, 7)) }
+    fn b(n: i64, x: i64) -> List = if n == 2 { a(n - 1) } else { Cons(x, a(n - 1)) }
+    fn main() { show(a(5)); show(b(1, 8)) })");
+  EXPECT_EQ(trial.Count("call @", "a") + trial.Count("call @", "b"), 0);
+  EXPECT_EQ(trial.outcome.output, "57317\n8\n");
+}
+
+TEST(LoopUnderConstructors, SaysWhenAGroupIsTooLarge) {
+  std::string text;
+  for (int i = 0; i < 40; ++i)
+    absl::StrAppend(&text, "fn f", i, "(n: i64) -> List = if n == 0 { Nil } else { Cons(n, f",
+                    (i + 1) % 40, "(n - 1)) }\n");
+  const Trial trial = Looped(text);
+  EXPECT_EQ(trial["calls_looped"], 0);
+  EXPECT_NE(trial.Limits().find("these 40 functions"), std::string::npos);
+}
+
 }  // namespace
 
 }  // namespace reclaim

@@ -15,8 +15,8 @@ namespace {
 
 bool MayAllocate(const Inst& inst) {
   using enum Opcode;
-  constexpr Opcode kAllocating[] = {kConcat, kSubstring, kToString, kAlloc, kBox,
-                                    kGlobal, kCall,      kApply,    kBlank, kMakeUnique};
+  constexpr Opcode kAllocating[] = {kConcat, kSubstring, kToString, kAlloc,      kBox,    kGlobal,
+                                    kCall,   kApply,     kBlank,    kMakeUnique, kResize, kAppend};
   return std::ranges::count(kAllocating, inst.op) > 0 ||
          ((inst.op == kConstruct || inst.op == kClosure) && !inst.operands.empty());
 }

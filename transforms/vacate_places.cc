@@ -1,10 +1,14 @@
 #include "reclaim/transforms/vacate_places.h"
 
+#include <map>
+
 #include "absl/container/flat_hash_set.h"
 #include "reclaim/analysis/effects.h"
 #include "reclaim/analysis/function_analyses.h"
 #include "reclaim/analysis/internal/holdings.h"
+#include "reclaim/analysis/internal/places.h"
 #include "reclaim/analysis/internal/updates.h"
+#include "reclaim/analysis/internal/uses.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
@@ -22,19 +26,31 @@ struct Facts {
   const DestructorHolders holders;
   // Memory is seen only by the instructions that read it, and stays valid.
   const bool memory_is_private;
+  const std::map<NameId, FuncId> vacaters;
 };
 
 // A pointer, or an array and its indices, with the type of what is there.
 struct Place {
-  Opcode write;
   ValueList path;
   TypeId type;
-
-  bool IsWrittenBy(const Inst& inst) const {
-    return inst.op == write && absl::MakeConstSpan(inst.operands).first(inst.operands.size() - 1) ==
-                                   absl::MakeConstSpan(path);
-  }
+  bool is_cell;
+  NameId vacated_by;
 };
+
+// Declares the functions that empty foreign places.
+std::map<NameId, FuncId> DeclareVacaters(Module& module) {
+  std::map<NameId, FuncId> vacaters;
+  for (FuncId id : module.functions()) {
+    const NameId name = module[id].vacated_by;
+    if (!name.valid() || !module[id].writes_place() || vacaters.contains(name)) continue;
+    Function vacater = module[id];
+    vacater.c_name = std::exchange(vacater.vacated_by, {});
+    vacater[Function::kEntry].params.pop_back();
+    if (!vacater.pure) vacater.results.clear();
+    vacaters[name] = module.AddFunction(std::move(vacater));
+  }
+  return vacaters;
+}
 
 class Vacater {
  public:
@@ -44,21 +60,17 @@ class Vacater {
         facts_(facts),
         remarks_(remarks),
         analyses_(function),
-        position_(function.num_insts()),
+        position_(PositionsInBlocks(function)),
         last_stored_(function.num_values()),
         is_served_(function.num_insts()),
-        vacated_before_(function.num_insts()) {
-    for (BlockId block : fn_.blocks()) {
-      uint32_t position = 0;
-      for (InstId id : fn_[block].insts) position_[id] = position++;
-    }
-  }
+        vacated_before_(function.num_insts()) {}
 
   VacatePlacesStats Run(const IdMap<InstId, ValueList>& written) && {
     for (uint32_t node : analyses_.dominance().preorder()) {
       for (InstId id : fn_[BlockId(node)].insts) {
         for (ValueId value : written[id]) VacateHolders(value, id);
-        if (fn_[id].op == Opcode::kStore || fn_[id].op == Opcode::kUpdate)
+        if (const std::optional<PlaceAccess> access = AccessOf(module_, fn_[id]);
+            access && access->writes && !IsTail(fn_[id].op))
           last_stored_[fn_[id].operands.back()] = id;
       }
     }
@@ -81,13 +93,27 @@ class Vacater {
 
   // Where an instruction reads from, or has written to.
   Place PlaceOf(const Inst& inst) const {
-    using enum Opcode;
-    if (inst.op == kLoad || inst.op == kIndex)
-      return {inst.op == kLoad ? kStore : kUpdate, inst.operands, fn_.TypeOf(inst.result())};
-    Place place = {inst.op, inst.operands, fn_.TypeOf(inst.operands.back())};
-    place.path.pop_back();
-    if (inst.op == kUpdate) place.path[0] = inst.result();
+    const PlaceAccess access = *AccessOf(module_, inst);
+    Place place = {{access.path.begin(), access.path.end()},
+                   fn_.TypeOf(access.writes ? inst.operands.back() : inst.result()),
+                   access.is_cell,
+                   access.vacated_by};
+    if (access.writes && !access.is_cell) place.path[0] = inst.result();
     return place;
+  }
+
+  // `simplify` merges constants, but not their boxes.
+  bool IsSame(ValueId a, ValueId b) const {
+    const Inst *left = fn_.DefinedBy(a, Opcode::kBox), *right = fn_.DefinedBy(b, Opcode::kBox);
+    return a == b || (left != nullptr && right != nullptr && left->operands == right->operands);
+  }
+
+  bool Writes(const Inst& inst, const Place& place) const {
+    const std::optional<PlaceAccess> access = AccessOf(module_, inst);
+    return access && access->writes && access->vacated_by == place.vacated_by &&
+           access->path[0] == place.path[0] && inst.operands.back() != place.path[0] &&
+           std::ranges::equal(access->path, place.path,
+                              [&](ValueId a, ValueId b) { return IsSame(a, b); });
   }
 
   // Goes outwards from `value`, which `at` updates. To vacate an element updates its array in turn.
@@ -98,10 +124,11 @@ class Vacater {
         Vacate(store, at);
       const InstId read = fn_[value].inst;
       if (!read.valid()) return;
-      const Opcode op = fn_[read].op;
-      if (op == Opcode::kLoad || op == Opcode::kIndex) at = Vacate(read, at);
-      if (!at.valid() || (op != Opcode::kIndex && op != Opcode::kField)) return;
-      value = fn_[read].operands[0];
+      if (const std::optional<PlaceAccess> access = AccessOf(module_, fn_[read]);
+          access && !access->writes)
+        at = Vacate(read, at);
+      value = WholeRead(module_, fn_[read]);
+      if (!at.valid() || !value.valid()) return;
     }
   }
 
@@ -109,8 +136,11 @@ class Vacater {
   // update is past other reads; failing that, right after the access serves all branches.
   InstId Vacate(InstId access, InstId update) {
     const Place place = PlaceOf(fn_[access]);
-    const bool is_cell = place.write == Opcode::kStore;
-    if (is_cell ? !facts_.memory_is_private : facts_.holders.Has(place.type)) return {};
+    const bool is_cell = place.is_cell;
+    if (place.vacated_by.valid() ? !facts_.vacaters.contains(place.vacated_by)
+        : is_cell                ? !facts_.memory_is_private
+                                 : facts_.holders.Has(place.type))
+      return {};
     for (InstId at : {update, fn_[fn_[access].block].insts[position_[access] + 1]}) {
       std::vector<InstId> refills = Refills(place, at);
       if (refills.empty()) continue;
@@ -128,9 +158,13 @@ class Vacater {
 
   bool MayLookAt(const Place& place, const Inst& inst) const {
     if (inst.op == Opcode::kReturn || IsTail(inst.op)) return true;
-    if (place.write == Opcode::kStore) {
-      return inst.op == Opcode::kLoad ? fn_.TypeOf(inst.result()) == place.type
-                                      : (facts_.effects.Of(fn_, inst) & kReadsMemory) != 0;
+    if (place.is_cell) {
+      if (const std::optional<PlaceAccess> access = AccessOf(module_, inst))
+        return access->is_cell && !access->writes && fn_.TypeOf(inst.result()) == place.type;
+      // A constant that claims to be pure may have been made with an unsafe read.
+      return ((inst.op == Opcode::kGlobal ? facts_.effects.Of(module_[inst.global()].initializer)
+                                          : facts_.effects.Of(fn_, inst)) &
+              kReadsMemory) != 0;
     }
     bool is_used = false;
     ForEachUse(inst, [&](ValueId use) { is_used |= use == place.path[0]; });
@@ -145,7 +179,7 @@ class Vacater {
       const InstId id = work.back();
       work.pop_back();
       const Inst& inst = fn_[id];
-      if (place.IsWrittenBy(inst)) {
+      if (Writes(inst, place)) {
         if (is_served_[id] || !Dominates(start, id)) return {};
         refills.push_back(id);
         continue;
@@ -175,16 +209,24 @@ class Vacater {
   }
 
   void Emit(Builder& build, const Vacancy& vacancy) {
-    ValueList operands = vacancy.place.path;
-    operands.push_back(build.Undef(vacancy.place.type));
-    if (vacancy.place.write == Opcode::kStore) return build.Emit(Opcode::kStore, operands);
-    const ValueId rest = build
-                             .Add({.op = Opcode::kUpdate, .flags = kInBounds, .operands = operands},
-                                  {fn_.TypeOf(operands[0])})
-                             .result();
+    const Place& place = vacancy.place;
+    const bool is_foreign = place.vacated_by.valid();
+    ValueList operands = place.path, rest;
+    if (!is_foreign) operands.push_back(build.Undef(place.type));
+    if (is_foreign) {
+      rest = build.Call(facts_.vacaters.at(place.vacated_by), operands);
+    } else if (place.is_cell) {
+      build.Emit(Opcode::kStore, operands);
+    } else {
+      rest = build
+                 .Add({.op = Opcode::kUpdate, .flags = kInBounds, .operands = operands},
+                      {fn_.TypeOf(operands[0])})
+                 .results;
+    }
+    if (place.is_cell) return;
     for (InstId refill : vacancy.refills) {
-      fn_[refill].operands[0] = rest;
-      fn_[refill].flags |= kInBounds;
+      fn_[refill].operands[0] = rest[0];
+      if (!is_foreign) fn_[refill].flags |= kInBounds;
     }
   }
 
@@ -193,7 +235,7 @@ class Vacater {
   const Facts& facts_;
   Remarks* remarks_;
   FunctionAnalyses analyses_;
-  IdMap<InstId, uint32_t> position_;
+  const IdMap<InstId, uint32_t> position_;
   IdMap<ValueId, InstId> last_stored_;
   IdMap<InstId, bool> is_served_;
   IdMap<InstId, std::vector<Vacancy>> vacated_before_;
@@ -206,12 +248,15 @@ class Vacater {
 absl::StatusOr<VacatePlacesStats> VacatePlaces(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, VacatePlacesPass()));
   VacatePlacesStats stats;
-  if (FunctionsWith(module, {Opcode::kStore, Opcode::kUpdate}).empty() || !UpdatesAnything(module))
+  if (!UpdatesAnything(module)) return stats;
+  std::map<NameId, FuncId> vacaters = DeclareVacaters(module);
+  if (vacaters.empty() && FunctionsWith(module, {Opcode::kStore, Opcode::kUpdate}).empty())
     return stats;
   RemoveUnreachableCode(module);
   const bool frees = !FunctionsWith(module, Opcode::kFree).empty();
   const Facts facts = {Effects(module), DestructorHolders(module),
-                       !module.target.threads && !HasDestructors(module) && !frees};
+                       !module.target.threads && !HasDestructors(module) && !frees,
+                       std::move(vacaters)};
   const Updates updates(module);
   ForEachFunction(module, remarks, [&](FuncId id, Remarks* own) {
     const IdMap<InstId, ValueList> written = updates.In(id);

@@ -21,7 +21,8 @@ struct VacatePlacesStats {
 //                                        %b = update %rest, %i, %new
 //
 // It adds ordinary stores and updates, which the ownership check verifies like any other. It leaves
-// what may hold a destructor, and all memory if there are threads, destructors or a `free`.
+// what may hold a destructor, and all memory if there are threads, destructors or a `free`. A
+// foreign place is emptied by the function that its accessors name in `vacated_by`.
 //
 // Needs: the closed stage, simplified. A later `simplify` may undo it.
 // Costs: near linear.

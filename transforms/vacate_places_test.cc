@@ -97,5 +97,31 @@ TEST(VacatePlaces, LeavesMemoryThatAnotherThreadMaySee) {
   EXPECT_EQ(Vacated(kText, "target threads\n")["cells_vacated"], 0);
 }
 
+Trial Foreign(std::string_view body) {
+  return Vacated(
+      absl::StrCat(R"(extern pure fn get(a: borrowed any, i: i64) -> any vacated_by "clear"
+    extern pure fn put(a: updated any, i: i64, x: owned any) -> any vacated_by "clear"
+    extern fn read(r: borrowed any) -> any vacated_by "empty"
+    extern fn write(r: borrowed any, x: owned any) vacated_by "empty"
+    extern pure fn grow(a: updated any) -> any
+    extern fn other()
+    fn f(a: any, i: i64) -> any { )",
+                   body, " }"));
+}
+
+TEST(VacatePlaces, EmptiesForeignPlacesAsTheirAccessorsSay) {
+  EXPECT_EQ(Foreign("put(a, i, grow(get(a, i)))")["elements_vacated"], 1);
+  EXPECT_EQ(Foreign("write(a, grow(read(a))); a")["cells_vacated"], 1);
+  for (const char* body :
+       {"put(a, i + 1, grow(get(a, i)))", "let x = grow(read(a)); other(); write(a, x); a",
+        "let x = grow(read(a)); let y = read(a); write(a, x); y"}) {
+    const Trial trial = Foreign(body);
+    EXPECT_EQ(trial["elements_vacated"] + trial["cells_vacated"], 0) << body;
+  }
+  EXPECT_NE(
+      Refusal("extern pure fn get(i: i64) -> any vacated_by \"clear\"").find("must read or write"),
+      std::string::npos);
+}
+
 }  // namespace
 }  // namespace reclaim

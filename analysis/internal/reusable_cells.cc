@@ -24,25 +24,23 @@ void ForEachArm(const Module& module, const Function& fn, FunctionAnalyses& anal
   }
 }
 
-}  // namespace
-
-std::vector<ValueId> FindReusableCells(const Module& module, const Function& function,
-                                       FunctionAnalyses& analyses, const Layouts& layouts,
-                                       Remarks* remarks) {
+// Calls `visit` with each cell and the first of the instructions that `makes` one in its place.
+void ForEachReuse(const Module& module, const Function& function, FunctionAnalyses& analyses,
+                  const Layouts& layouts, Remarks* remarks,
+                  absl::FunctionRef<CtorId(const Inst&)> makes,
+                  absl::FunctionRef<void(ValueId, InstId)> visit) {
   // Every read would otherwise try every constructor below it.
   constexpr size_t kMaxCandidates = 16;
   const Dominance& dominance = analyses.dominance();
   // By size, in the order of the dominator tree.
-  std::map<uint32_t, std::vector<const Inst*>> made;
+  std::map<uint32_t, std::vector<InstId>> made;
   for (uint32_t node : dominance.preorder()) {
     for (InstId id : function[BlockId(node)].insts) {
-      const Inst& inst = function[id];
-      if (inst.op == Opcode::kConstruct && inst.flags == 0 && !inst.operands.empty())
-        made[layouts.Of(inst.ctor()).size].push_back(&inst);
+      if (const CtorId ctor = makes(function[id]); ctor.valid())
+        made[layouts.Of(ctor).size].push_back(id);
     }
   }
-  std::vector<ValueId> reusable;
-  if (made.empty()) return reusable;
+  if (made.empty()) return;
   const Liveness liveness = analyses.ComputeLiveness();
   const auto consider = [&](ValueId value, CtorId ctor, BlockId from) {
     const auto same_size =
@@ -50,24 +48,52 @@ std::vector<ValueId> FindReusableCells(const Module& module, const Function& fun
     if (same_size == made.end()) return;
     auto next = std::ranges::lower_bound(
         same_size->second, dominance.PreorderNumber(from.index), {},
-        [&](const Inst* inst) { return dominance.PreorderNumber(inst->block.index); });
-    for (size_t i = 0;
-         next != same_size->second.end() && dominance.Dominates(from.index, (*next)->block.index);
+        [&](InstId id) { return dominance.PreorderNumber(function[id].block.index); });
+    for (size_t i = 0; next != same_size->second.end() &&
+                       dominance.Dominates(from.index, function[*next].block.index);
          ++i, ++next) {
       if (i == kMaxCandidates)
         return SayLimit(remarks, function.LocationOf(value), "this outlives ", kMaxCandidates,
                         " new cells of its size, and is not considered for later ones");
-      if (liveness.IsLiveOut((*next)->block.index, value.index) ||
-          std::ranges::count((*next)->operands, value) > 0)
+      if (liveness.IsLiveOut(function[*next].block.index, value.index) ||
+          std::ranges::count(function[*next].operands, value) > 0)
         continue;
-      return reusable.push_back(value);
+      return visit(value, *next);
     }
   };
   function.ForEachInst([&](const Inst& inst) {
     if (inst.op == Opcode::kField) consider(inst.operands[0], inst.ctor(), inst.block);
     ForEachArm(module, function, analyses, inst, consider);
   });
+}
+
+CtorId NewCell(const Inst& inst) {
+  return inst.op == Opcode::kConstruct && inst.flags == 0 && !inst.operands.empty() ? inst.ctor()
+                                                                                    : CtorId();
+}
+
+}  // namespace
+
+std::vector<ValueId> FindReusableCells(const Module& module, const Function& function,
+                                       FunctionAnalyses& analyses, const Layouts& layouts,
+                                       Remarks* remarks) {
+  std::vector<ValueId> reusable;
+  ForEachReuse(module, function, analyses, layouts, remarks, NewCell,
+               [&](ValueId cell, InstId) { reusable.push_back(cell); });
   return reusable;
+}
+
+std::vector<InstId> FindCallsThatCouldReuse(const Module& module, const Function& function,
+                                            FunctionAnalyses& analyses, const Layouts& layouts,
+                                            const IdMap<FuncId, CtorId>& built) {
+  std::vector<InstId> calls;
+  ForEachReuse(
+      module, function, analyses, layouts, nullptr,
+      [&](const Inst& inst) { return IsCall(inst.op) ? built[inst.function()] : NewCell(inst); },
+      [&](ValueId cell, InstId maker) {
+        if (IsCall(function[maker].op) && function[cell].inst != maker) calls.push_back(maker);
+      });
+  return calls;
 }
 
 IdMap<InstId, CtorId> FindReleasedConstructors(const Module& module, const Function& function,

@@ -19,6 +19,12 @@ std::vector<ValueId> FindReusableCells(const Module& module, const Function& fun
                                        FunctionAnalyses& analyses, const Layouts& layouts,
                                        Remarks* remarks);
 
+// The calls that could build their result in such a cell, if they made it themselves. `built` has,
+// for each function, the constructor of the new cell that it always returns, if any.
+std::vector<InstId> FindCallsThatCouldReuse(const Module& module, const Function& function,
+                                            FunctionAnalyses& analyses, const Layouts& layouts,
+                                            const IdMap<FuncId, CtorId>& built);
+
 // For each `release` in the explicit stage, the constructor that its operand is known to have
 // there, from a `match` or a read of a field, if any.
 //

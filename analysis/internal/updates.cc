@@ -48,7 +48,8 @@ bool UpdatesAnything(const Module& module) {
                             [&](ValueId param) { return fn[param].convention.updated; }))
       return true;
   }
-  return !FunctionsWith(module, {Opcode::kUpdate, Opcode::kPaste}).empty();
+  return !FunctionsWith(module, {Opcode::kUpdate, Opcode::kPaste, Opcode::kResize, Opcode::kAppend})
+              .empty();
 }
 
 }  // namespace reclaim

@@ -92,6 +92,56 @@ std::string FunctionEmitter::Copier(TypeId type) {
   return name;
 }
 
+// The length of the block is the capacity. Elements beyond the array belong to the block too.
+std::string FunctionEmitter::Resizer(TypeId type) {
+  std::string name = StrCat("resize", type.index);
+  if (!unit_.IsNew(name)) return name;
+  const TypeId element = module_[type].element;
+  std::vector<std::string> sizes = Sizes(module_, type, "a");
+  std::string width = "1", is_dense = "rc_is_unique(a.block)";
+  for (size_t axis = sizes.size(); axis-- > 0;) {
+    if (StoresStride(unit_, type, axis)) StrAppend(&is_dense, " && a.s", axis, " == ", width);
+    if (axis > 0) width = Substitute("rc_times_extent($0, $1)", width, sizes[axis]);
+  }
+  const auto each = [&](std::string_view from, std::string_view to, std::string_view then) {
+    return Substitute(
+        "for (int64_t i = $0; i < $1; ++i) { $2 old = (($2*)a.data)[i]; "
+        "(($2*)a.data)[i] = $3; $4 }",
+        from, to, unit_.Type(element), model_.UndefinedValue(element), then);
+  };
+  const bool owns = module_.IsReference(element);
+  sizes[0] = "room";
+  const std::string code =
+      Substitute(R"(static __attribute__((noinline, unused)) $1 move_$0($1 a, int64_t rows) {
+  const _Bool moves = $2;
+  const int64_t room = moves ? rc_grown(a.d0, rows) : rows, kept = a.d0 * $3;
+  $1 to; $4
+  if (moves) { memcpy(to.data, a.data, kept * $5); $6 }
+  else { to.d0 = a.d0 = a.d0 < rows ? a.d0 : rows; $7(to, a); }
+  $8
+  to.d0 = rows;
+  return to;
+}
+)",
+                 name, unit_.Type(type), is_dense, width, NewArray(type, "to", sizes),
+                 unit_.layouts.SizeOf(element), owns ? each("0", "kept", "(void)old;") : "",
+                 Copier(type), model_.Release(type, "a")) +
+      Substitute(
+          R"(static inline __attribute__((unused)) $1 $0($1 a, int64_t rows) {
+  const int64_t length = rc_times_extent($3, rows);
+  if (RC_UNLIKELY(!($2 && rc_has_room(a.block, a.data, length, $4)))) return move_$0(a, rows);
+  $5
+  a.d0 = rows;
+  return a;
+}
+)",
+          name, unit_.Type(type), is_dense, width, unit_.layouts.SizeOf(element),
+          owns ? each("length", StrCat("a.d0 * ", width), model_.Release(element, "old")) : "");
+  // Releasing may have declared functions, which must come first.
+  unit_.declarations += code;
+  return name;
+}
+
 // The address that the operands after the first select.
 std::string FunctionEmitter::Select(const Inst& inst, uint64_t picked, std::string& out_of_range) {
   const TypeId type = fn_.TypeOf(inst.operands[0]);
@@ -155,6 +205,8 @@ std::string FunctionEmitter::Array(const Inst& inst) {
     case kSlice:
     case kWindow:
       return Slice(inst);
+    case kResize:
+      return Set(inst, Substitute("$0($1, $2)", Resizer(type), array, in[1]));
     case kSameShape:
       return TrapIf(inst, Differ(sizes, Sizes(module_, type, in[1])), "the shapes differ");
     case kBlit:

@@ -117,6 +117,8 @@ std::string FunctionEmitter::Text(const Inst& inst) {
   switch (inst.op) {
     case kConcat:
       return Set(inst, Substitute("rc_concat($0, $1)", in[0], in[1]));
+    case kAppend:
+      return Set(inst, Substitute("rc_append($0, $1)", in[0], in[1]));
     case kLength:
       return Set(inst, Substitute("RC_LENGTH($0)", in[0]));
     case kByteAt:

@@ -64,9 +64,10 @@ void FunctionEmitter::Emit(std::string& variables, std::string& statements) {
 // Tells the profile who is responsible for what `inst` allocates or copies.
 std::string FunctionEmitter::Charge(const Inst& inst) {
   using enum Opcode;
-  constexpr Opcode kCostly[] = {kConcat,     kSubstring, kToString, kAlloc,    kConstruct, kBox,
-                                kGlobal,     kClosure,   kCall,     kApply,    kTake,      kBlank,
-                                kMakeUnique, kBlit,      kFit,      kTailCall, kTailApply};
+  constexpr Opcode kCostly[] = {kConcat,   kSubstring, kToString,   kAlloc, kConstruct,
+                                kBox,      kGlobal,    kClosure,    kCall,  kApply,
+                                kTake,     kBlank,     kMakeUnique, kBlit,  kFit,
+                                kTailCall, kTailApply, kResize,     kAppend};
   if (unit_.sites.empty() || std::ranges::count(kCostly, inst.op) == 0) return "";
   return module_.sources.IsUsers(inst.location) ? StrCat("rc_site = ", unit_.SiteOf(inst), "; ")
                                                 : StrCat("rc_site = caller_site", id_.index, "; ");

@@ -69,6 +69,7 @@ class FunctionEmitter {
 
   // In emit_arrays.cc.
   std::string Array(const Inst& inst);
+  std::string Resizer(TypeId type);
   std::string NewArray(TypeId type, const std::string& array, absl::Span<const std::string> sizes,
                        const std::string& spare = "");
   std::string Copier(TypeId type);

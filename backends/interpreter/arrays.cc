@@ -80,6 +80,39 @@ Machine::View Machine::Duplicate(TypeId type, const View& view) {
   return copy;
 }
 
+// It keeps and takes memory as emitted code does, since destructors and counters show that.
+Machine::View Machine::Resize(TypeId type, View view, int64_t rows) {
+  Object& block = heap_.Get(view.block);
+  bool moves = counting() && block.count == 1;
+  int64_t width = 1, length = 0;
+  for (size_t axis = view.sizes.size(); axis-- > 0;) {
+    moves &= view.strides[axis] == width;
+    if (axis > 0) width *= view.sizes[axis];
+  }
+  const int64_t had = view.sizes[0];
+  if (moves && !__builtin_mul_overflow(rows, width, &length) &&
+      length <= std::ssize(block.fields) - view.offset) {
+    for (int64_t i = length; i < had * width; ++i)
+      Release(std::exchange(block.fields[view.offset + i], Word::Unset()));
+    view.sizes[0] = rows;
+    return view;
+  }
+  view.sizes[0] = moves ? std::max(rows, 2 * had) : rows;
+  View moved = NewArray(type, view.sizes);
+  if (!running()) return moved;
+  if (moves) {
+    std::swap_ranges(block.fields.begin() + view.offset,
+                     block.fields.begin() + view.offset + had * width,
+                     heap_.Get(moved.block).fields.begin());
+  } else {
+    moved.sizes[0] = view.sizes[0] = std::min(had, rows);
+    Blit(type, moved, view);
+  }
+  Release(view.block);
+  moved.sizes[0] = rows;
+  return moved;
+}
+
 // What the operands after the first select, if it is in range.
 std::optional<Machine::View> Machine::Select(const Inst& inst, const View& whole, uint64_t picked) {
   View part{whole.block, whole.offset};
@@ -173,6 +206,9 @@ void Machine::ComputeArray(const Inst& inst) {
     case kTranspose:
       std::swap(view.sizes[AsAxis(inst).axis], view.sizes[AsAxis(inst).axis + 1]);
       std::swap(view.strides[AsAxis(inst).axis], view.strides[AsAxis(inst).axis + 1]);
+      break;
+    case kResize:
+      view = Resize(type, view, numbers[0]);
       break;
     case kFit:
       if (!std::ranges::equal(view.sizes, numbers)) view = NewArray(type, numbers);

@@ -36,6 +36,12 @@ Word Heap::New(Object object) {
   return {0, index, objects_[index].generation};
 }
 
+void Heap::Grow(Object& object, int64_t bytes) {
+  object.bytes += bytes;
+  live_bytes_ += bytes;
+  counters.peak_bytes = std::max(counters.peak_bytes, live_bytes_);
+}
+
 Object& Heap::Get(Word word) {
   if (word.object != 0 && objects_[word.object].generation == word.generation)
     return objects_[word.object];

@@ -76,6 +76,7 @@ class Heap {
   std::function<void(const Object&)> on_destroy;
 
   Word New(Object object);
+  void Grow(Object& object, int64_t bytes);
   // A stand-in if the reference is stale or the object of another kind.
   Object& Get(Word word, Object::Kind kind);
   Object& Get(Word word);

@@ -92,8 +92,17 @@ void Machine::ComputeString(const Inst& inst) {
   const std::string& text = Text(in[0]);
   if (inst.op == kLength) {
     result = {text.size()};
-  } else if (inst.op == kConcat) {
+  } else if (Object& left = heap_.Get(in[0]);
+             inst.op == kAppend && counting() && left.life == Life::kCounted && left.count == 1) {
+    const std::string& added = Text(in[1]);
+    heap_.counters.copied_bytes += std::ssize(added);
+    heap_.Grow(left, std::ssize(added));
+    left.text += added;
+    result = in[0];
+    return;
+  } else if (inst.op == kConcat || inst.op == kAppend) {
     result = NewString(text + Text(in[1]));
+    if (inst.op == kAppend) Release(in[0]);
   } else if (inst.op == kByteAt) {
     if (in[1].bits >= text.size()) return Trap("index out of bounds");
     result = {static_cast<unsigned char>(text[in[1].bits])};

@@ -101,6 +101,7 @@ class Machine {
     absl::InlinedVector<int64_t, 3> sizes, strides;
   };
   void ComputeArray(const Inst& inst);
+  View Resize(TypeId type, View view, int64_t rows);
   View ViewOf(ValueId array);
   Word Pack(const View& view);
   View NewArray(TypeId type, absl::Span<const int64_t> sizes, Word spare = {});

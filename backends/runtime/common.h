@@ -150,14 +150,18 @@ RC_DECLARE void rc_profile_copy(int64_t bytes);
 #define rc_profile_copy(bytes) ((void)0)
 #endif
 #define rc_count_copy(bytes) (RC_COUNT(copied_bytes, bytes), rc_profile_copy(bytes))
-RC_INLINE void rc_count_allocation(int64_t bytes) {
-  RC_COUNT(allocations, 1);
+RC_INLINE void rc_count_growth(int64_t bytes) {
   RC_COUNT(live_bytes, bytes);
   if (rc_stats.live_bytes > rc_stats.peak_bytes) rc_stats.peak_bytes = rc_stats.live_bytes;
+}
+RC_INLINE void rc_count_allocation(int64_t bytes) {
+  RC_COUNT(allocations, 1);
+  rc_count_growth(bytes);
   rc_profile_allocation(bytes);
 }
 #else
 #define RC_COUNT(counter, n) ((void)0)
+#define rc_count_growth(bytes) ((void)0)
 #define rc_count_allocation(bytes) ((void)0)
 #define rc_count_copy(bytes) ((void)0)
 #endif

@@ -99,6 +99,28 @@ void rc_lean_unreachable(void) { lean_internal_panic_unreachable(); }
 
 rc_obj rc_lean_big_number(rc_obj digits) { return lean_cstr_to_nat(lean_string_cstr(digits)); }
 
+lean_object* lean_byte_array_copy_slice(lean_object* source, lean_object* from, lean_object* target,
+                                        lean_object* to, lean_object* length, _Bool exact);
+
+/* `ByteArray.copySlice` from an array to itself. */
+rc_obj rc_lean_copy_within(rc_obj from, rc_obj array, rc_obj to, rc_obj length, rc_u8 exact) {
+  const size_t size = lean_sarray_size(array);
+  if (rc_is_unique(array) && !RC_IS_CELL(from) && !RC_IS_CELL(to) && !RC_IS_CELL(length)) {
+    const size_t source = lean_unbox(from), target = lean_unbox(to), count = lean_unbox(length);
+    if (source + count <= size && target <= size && target + count <= lean_sarray_capacity(array)) {
+      memmove(lean_sarray_cptr(array) + target, lean_sarray_cptr(array) + source, count);
+      if (target + count > size) lean_sarray_set_size(array, target + count);
+      return array;
+    }
+  }
+  const rc_obj piece =
+      lean_byte_array_copy_slice(array, from, lean_alloc_sarray(1, 0, 0), lean_box(0), length, 1);
+  array = lean_byte_array_copy_slice(piece, lean_box(0), array, to,
+                                     lean_box(lean_sarray_size(piece)), exact);
+  lean_dec(piece);
+  return array;
+}
+
 rc_obj rc_lean_arguments(void) {
   rc_obj list = lean_box(0);
   for (int i = rc_argc; --i > 0;) {

@@ -177,6 +177,43 @@ RC_INLINE rc_obj rc_string_next(rc_obj string, rc_obj position) {
 #define lean_string_utf8_get(string, position) rc_string_get(string, position)
 #define lean_string_utf8_next(string, position) rc_string_next(string, position)
 
+/* The front end calls these. Emptying a place never complains, since the write that follows will.
+ */
+RC_INLINE rc_obj rc_lean_array_uvacate(rc_obj array, rc_u64 index) {
+  return index < lean_array_size(array) ? lean_array_uset(array, index, lean_box(0)) : array;
+}
+
+RC_INLINE rc_obj rc_lean_array_vacate(rc_obj array, rc_obj index) {
+  return RC_IS_CELL(index) ? array : rc_lean_array_uvacate(array, lean_unbox(index));
+}
+
+/* For references that no other thread can reach. */
+RC_INLINE rc_obj rc_lean_private_swap(rc_obj ref, rc_obj value) {
+  const rc_obj old = lean_to_ref(ref)->m_value;
+  lean_to_ref(ref)->m_value = value;
+  return old;
+}
+
+RC_INLINE rc_obj rc_lean_private_take(rc_obj ref) { return rc_lean_private_swap(ref, 0); }
+
+RC_INLINE rc_obj rc_lean_private_get(rc_obj ref) {
+  lean_inc(lean_to_ref(ref)->m_value);
+  return lean_to_ref(ref)->m_value;
+}
+
+RC_INLINE rc_obj rc_lean_private_set(rc_obj ref, rc_obj value) {
+  const rc_obj old = rc_lean_private_swap(ref, value);
+  if (old) lean_dec(old);
+  return lean_box(0);
+}
+
+RC_INLINE void rc_lean_private_vacate(rc_obj ref) { rc_lean_private_set(ref, lean_box(0)); }
+
+/* Another thread may read a global or shared reference at any time, so that keeps its value. */
+RC_INLINE void rc_lean_ref_vacate(rc_obj ref) {
+  if (lean_is_st(ref)) rc_lean_private_vacate(ref);
+}
+
 #ifdef RC_STATS
 RC_DECLARE void rc_will_update(rc_obj o);
 RC_DECLARE void rc_did_copy(rc_obj result, rc_obj updated);

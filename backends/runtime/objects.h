@@ -33,6 +33,7 @@ RC_INLINE rc_home* rc_home_of(void* o) {
   return (rc_home*)((uintptr_t)o & RC_PREFIX ? (uintptr_t)o - RC_PREFIX : (uintptr_t)o & -RC_PAGE);
 }
 #define rc_adopt(memory) ((void)(*rc_home_of(memory) = rc_destroy_own))
+#define rc_is_ours(o) (*rc_home_of(o) == rc_destroy_own)
 /* Destroys the object if it is not ours, and says whether it was not. */
 RC_INLINE _Bool rc_send_home(rc_obj o) {
   const rc_home home = *rc_home_of(o);
@@ -43,6 +44,7 @@ RC_INLINE _Bool rc_send_home(rc_obj o) {
 #else
 enum { RC_GRAIN = 8, RC_PREFIX = 0 };
 #define rc_adopt(memory) ((void)0)
+#define rc_is_ours(o) 1
 #define rc_send_home(o) 0
 #endif
 
@@ -199,6 +201,15 @@ RC_INLINE int64_t rc_times_extent(int64_t length, int64_t extent) {
   return length;
 }
 
+RC_INLINE _Bool rc_has_room(rc_obj block, const char* first, int64_t length, size_t size) {
+  return ((uintptr_t)first - (uintptr_t)RC_CONTENTS(block)) / size + length <=
+         (uint64_t)RC_LENGTH(block);
+}
+/* Doubling makes growth take constant time for each row. */
+RC_INLINE int64_t rc_grown(int64_t rows, int64_t wanted) {
+  return wanted > 2 * rows ? wanted : 2 * rows;
+}
+
 /* For an array that has no room where it is meant to end up. The program is then certain to trap.
  */
 RC_DECLARE RC_COLD char* rc_scratch(int64_t length, size_t size);
@@ -207,6 +218,8 @@ RC_DECLARE RC_COLD char* rc_scratch(int64_t length, size_t size);
 RC_DECLARE rc_obj rc_new_string(const char* text, size_t length);
 RC_DECLARE void rc_destroy_string(rc_obj o, int depth);
 RC_DECLARE rc_obj rc_concat(rc_obj a, rc_obj b);
+/* Consumes `a`. */
+RC_DECLARE rc_obj rc_append(rc_obj a, rc_obj b);
 RC_DECLARE rc_obj rc_substring(rc_obj string, int64_t from, int64_t to);
 RC_DECLARE int rc_compare(rc_obj a, rc_obj b);
 

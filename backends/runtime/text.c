@@ -9,8 +9,17 @@ static rc_obj rc_begin_string(void* memory, size_t length) {
   return o;
 }
 
+/* The size of a string's memory follows from its length, so the room to grow needs no field. A
+   large one is rounded up to three significant bits. */
+static size_t rc_string_size(size_t length) {
+  const size_t size = 17 + length;
+  if (size <= RC_MAX_SMALL) return RC_WORDS(size) * 8;
+  const size_t step = (size_t)1 << (61 - __builtin_clzll(size));
+  return (size + step - 1) & -step;
+}
+
 static rc_obj rc_blank_string(size_t length) {
-  return rc_begin_string(rc_take_memory(17 + length), length);
+  return rc_begin_string(rc_take_memory(rc_string_size(length)), length);
 }
 
 RC_DEFINE rc_obj rc_new_string(const char* text, size_t length) {
@@ -31,6 +40,25 @@ RC_DEFINE rc_obj rc_concat(rc_obj a, rc_obj b) {
   memcpy(RC_CONTENTS(o) + RC_LENGTH(a), RC_CONTENTS(b), RC_LENGTH(b));
   rc_count_copy(RC_LENGTH(o));
   return o;
+}
+
+RC_DEFINE rc_obj rc_append(rc_obj a, rc_obj b) {
+  if (!rc_is_unique(a) || !rc_is_ours(a)) {
+    const rc_obj joined = rc_concat(a, b);
+    if (rc_drop(a)) rc_destroy_string(a, 0);
+    return joined;
+  }
+  const size_t had = RC_LENGTH(a), added = RC_LENGTH(b);
+  if (17 + had + added > rc_string_size(had)) {
+    void* larger = memcpy(rc_take_memory(rc_string_size(had + added)), a, 16 + had);
+    rc_give_memory(a, 17 + had);
+    a = (rc_obj)larger;
+  }
+  memcpy(RC_CONTENTS(a) + had, RC_CONTENTS(b), added + 1);
+  RC_LENGTH(a) = had + added;
+  rc_count_growth(added);
+  rc_count_copy(added);
+  return a;
 }
 
 RC_DEFINE rc_obj rc_substring(rc_obj string, int64_t from, int64_t to) {

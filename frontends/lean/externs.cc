@@ -15,12 +15,15 @@ enum Trait : uint16_t {
   // Unless it copies what it updates, or its result is a number beyond a word.
   kNoAlloc = 1 << 2,
   kFresh = 1 << 3,
-  kEmpty = 1 << 4,
+  // Its result is empty, or a number: nothing that an update would copy.
+  kFreeToShare = 1 << 4,
   kCopies = 1 << 5,
   kObserves = 1 << 6,
   kRunsCode = 1 << 7,
   // Lean calls it pure, but it prints, waits or ends the program.
   kHasEffect = 1 << 8,
+  // Lean code, or objects, may get to another thread.
+  kUsesThreads = 1 << 9,
 };
 
 struct Primitive {
@@ -30,22 +33,28 @@ struct Primitive {
   // The position of the argument that it changes in place if that is unique, among those that C
   // gets.
   int updated = -1;
+  // For an accessor, what empties its place.
+  const char* vacated_by = nullptr;
 };
 
 // Each row follows the function's source in Lean's runtime or library. primitives_test runs the
 // pure ones on unique and on shared arguments, and fails if one of Init or Std is missing.
 constexpr Primitive kPrimitives[] = {
     // Arrays.
-    {{"array_([fu]?set|pop|f?swap)|(byte|float)_array_[fu]?set"}, kKeepsNone | kNoAlloc, 0},
+    {{"array_f?set"}, kKeepsNone | kNoAlloc, 0, "rc_lean_array_vacate"},
+    {{"array_uset"}, kKeepsNone | kNoAlloc, 0, "rc_lean_array_uvacate"},
+    {{"array_(pop|f?swap)|(byte|float)_array_[fu]?set"}, kKeepsNone | kNoAlloc, 0},
     {{"(byte_|float_)?array_push|string_(push|append|pushn)"}, kKeepsNone, 0},
     // It makes a new array if the old one is full and it may not grow that geometrically.
     {{"byte_array_copy_slice"}, kKeepsNone | kCopies, 2},
-    {{"array_get(_borrowed)?"}, kKeepsFirst | kNoAlloc},
-    {{"array_[fu]get(_borrowed)?|array_(get_)?size|sarray_(size|dec_eq)|byteslice_beq"
+    {{"array_get(_borrowed)?"}, kKeepsFirst | kNoAlloc, -1, "rc_lean_array_vacate"},
+    {{"array_fget(_borrowed)?"}, kKeepsNone | kNoAlloc, -1, "rc_lean_array_vacate"},
+    {{"array_uget(_borrowed)?"}, kKeepsNone | kNoAlloc, -1, "rc_lean_array_uvacate"},
+    {{"array_(get_)?size|sarray_(size|dec_eq)|byteslice_beq"
       "|(byte|float)_array_([fu]?get|size|hash)"},
      kKeepsNone | kNoAlloc},
     {{"mk_array"}, kFresh},
-    {{"mk_empty_(array_with_capacity|byte_array|float_array)"}, kKeepsNone | kFresh | kEmpty},
+    {{"mk_empty_(array_with_capacity|byte_array|float_array)"}, kKeepsNone | kFresh | kFreeToShare},
     {{"(byte|float)_array_(mk|data)|string_(mk|to_utf8|from_utf8_unchecked|utf8_extract(_fast)?)"},
      kKeepsNone | kFresh | kCopies},
     {{"array_(mk|to_list)|string_data"}, kCopies},
@@ -66,7 +75,7 @@ constexpr Primitive kPrimitives[] = {
     // Numbers. A big one may be its own result.
     {{"(nat|int)_(add|sub|mul|e?div|div_exact|e?mod|neg|neg_succ_of_nat|abs|pred|land|lor|lxor"
       "|shift[lr]|pow|gcd|log2|to_int)|(u?int\\d+|[ui]size)_to_(nat|int|int_sint)"},
-     kNoAlloc},
+     kNoAlloc | kFreeToShare},
     {{"(nat|int)_dec_\\w+|(u?int\\d+|[ui]size)_of_(nat|nat_mk|int)|float(32)?_scaleb"},
      kKeepsNone | kNoAlloc},
 
@@ -77,16 +86,18 @@ constexpr Primitive kPrimitives[] = {
     {{"dbg_trace_if_shared"}, kObserves | kHasEffect},
 
     // Closures, tasks and the world.
-    {{"void_mk|mk_thunk|thunk_pure|task_pure|io_promise_result_opt"}},
-    {{"thunk_get_own|task_(spawn|map|bind|get_own)|dbg_(trace|sleep|stack_trace)"
-      "|io_(as_task|map_task|bind_task|timeit|allocprof|promise_resolve)"},
-     kRunsCode},
+    {{"void_mk|mk_thunk|thunk_pure|task_pure"}},
+    {{"thunk_get_own|task_get_own|dbg_(trace|sleep|stack_trace)|io_(timeit|allocprof)"}, kRunsCode},
+    {{"task_(spawn|map|bind)|io_(as_task|map_task|bind_task|promise_resolve)"},
+     kRunsCode | kUsesThreads},
+    {{"io_promise_(new|result_opt)|uv_(timer|signal|tcp|udp|dns|event_loop)_\\w+"}, kUsesThreads},
+    {{"st_ref_[gs]et"}, 0, -1, "rc_lean_ref_vacate"},
     {{"panic_fn(_borrowed)?|sorry|option_get_or_block"}, kHasEffect},
     {{"st_(mk_ref|ref_\\w+)|runtime_(mark_\\w+|hold|forget)|get_set_std(in|out|err)|chmod"
-      "|io_(prim_handle_\\w+|process_\\w+|promise_new|cancel|wait|wait_any|get_task_state"
+      "|io_(prim_handle_\\w+|process_\\w+|cancel|wait|wait_any|get_task_state"
       "|set_heartbeats|getenv|realpath|rename|hard_link|(symlink_)?metadata|remove_file"
       "|(read|create|remove)_dir|condvar_\\w+|base(rec|shared)?mutex_\\w+)"
-      "|uv_(timer|signal|tcp|udp|dns|os|event_loop|pton|ntop)_\\w+|uv_(chdir|set_process_title)"
+      "|uv_(os|pton|ntop)_\\w+|uv_(chdir|set_process_title)"
       "|windows_get_next_transition"}},
 };
 
@@ -102,6 +113,17 @@ const Primitive* Find(std::string_view c_name) {
 
 bool IsKnownPrimitive(std::string_view c_name) { return Find(c_name) != nullptr; }
 
+bool MayUseThreads(const Declaration& source, bool in_library) {
+  const Primitive* known = Find(source.extern_name);
+  if (known != nullptr) return (known->traits & kUsesThreads) != 0;
+  return !in_library || std::ranges::count(source.params, Sort::kObject, &Param::sort) > 0;
+}
+
+std::string_view VacaterFor(const Declaration& source) {
+  const Primitive* known = Find(source.extern_name);
+  return known == nullptr || known->vacated_by == nullptr ? "" : known->vacated_by;
+}
+
 void DescribeExtern(const Declaration& source, bool in_library, Function& function) {
   const Primitive* known = Find(source.extern_name);
   const auto has = [&](Trait trait) { return known != nullptr && (known->traits & trait) != 0; };
@@ -113,7 +135,7 @@ void DescribeExtern(const Declaration& source, bool in_library, Function& functi
   // A pure function that gives no object has nowhere to keep one.
   const bool is_plain = known == nullptr && function.pure && !function.calls_back && !gives_object;
   function.no_alloc = has(kNoAlloc) || is_plain;
-  function.no_copy = has(kEmpty);
+  function.no_copy = has(kFreeToShare);
   function.copies = has(kCopies) && gives_object;
   function.results[0].unique = has(kFresh) && gives_object;
   for (int i = 0; i < std::ssize(function.params()); ++i) {

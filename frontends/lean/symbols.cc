@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "re2/re2.h"
 namespace reclaim::lean {
 
 TypeId TypeOfSort(Sort sort) {
@@ -66,6 +68,29 @@ FuncId Symbols::Runtime(std::string_view name, const TypeList& params, const Typ
   for (TypeId type : params) fn.AddParam(Function::kEntry, type);
   for (TypeId type : results) fn.results.push_back({type});
   return id = module.AddFunction(std::move(fn));
+}
+
+Location Symbols::PlaceOfCall(Location declaration, std::string_view callee) {
+  const std::string_view text = module.sources.text(declaration.file),
+                         line = module.sources.Line(declaration);
+  if (line.empty()) return declaration;
+  const auto [offsets, is_new] = offsets_.try_emplace(declaration);
+  if (is_new) {
+    // It ends at the next line that is not indented.
+    static constexpr LazyRE2 kWord = {
+        R"re((?s)(--[^\n]*|/-.*?-/|"(?:[^"\\]|\\.)*"|\n[a-z@/#]|\]!|[\pL_][\pL\pN_'!?]*))re"};
+    std::string_view rest = text.substr(line.data() - text.data());
+    for (std::string_view word; RE2::FindAndConsume(&rest, *kWord, &word) && word[0] != '\n';) {
+      const auto [entry, is_first] = offsets->second.emplace(word, word.data() - text.data());
+      if (!is_first) entry->second.reset();
+    }
+  }
+  absl::ConsumeSuffix(&callee, "._redArg");
+  const auto found = offsets->second.find(
+      callee == "Array.get!Internal" ? "]!" : callee.substr(callee.rfind('.') + 1));
+  return found == offsets->second.end() || !found->second
+             ? declaration
+             : module.sources.LocationOf(declaration.file, *found->second);
 }
 
 bool Symbols::IsWorthShowing(const Declaration& declaration, std::string_view variable) {

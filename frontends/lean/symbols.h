@@ -1,6 +1,8 @@
 #ifndef RECLAIM_FRONTENDS_LEAN_SYMBOLS_H_
 #define RECLAIM_FRONTENDS_LEAN_SYMBOLS_H_
 
+#include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -48,6 +50,10 @@ class Symbols {
   FuncId Boxed(Entry& entry);
   // A function of Lean's runtime, or of ours on top of it. It consumes its arguments.
   FuncId Runtime(std::string_view name, const TypeList& params, const TypeList& results, bool pure);
+  // Lean records only where a declaration starts. A call of `callee` is placed at the word that
+  // names it, if the text of the declaration has just one.
+  Location PlaceOfCall(Location declaration, std::string_view callee);
+
   // A copy of a foreign function, adjusted by `change`, and known as `key` from then on.
   template <typename Change>
   FuncId Variant(const std::string& key, FuncId original, Change change) {
@@ -58,6 +64,8 @@ class Symbols {
 
  private:
   CtorId erased_;
+  // For each declaration, the offset of each word; or none if it has the word twice.
+  std::map<Location, absl::flat_hash_map<std::string_view, std::optional<size_t>>> offsets_;
   // The words in the text of each module.
   absl::flat_hash_map<uint32_t, std::set<std::string_view>> words_;
   absl::flat_hash_map<std::string, FuncId> runtime_;

@@ -6,6 +6,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
 #include "reclaim/frontends/lean/externs.h"
+#include "reclaim/frontends/lean/private_references.h"
 #include "reclaim/frontends/lean/symbols.h"
 #include "reclaim/frontends/lean/translate_body.h"
 #include "reclaim/ir/edit.h"
@@ -49,6 +50,9 @@ class Translator {
       RECLAIM_RETURN_IF_ERROR(Define(declaration));
     if (exported_.is_program && symbols_.entries.contains("main"))
       AddMain(symbols_.entries["main"]);
+    // Whoever loads a library may call it on any thread.
+    if (exported_.is_program && exported_.host.empty())
+      UsePrivateReferences(symbols_, uses_threads_);
     result_.glue = std::move(glue_).Finish();
     RECLAIM_RETURN_IF_ERROR(Verify(module_));
     return std::move(result_);
@@ -83,7 +87,13 @@ class Translator {
       how.borrowed =
           !IsUnboxed(param.sort) && (param.borrowed || (is_foreign && param.sort == Sort::kTagged));
     }
-    if (is_foreign) DescribeExtern(source, exported_.modules[source.module].in_library, fn);
+    if (is_foreign) {
+      const bool in_library = exported_.modules[source.module].in_library;
+      DescribeExtern(source, in_library, fn);
+      uses_threads_ |= MayUseThreads(source, in_library);
+      if (!VacaterFor(source).empty() && in_library)
+        fn.vacated_by = module_.Intern(VacaterFor(source));
+    }
     entry.function = module_.AddFunction(std::move(fn));
   }
 
@@ -166,6 +176,7 @@ class Translator {
   Module& module_;
   GlueWriter glue_;
   Symbols symbols_;
+  bool uses_threads_ = false;
 };
 
 }  // namespace

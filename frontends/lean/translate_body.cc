@@ -166,8 +166,25 @@ class BodyTranslator {
                        {build_.String(inst.text)})[0];
   }
 
+  // Unless it is told to keep the size exact, it grows its destination geometrically. A source that
+  // is the destination too would make that shared, and so is not passed.
+  FuncId SliceCopier(FuncId general, ValueList& args) {
+    const Inst* exact = fn_.DefinedBy(args.back(), Opcode::kConst);
+    const bool grows = exact != nullptr && AsConst(*exact).bits == 0,
+               is_within = args[0] == args[2];
+    if (!grows && !is_within) return general;
+    if (is_within) args.erase(args.begin());
+    return symbols_.Variant(absl::StrCat("copy_slice", grows, is_within), general,
+                            [&](Function& fn) {
+                              fn.copies = !grows;
+                              if (!is_within) return;
+                              fn.c_name = module_.Intern("rc_lean_copy_within");
+                              fn[Function::kEntry].params.erase(fn.params().begin());
+                            });
+  }
+
   // Some of the library's C functions have a form that serves a given call better.
-  FuncId Callee(const Symbols::Entry& callee, const ValueList& args) {
+  FuncId Callee(const Symbols::Entry& callee, ValueList& args) {
     const std::string& c_name = callee.declaration->extern_name;
     if (c_name == "lean_array_fget" || c_name == "lean_array_uget") {
       return symbols_.Variant(c_name + "_borrowed", callee.function, [&](Function& fn) {
@@ -177,14 +194,8 @@ class BodyTranslator {
       });
     }
     if (!module_[callee.function].is_foreign()) return callee.function;
-    // Unless it is told to keep the size exact, it grows its destination geometrically.
-    if (c_name == "lean_byte_array_copy_slice" && !args.empty()) {
-      if (const Inst* exact = fn_.DefinedBy(args.back(), Opcode::kConst);
-          exact != nullptr && AsConst(*exact).bits == 0) {
-        return symbols_.Variant(c_name + "_growing", callee.function,
-                                [](Function& fn) { fn.copies = false; });
-      }
-    }
+    if (c_name == "lean_byte_array_copy_slice" && args.size() == 6)
+      return SliceCopier(callee.function, args);
     const std::string name = symbols_.glue.NameFor(*callee.declaration, source_.module);
     if (name == module_[module_[callee.function].c_name]) return callee.function;
     return symbols_.Variant(name, callee.function,
@@ -211,7 +222,10 @@ class BodyTranslator {
       ValueList args;
       for (Var var : inst.args) args.push_back(values_.contains(var) ? values_[var] : ValueId());
       args = symbols_.Arguments(build_, callee, args);
-      Define(inst, build_.Call(Callee(callee, args), args)[0]);
+      const FuncId code = Callee(callee, args);
+      build_.location = symbols_.PlaceOfCall(fn_.location, inst.text);
+      Define(inst, build_.Call(code, args)[0]);
+      build_.location = fn_.location;
     }
     return absl::OkStatus();
   }

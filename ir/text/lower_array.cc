@@ -121,14 +121,31 @@ ValueId Lowerer::Concatenate(const Node& node, ValueId left, ValueId right) {
   return Replace(half, {{true, middle, {}}}, right);
 }
 
+TypeId Lowerer::RowOf(TypeId array) {
+  const Type& type = module_[array];
+  return type.rank() == 1 ? type.element : module_.ArrayOf(type.element, type.rank() - 1);
+}
+
+ValueId Lowerer::PushOrPop(const Node& node, const ValueList& args) {
+  const bool pushes = tree_[node.children[0]].token->Is("push");
+  if (args.size() != (pushes ? 2 : 1) || !IsArray(args[0]))
+    return Fail(node,
+                pushes ? "`push` takes an array, and an element or a row" : "`pop` takes an array");
+  const ValueId had = build().Dim(args[0], 0);
+  if (!pushes)
+    build().Require(build().Binary(Opcode::kGt, had, build().Int(0)), "`pop` of an empty array");
+  const ValueId rows = build().Emit(
+      Opcode::kSize, {build().Binary(pushes ? Opcode::kAdd : Opcode::kSub, had, build().Int(1))},
+      kI64Type);
+  const ValueId resized = build().Emit(Opcode::kResize, {args[0], rows}, TypeOf(args[0]));
+  return pushes ? Replace(resized, {{false, had}}, args[1]) : resized;
+}
+
 // Arrays as elements become rows, unless the context wants an array of arrays.
 Recursive<ValueId> Lowerer::LowerList(const Node& node, TypeId hint) {
   const Type& wanted = module_[hint.valid() ? hint : kI64Type];
   const bool is_hinted = wanted.kind == TypeKind::kArray;
-  Want each =
-      !is_hinted ? Want()
-                 : Exactly(wanted.rank() == 1 ? wanted.element
-                                              : module_.ArrayOf(wanted.element, wanted.rank() - 1));
+  Want each = is_hinted ? Exactly(RowOf(hint)) : Want();
   ValueList parts;
   for (NodeId child : node.children) {
     const ValueId part = co_await LowerOne(child, each);
@@ -150,8 +167,8 @@ Recursive<ValueId> Lowerer::LowerList(const Node& node, TypeId hint) {
 }
 
 bool Lowerer::IsArrayBuiltin(const Token& name) {
-  constexpr std::string_view kNames[] = {"copy", "dim",      "fill",     "iota",
-                                         "map",  "tabulate", "transpose"};
+  constexpr std::string_view kNames[] = {"copy", "dim",  "fill",     "iota",     "map",
+                                         "pop",  "push", "tabulate", "transpose"};
   return std::ranges::count(kNames, name.spelling) > 0;
 }
 
@@ -162,13 +179,16 @@ Recursive<ValueId> Lowerer::LowerArrayBuiltin(const Node& node, TypeId hint) {
   while (args.size() < given) {
     const bool is_element = name.Is("fill") && args.size() + 1 == given && hint.valid() &&
                             module_.Is(hint, TypeKind::kArray);
-    const Want want = !is_element                         ? Want()
+    const bool is_pushed = name.Is("push") && args.size() == 1 && IsArray(args[0]);
+    const Want want = is_pushed                           ? Exactly(RowOf(TypeOf(args[0])))
+                      : !is_element                       ? Want()
                       : module_[hint].rank() + 1 == given ? Exactly(module_[hint].element)
                                                           : Want();
     const ValueId arg = co_await LowerOne(node.children[args.size() + 1], want);
     args.push_back(arg);
   }
   At(node);
+  if (name.Is("push") || name.Is("pop")) co_return PushOrPop(node, args);
   if (!name.Is("copy") && !name.Is("dim") && !name.Is("transpose"))
     co_return Generate(node, std::move(args), hint);
   const Inst* axis = given == 2 ? fn().DefinedBy(args[1], Opcode::kConst) : nullptr;

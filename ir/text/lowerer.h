@@ -163,6 +163,8 @@ class Lowerer {
   ValueId Tabulate(ValueId blank, size_t axes,
                    absl::FunctionRef<ValueId(const ValueList&)> part_at);
   ValueList Dims(ValueId array);
+  TypeId RowOf(TypeId array);
+  ValueId PushOrPop(const Node& node, const ValueList& args);
   ValueId Concatenate(const Node& node, ValueId left, ValueId right);
   Recursive<ValueId> LowerList(const Node& node, TypeId hint);
   static bool IsArrayBuiltin(const Token& name);

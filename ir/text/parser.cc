@@ -212,6 +212,7 @@ class FileParser {
       in_.Fail(name.location, "only a foreign function says that it copies");
     SignatureSyntax signature = in_.ReadSignature();
     if (is_foreign && in_.Accept("=")) header.c_name = ReadCName();
+    if (is_foreign && in_.Accept("vacated_by")) header.vacated_by = ReadCName();
     if (in_.Accept("in")) {
       in_.Expect("@");
       header.parent = FunctionNamed(in_.ExpectName("a function"));

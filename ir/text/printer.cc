@@ -185,7 +185,11 @@ class Printer {
     PrintParams(Function::kEntry);
     Put(")");
     PrintResults();
-    if (fn_->is_foreign()) return Put(" = ", Quote(module_[fn_->c_name]), "\n");
+    if (fn_->is_foreign()) {
+      Put(" = ", Quote(module_[fn_->c_name]));
+      if (fn_->vacated_by.valid()) Put(" vacated_by ", Quote(module_[fn_->vacated_by]));
+      return Put("\n");
+    }
     if (fn_->parent.valid()) Put(" in @", function_names_[fn_->parent]);
     Put(" {\n");
     for (BlockId block : names_->order()) {

@@ -37,6 +37,9 @@ absl::StatusOr<CRuntime> LeanRuntime(const LeanToolchain& lean, const lean::Glue
   std::string_view rest = header;
   for (std::string name; RE2::FindAndConsume(&rest, declaration, &name);)
     runtime.declared.insert(name);
+  const RE2 own(R"((?m)^RC_INLINE \w+ (rc_lean_\w+)\()");
+  rest = RuntimeLeanHeader();
+  for (std::string name; RE2::FindAndConsume(&rest, own, &name);) runtime.declared.insert(name);
   // The C compiler has instructions for these.
   for (const std::string name : {"sqrt", "fabs", "floor", "ceil"})
     runtime.declared.insert({name, name + "f"});

@@ -26,13 +26,18 @@ constexpr KindInfo kKinds[] = {
     {kFloat, "f64", 1, "$0",
      "#9.25|($i as f64)|($d * $d)|($d / $d)|($d + $d)|(($d as any) as f64)|sqrt($d)"},
     {kText, "str", 3, "$0",
-     "\"é#9\"|to_string($i)|clip($s ++ $s)|to_string($d)|$r.label|(($s as any) as str)|h_echo($s)"},
+     "\"é#9\"|to_string($i)|clip($s ++ $s)|to_string($d)|$r.label|(($s as any) as str)|h_echo($s)"
+     "|{ var t = $s\n let old = t\n for it in 0..#4 { t = t ++ to_string(it) ++ old }\n clip(t) }"
+     "|{ var t = $s\n for _ in 0..#40 { t = t ++ \"0123456789\" }\n substring(t, len(t) - len(t) % "
+     "7, len(t)) }"},
     {kColor, "Color", 1, "$0 == Red", "Red|Green|Blue|(($c as any) as Color)"},
     {kList, "List", 8, "digest($0)",
      "upto(#5)|Nil|maybe($i, $l)|Cons(#9, Cons(#9, Nil))|Cons($i, $l)|Cons($i, "
      "$l)|$G($l)|$r.list|$m[#2]|($y as "
      "List)|reverse($l, $l)|map_list($l, $F)|"
-     "map_list($l, fn(it: i64) -> i64 { @i })|shared|rest($l)"},
+     "map_list($l, fn(it: i64) -> i64 { @i })|shared|rest($l)"
+     "|odds($l, $i)"
+     "|restack($l, $l)"},
     {kTree, "Tree", 4, "weigh($0)",
      "Node(Leaf, #9, Leaf)|Leaf|Node($t, $i, $t)|Tip($s)|Wide($l, $t, $c)|insert($t, "
      "$i)|mirror($t)"},
@@ -54,10 +59,22 @@ constexpr KindInfo kKinds[] = {
      "$a\n r[..2] = map(negate, r[2..])\n r }|"
      "{ var r = $a\n for k in 0..#4 { let old = r\n r = tabulate(4, fn(j: i64) -> i64 { old[3 - j] "
      "+ k }) }\n r }|"
-     "map(negate, map(negate, map(negate, $a)))"},
+     "map(negate, map(negate, map(negate, $a)))"
+     "|{ let old = $a\n var r = old\n let at = $i & 3\n r[at] = old[#4]\n r[#4] = old[(at + #3) % "
+     "4]\n r }"
+     "|pop(push($a, $i))"
+     "|{ var r = $a\n for it in 0..#4 { r = match try_poke(r, it + $i) { Poked(next) => next, "
+     "Refused => r } }\n r }"
+     "|{ let old = $a\n let r = poke(old, 1)\n let n = if $b { width(old) } else { 0 }\n poke(r, "
+     "n) }"},
     {kVector, "array<i64>", 4, "total($0)",
      "iota(#4)|$a|iota($i & 3)|short($v ++ $v)|short($a ++ fill($i & 1, 7) ++ $v)|scaled($v, "
-     "2)|$a[#3..]|map(negate, $v)"},
+     "2)|$a[#3..]|map(negate, $v)"
+     "|short(push($v, $i))"
+     "|pop($a)"
+     "|{ var r = $v\n for it in 0..#9 { r = push(r, it) }\n pop(push(r, 1))[len(r) / 2..] }"
+     "|{ var r = $v\n let old = r\n for it in 0..#4 { r = r ++ [it, $i] ++ r[len(r) / "
+     "2..][..len(r) & 1] }\n short(r[len(old) / 2..] ++ old) }"},
     {kGrid, "array<i64, 2>", 8, "total($0[1]) + total($0[2]) * 3 + $0[0, 1] - $0[3, 2]",
      "fill(4, iota(4))|fill(4, $a)|tabulate(4, 4, fn(it: i64, j: i64) -> i64 { j + @i "
      "})|tabulate(4, 4, fn(it: i64) -> array<i64> { @a })|copy(transpose($g))|"
@@ -67,9 +84,15 @@ constexpr KindInfo kKinds[] = {
      "(k + #2) % 4] + old[i + #3, k] })\n m }|"
      "{ var m = $g\n for i in 1..4 { m[i] = scaled(m[i - #2], i) }\n m }|{ var m = $g\n m[#4] = "
      "map(negate, m[#4])\n m }|"
-     "{ var m = fill(4, 4, 0)\n m[#4] = if $b { iota(4) } else { fill(4, m[#4, 0] + 1) }\n m }"},
+     "{ var m = fill(4, 4, 0)\n m[#4] = if $b { iota(4) } else { fill(4, m[#4, 0] + 1) }\n m }"
+     "|push($g, $a)[1..]"
+     "|{ let old = $g\n var m = old\n let i = $i & 3\n m[i] = old[#4]\n m[#4] = old[i]\n m }"
+     "|{ var m = $g\n let row = m[#4]\n m[#4, #4] = $i\n m[#4] = row\n m }"
+     "|{ var m = $g\n for _ in 0..#3 { m = pop(m) ++ [$a] }\n m }"},
     {kTexts, "array<str>", 1, "$0[0] ++ $0[1]",
-     "fill(2, \"t\")|[$s, $s]|{ var t = $n\n t[#2] = $s\n t }|$n[1..] ++ $n[..1]"},
+     "fill(2, \"t\")|[$s, $s]|{ var t = $n\n t[#2] = $s\n t }|$n[1..] ++ $n[..1]"
+     "|push($n, $s)[1..]"
+     "|{ var t = $n\n for _ in 0..#5 { t = push(t, $s) }\n while len(t) > 2 { t = pop(t) }\n t }"},
     {kSheet, "Sheet", 1, "total($0.row)", "Sheet(iota(4), Nil)|Sheet($a, $l)"},
     {kAnyInt, "any", 1, "$0 as i64", "(#9 as any)|($i as any)|$A($x)|$B($x, $x)"},
     {kAnyList, "any", 1, "digest($0 as List)", "(Nil as any)|($l as any)"},
@@ -88,7 +111,9 @@ constexpr KindInfo kKinds[] = {
     {kHandleRow, "array<Handle>", 6, "h_first($0)",
      "[h_open(#999), h_open(#999)]|[$k, $k, $k]|fill(2, $k)|($R[1..] ++ $R[..1])|$R[..2]|copy($R)|"
      "tabulate(2, fn(it: i64) -> Handle { @k })|{ var r = $R\n r[#2] = $k\n r }|{ var r = $R\n "
-     "r[..1] = r[1..2]\n r }"},
+     "r[..1] = r[1..2]\n r }"
+     "|push($R, $k)"
+     "|pop(push($R, $k))"},
     {kHandleCell, "ptr<Handle>", 4, "h_cell($0)",
      "h_hold(h_open(#999))|h_hold($k)|{ var v = $k\n &v }"},
     {kAnyHandle, "any", 1, "h_use($0 as Handle)", "(h_open(#999) as any)|($k as any)"},
@@ -129,7 +154,11 @@ std::string_view StatementForms() {
          "0..#3 { print(fold($l, outer, fn(acc: i64, it: i64) -> i64 { add(acc) - it })) } } }|"
          "{ let b = $p\n b[#4] = $i }|{ let c = $q\n *c = $i }|{ let m = $m\n m[#2] = $l "
          "}|println($i, \" \", $s)|h_give($k)|{ let _ = h_peek($k) }|{ let c = $P\n *c = "
-         "h_open($i) }|h_check($i)";
+         "h_open($i) }|h_check($i)"
+         "|{ let old = Columns($a, $i, $a)\n let next = with_left(old, poke(old.left, $i))\n "
+         "println(total(next.left), total(next.right), if $i > 2 { total(old.left) } else { 0 }) }"
+         "|println(len(pop($v)))"
+         "|{ let old = $a\n var r = old\n r[#4] = $i\n print(1)\n println(old[$i % 5], r[0]) }";
 }
 
 bool CallsC(std::string_view form) {
@@ -177,6 +206,14 @@ data Event { Idle, Key(i64), Text(str), Named(i64, str), Swapped(str, i64), Twic
 data Lazy { Lazy(force: fn() -> i64) }
 noinline fn poke(a: array<i64>, n: i64) -> array<i64> { var b = a; b[n & 3] = n; b }
 noinline fn post(c: Columns, n: i64) -> Columns = Columns(poke(c.left, n), c.count + 1, if n > 1 { poke(c.right, c.count) } else { c.left })
+data Poke { Refused, Poked(array<i64>) }
+noinline fn try_poke(a: array<i64>, n: i64) -> Poke { if n % 3 == 0 { return Refused }; Poked(poke(a, n)) }
+noinline fn width(a: array<i64>) -> i64 = len(a)
+noinline fn with_left(c: Columns, left: array<i64>) -> Columns = Columns(left, c.count + 1, c.right)
+fn odds(xs: List, n: i64) -> List = match xs { Nil => Nil, Cons(x, more) => Cons(x + n, evens(more)) }
+fn evens(xs: List) -> List = match xs { Nil => Nil, Cons(x, more) => if x % 3 == 0 { odds(more, x) } else { Cons(x * 2, odds(more, 1)) } }
+noinline fn stack(x: i64, onto: List) -> List = Cons(x * 3 + 1, onto)
+fn restack(xs: List, out: List) -> List = match xs { Nil => out, Cons(x, more) => restack(more, stack(x, out)) }
 noinline fn event(n: i64, s: str, xs: List) -> Event = match n & 15 {
   0 => Idle, 1 => Key(n), 2 => Text(s), 3 => Named(n, s), 4 => Swapped(s, n), 5 => Twice(n, n + 1), 6 => Many(xs), 7 => Lists(xs, n, rest(xs)), 8 => Chosen(halve(n / 16)), 9 => Quit, _ => Twice(len(s), n) }
 noinline fn again(e: Event) -> Event = match e { Key(n) => Twice(n, 2), Text(s) => Swapped(s, 1), Many(xs) => Lists(xs, 0, xs), _ => e }

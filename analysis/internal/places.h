@@ -1,0 +1,33 @@
+#ifndef RECLAIM_ANALYSIS_INTERNAL_PLACES_H_
+#define RECLAIM_ANALYSIS_INTERNAL_PLACES_H_
+
+#include <optional>
+
+#include "reclaim/ir/module.h"
+
+namespace reclaim {
+
+// A read or a write of a cell of memory or of an element, by an instruction of ours or by a foreign
+// function that says `vacated_by`.
+struct PlaceAccess {
+  bool writes;
+  // The cell; or the array, and then the indices.
+  absl::Span<const ValueId> path;
+  bool is_cell;
+  // What empties such a place, if it is foreign.
+  NameId vacated_by;
+};
+
+std::optional<PlaceAccess> AccessOf(const Module& module, const Inst& inst);
+
+// The record or array that `inst` reads a field or an element of, if it does.
+ValueId WholeRead(const Module& module, const Inst& inst);
+
+// The same for the instruction that gives `part`.
+inline ValueId WholeOf(const Module& module, const Function& function, ValueId part) {
+  return function[part].inst.valid() ? WholeRead(module, function[function[part].inst]) : ValueId();
+}
+
+}  // namespace reclaim
+
+#endif  // RECLAIM_ANALYSIS_INTERNAL_PLACES_H_
