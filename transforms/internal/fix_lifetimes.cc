@@ -177,8 +177,15 @@ void FixLifetimes(Module& module) {
   if (holders.empty()) return;
   OwnParams(module, holders);
   for (FuncId id : module.functions()) {
-    if (!module[id].is_foreign() && holders.OccurIn(module[id]))
-      Keeper(module, module[id], holders).Run();
+    Function& fn = module[id];
+    if (fn.is_foreign() || !holders.OccurIn(fn)) continue;
+    // What C borrows is kept until the call is over, also if the call is then removed.
+    for (BlockId block : fn.blocks()) {
+      if (!fn[block].insts.empty() && fn.Terminator(block).op == Opcode::kTailCall &&
+          module[fn.Terminator(block).function()].is_foreign())
+        DemoteTailCall(fn, block);
+    }
+    Keeper(module, fn, holders).Run();
   }
 }
 

@@ -38,5 +38,12 @@ TEST(FixLifetimes, OnlyAnExportStillBorrowsAHolder) {
   EXPECT_FALSE(borrows("f_owning"));
 }
 
+TEST(FixLifetimes, KeepsWhatCBorrowsInATailCallUntilAfterIt) {
+  EXPECT_THAT(
+      Print(Fixed(
+          "extern pure fn peek(file: borrowed File) -> i64\nfn f(file: File) -> i64 = peek(file)")),
+      testing::HasSubstr("call @peek %file\n  keep %file"));
+}
+
 }  // namespace
 }  // namespace reclaim
