@@ -3,75 +3,12 @@
 #include <set>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
-#include "reclaim/base/disjoint_sets.h"
+#include "reclaim/analysis/internal/unifier.h"
 
 namespace reclaim {
 namespace {
 
 using Kind = FlowMove::Kind;
-
-// Union-find in which each class has at most one class for each label of a part.
-class Unifier {
- public:
-  explicit Unifier(size_t size) : sets_(size), parts_(size) {}
-
-  uint32_t Find(uint32_t node) { return sets_.Find(node); }
-
-  void Unify(uint32_t a, uint32_t b) {
-    pending_.push_back({a, b});
-    Settle();
-  }
-
-  void SetPart(uint32_t object, uint32_t label, uint32_t content) {
-    entries_.push_back({label, content});
-    Enter(Find(object), entries_.size() - 1);
-    Settle();
-  }
-
-  template <typename Visit>
-  void ForEachPart(uint32_t root, Visit visit) const {
-    for (uint32_t entry = parts_[root].first; entry != kNoNode; entry = entries_[entry].next)
-      visit(entries_[entry].content);
-  }
-
- private:
-  struct Entry {
-    uint32_t label, content, next = kNoNode;
-  };
-  struct List {
-    uint32_t first = kNoNode, size = 0;
-  };
-
-  void Enter(uint32_t root, uint32_t entry) {
-    const auto [found, added] =
-        contents_.try_emplace({root, entries_[entry].label}, entries_[entry].content);
-    if (!added) return pending_.push_back({found->second, entries_[entry].content});
-    entries_[entry].next = std::exchange(parts_[root].first, entry);
-    ++parts_[root].size;
-  }
-
-  // The class with fewer parts gives them up, so each moves at most log N times.
-  void Settle() {
-    while (!pending_.empty()) {
-      uint32_t absorbed = Find(pending_.back().from), survivor = Find(pending_.back().to);
-      pending_.pop_back();
-      if (absorbed == survivor) continue;
-      if (parts_[absorbed].size > parts_[survivor].size) std::swap(absorbed, survivor);
-      sets_.MergeInto(absorbed, survivor);
-      for (uint32_t entry = std::exchange(parts_[absorbed], {}).first; entry != kNoNode;) {
-        contents_.erase({absorbed, entries_[entry].label});
-        Enter(survivor, std::exchange(entry, entries_[entry].next));
-      }
-    }
-  }
-
-  DisjointSets sets_;
-  std::vector<List> parts_;
-  std::vector<Entry> entries_;
-  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t> contents_;
-  std::vector<Arc> pending_;
-};
 
 struct Findings {
   // Each from a node to the move that is to blame.
@@ -116,7 +53,8 @@ FlowClasses::FlowClasses(const MoveGraph& graph, FlowPolicy policy,
   const auto expose_parts = [&](uint32_t root, uint32_t move) {
     if (exposure_[root] != Exposure::kNone) return;
     exposure_[root] = Exposure::kParts;
-    unifier.ForEachPart(root, [&](uint32_t content) { found.lost.push_back({content, move}); });
+    unifier.ForEachPart(root,
+                        [&](uint32_t, uint32_t content) { found.lost.push_back({content, move}); });
   };
   for (const auto [node, move] : found.lent) expose_parts(class_[node], move);
   for (size_t next = 0; next < found.lost.size(); ++next) {

@@ -10,23 +10,29 @@ using Kind = FlowMove::Kind;
 // What will be stored in the field that an unfinished value has open.
 constexpr uint32_t kOpenField = FlowMove::Element(1);
 
+// A runtime that fixes the layouts lets a cell be read as another of the same tag and shape.
+IdMap<CtorId, uint32_t> NumberFields(const Module& module) {
+  size_t most = 0;
+  for (CtorId ctor : module.ctors()) most = std::max(most, module[ctor].fields.size());
+  IdMap<CtorId, uint32_t> first_field(module.num_ctors());
+  uint32_t count = 0;
+  for (CtorId ctor : module.ctors()) {
+    first_field[ctor] = module.target.fixed_layouts ? module[ctor].tag * most : count;
+    count += module[ctor].fields.size();
+  }
+  return first_field;
+}
+
 // Which types are followed, and the label of each field.
 struct Vocabulary {
-  Vocabulary(const Module& module, absl::FunctionRef<bool(TypeId)> follows)
-      : followed(module.num_types()), first_field(module.num_ctors()) {
+  Vocabulary(const Module& module, absl::FunctionRef<bool(TypeId)> follows, const ValueFlow& labels)
+      : followed(module.num_types()), flow(labels) {
     for (TypeId type : module.types()) followed[type] = follows(type);
-    // A runtime that fixes the layouts lets a cell be read as another of the same shape.
-    if (module.target.fixed_layouts) return;
-    uint32_t count = 0;
-    for (CtorId ctor : module.ctors())
-      first_field[ctor] = std::exchange(count, count + module[ctor].fields.size());
   }
-  uint32_t Field(CtorId ctor, size_t position) const {
-    return FlowMove::Field(first_field[ctor] + position);
-  }
+  uint32_t Field(CtorId ctor, size_t position) const { return flow.FieldLabel(ctor, position); }
 
   IdMap<TypeId, bool> followed;
-  IdMap<CtorId, uint32_t> first_field;
+  const ValueFlow& flow;
 };
 
 class FunctionDescriber {
@@ -313,7 +319,8 @@ ValueFlow::ValueFlow(const Module& module)
 ValueFlow::ValueFlow(const Module& module, absl::FunctionRef<bool(TypeId)> followed)
     : module_(module),
       values_(module),
-      graph_(ModuleProgram{module, values_, {module, followed}, first_move_}) {}
+      first_field_(NumberFields(module)),
+      graph_(ModuleProgram{module, values_, {module, followed, *this}, first_move_}) {}
 
 const Value* ValueFlow::ParameterOf(const FlowMove& move) const {
   const Inst* call = InstOf(move);

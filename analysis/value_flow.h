@@ -37,6 +37,10 @@ class ValueFlow {
     return graph_.ResultNode(function.index, position);
   }
 
+  uint32_t FieldLabel(CtorId ctor, size_t position) const {
+    return FlowMove::Field(first_field_[ctor] + position);
+  }
+
   // In the order of the blocks' ids, and then of their instructions.
   absl::Span<const FlowMove> MovesIn(FuncId function) const {
     return graph_.moves().subspan(first_move_[function.index],
@@ -67,6 +71,7 @@ class ValueFlow {
   const Module& module_;
   ValueNumbering values_;
   std::vector<uint32_t> first_move_;
+  IdMap<CtorId, uint32_t> first_field_;
   MoveGraph graph_;
 };
 

@@ -15,6 +15,9 @@ class DisjointSets {
     std::iota(parent_.begin(), parent_.end(), 0);
   }
 
+  // Adds an element in a set of its own.
+  uint32_t Add() { return parent_.emplace_back(parent_.size()); }
+
   uint32_t Find(uint32_t element) {
     while (parent_[element] != element) element = parent_[element] = parent_[parent_[element]];
     return element;

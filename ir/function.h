@@ -119,6 +119,8 @@ struct FunctionHeader {
   bool copies = false;
   // If it reads or writes a place, the C function that empties such a place (docs/language.md).
   NameId vacated_by;
+  // Where it moves the values that it gets, and which of them are numbers (scheme.h).
+  NameId scheme;
 };
 
 // A function owns its blocks, instructions and values. References to them stay valid while others
@@ -160,7 +162,8 @@ class Function : public FunctionHeader {
   // looks.
   bool writes_place() const {
     const Value& last = values_[params().back()];
-    return last.type == kAnyType && !last.convention.borrowed;
+    return values_[params()[0]].convention.updated ||
+           (last.type == kAnyType && !last.convention.borrowed);
   }
   TypeId TypeOf(ValueId value) const { return values_[value].type; }
   TypeList TypesOf(absl::Span<const ValueId> list) const;

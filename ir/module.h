@@ -36,6 +36,8 @@ struct Target {
   bool threads = false;
   // Every object must be on the heap and have a count.
   bool heap_only = false;
+  // A value without fields, or a boxed `u32` 0, may stand in for a boxed scalar of any type.
+  bool placeholders = false;
 };
 
 struct Field {
@@ -49,6 +51,8 @@ struct Constructor {
   // Set by the module.
   TypeId type;
   uint32_t tag = 0;
+  // Of one that a pass made, the name of the one that the program has, for reports.
+  NameId written_as;
 };
 
 struct DataType {

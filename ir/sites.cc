@@ -9,8 +9,10 @@ std::string SiteName(const Module& module, const Inst& inst) {
     case kTailCall:
       return std::string(module[module[inst.function()].name]);
     case kConstruct:
-    case kTake:
-      return std::string(module[module[inst.ctor()].name]);
+    case kTake: {
+      const Constructor& ctor = module[inst.ctor()];
+      return std::string(module[ctor.written_as.valid() ? ctor.written_as : ctor.name]);
+    }
     case kAlloc:
       return "block";
     case kBlank:

@@ -9,6 +9,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/scheme.h"
 #include "reclaim/ir/signatures.h"
 #include "reclaim/ir/typing.h"
 
@@ -125,6 +126,10 @@ class Verifier {
       return module_.sources.Error(
           fn.location,
           "a function with `vacated_by` must read or write an `any` in a cell, or at one index");
+    if (fn.scheme.valid() && !SchemeOf(module_, fn))
+      return module_.sources.Error(fn.location,
+                                   "a scheme needs a foreign function, and one well-formed term "
+                                   "for each parameter and result");
     if (fn.is_foreign()) return absl::OkStatus();
     if (fn[Function::kEntry].insts.empty()) return Error(fn.location, "the function has no body");
     if (fn.parent.valid() && !defined_at_[id].block.valid()) {
@@ -233,7 +238,9 @@ class Verifier {
   static bool IsAccessor(const Function& fn) {
     const size_t path = fn.pure ? 2 : 1;
     if (!fn.is_foreign() || fn.params().size() < path) return false;
-    if (!fn.writes_place()) return fn.ResultTypes() == TypeList{kAnyType};
+    if (!fn.writes_place())
+      return fn.results.size() == 1 &&
+             (fn.results[0].type == kAnyType || IsScalar(fn.results[0].type));
     const Value& whole = fn[fn.params()[0]];
     return fn.params().size() == path + 1 &&
            (fn.pure ? whole.convention.updated && fn.ResultTypes() == TypeList{whole.type}

@@ -1,12 +1,17 @@
 #include "gtest/gtest.h"
 #include "reclaim/tools/testing/lowering.h"
 #include "reclaim/tools/testing/trial.h"
+#include "reclaim/transforms/bufferize.h"
+#include "reclaim/transforms/coalesce_arrays.h"
 #include "reclaim/transforms/construct_ssa.h"
 #include "reclaim/transforms/count_references.h"
+#include "reclaim/transforms/hoist_allocations.h"
 #include "reclaim/transforms/infer_borrows.h"
+#include "reclaim/transforms/remove_bounds_checks.h"
 #include "reclaim/transforms/remove_dead_functions.h"
 #include "reclaim/transforms/reuse_cells.h"
 #include "reclaim/transforms/simplify.h"
+#include "reclaim/transforms/sink_allocations.h"
 #include "reclaim/transforms/specialize_calls.h"
 #include "reclaim/transforms/specialize_drops.h"
 #include "reclaim/transforms/thread_jumps.h"
@@ -45,6 +50,19 @@ TEST(Cooperation, SpecializeCallsMakesOneVersionPerClosureThroughRecursion) {
     fn main() { println(scaled(2), " ", sum(2, fn(x: i64) -> i64 { x })) })");
   EXPECT_EQ(trial.Count("fn sum"), 2);
   EXPECT_EQ(trial.Count("closure|apply"), 0);
+}
+
+TEST(Cooperation, SinkAllocationsUndoesHoistingThatEnabledNothing) {
+  constexpr std::string_view kText =
+      R"(noinline fn f(n: i64) -> i64 { let p = iota(n); print(iota(1000)[n]); let q = copy(p); p[0] + q[1] }
+    fn main() { println(f(500)) })";
+  const auto peak = [&](const Passes& passes) {
+    return Try(Closed() + Straighten() + RemoveBoundsChecksPass() + Straighten() + BufferizePass(),
+               passes, kText)
+        .outcome.counters.peak_bytes;
+  };
+  EXPECT_EQ(peak({HoistAllocationsPass(), CoalesceArraysPass()}), 2000 * 8);
+  EXPECT_EQ(peak({HoistAllocationsPass(), CoalesceArraysPass(), SinkAllocationsPass()}), 1500 * 8);
 }
 
 }  // namespace

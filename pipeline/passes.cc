@@ -32,6 +32,7 @@
 #include "reclaim/transforms/make_constants.h"
 #include "reclaim/transforms/merge_reads.h"
 #include "reclaim/transforms/prune_signatures.h"
+#include "reclaim/transforms/recover_types.h"
 #include "reclaim/transforms/remove_bounds_checks.h"
 #include "reclaim/transforms/remove_dead_functions.h"
 #include "reclaim/transforms/reuse_blocks.h"
@@ -51,26 +52,26 @@ namespace reclaim {
 
 absl::Span<const Pass> AllPasses() {
   static const auto& passes = *new std::vector<Pass>{
-      AllocateOnStackPass(),    AppendInPlacePass(),
-      BufferizePass(),          BuildInCallerPass(),
-      CoalesceArraysPass(),     ConstructSsaPass(),
-      ConvertClosuresPass(),    CountReferencesPass(),
-      FreeStaticallyPass(),     HoistAllocationsPass(),
-      HoistClosedCallsPass(),   HoistClosedTermsPass(),
-      HoistClosuresPass(),      HoistReadsPass(),
-      InferBorrowsPass(),       InferUniquenessPass(),
-      InlineCallsPass(),        InsertChecksPass(),
-      LoopTailCallsPass(),      LoopUnderConstructorsPass(),
-      LoosenCallsPass(),        MakeConstantsPass(),
-      MergeReadsPass(),         PruneSignaturesPass(),
-      RemoveBoundsChecksPass(), RemoveDeadFunctionsPass(),
-      ReuseBlocksPass(),        ReuseCellsPass(),
-      SimplifyPass(),           SinkAllocationsPass(),
-      SinkConstructorsPass(),   SinkUpdatesPass(),
-      SpecializeCallsPass(),    SpecializeDropsPass(),
-      StripFreesPass(),         ThreadJumpsPass(),
-      UnboxParamsPass(),        UnboxResultsPass(),
-      VacatePlacesPass(),
+      AllocateOnStackPass(),     AppendInPlacePass(),
+      BufferizePass(),           BuildInCallerPass(),
+      CoalesceArraysPass(),      ConstructSsaPass(),
+      ConvertClosuresPass(),     CountReferencesPass(),
+      FreeStaticallyPass(),      HoistAllocationsPass(),
+      HoistClosedCallsPass(),    HoistClosedTermsPass(),
+      HoistClosuresPass(),       HoistReadsPass(),
+      InferBorrowsPass(),        InferUniquenessPass(),
+      InlineCallsPass(),         InsertChecksPass(),
+      LoopTailCallsPass(),       LoopUnderConstructorsPass(),
+      LoosenCallsPass(),         MakeConstantsPass(),
+      MergeReadsPass(),          PruneSignaturesPass(),
+      RecoverTypesPass(),        RemoveBoundsChecksPass(),
+      RemoveDeadFunctionsPass(), ReuseBlocksPass(),
+      ReuseCellsPass(),          SimplifyPass(),
+      SinkAllocationsPass(),     SinkConstructorsPass(),
+      SinkUpdatesPass(),         SpecializeCallsPass(),
+      SpecializeDropsPass(),     StripFreesPass(),
+      ThreadJumpsPass(),         UnboxParamsPass(),
+      UnboxResultsPass(),        VacatePlacesPass(),
   };
   return passes;
 }

@@ -29,6 +29,7 @@
 #include "reclaim/transforms/make_constants.h"
 #include "reclaim/transforms/merge_reads.h"
 #include "reclaim/transforms/prune_signatures.h"
+#include "reclaim/transforms/recover_types.h"
 #include "reclaim/transforms/remove_bounds_checks.h"
 #include "reclaim/transforms/remove_dead_functions.h"
 #include "reclaim/transforms/reuse_blocks.h"
@@ -129,6 +130,9 @@ Pipeline ClosedStage() {
       // Unboxing passes every field, leaves functions smaller, and brings closures out of cells.
       {"prune", {PruneSignaturesPass()}},
       ResolveCalls(),
+      // Fewer cells and closures are left to join the types of their contents. It gives boxes
+      // to remove.
+      {"types", {RecoverTypesPass()}},
       Unbox(),
       {"finish-values",
        {// Marks the tail calls that unboxing demoted.

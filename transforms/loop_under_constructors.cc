@@ -28,6 +28,14 @@ struct Site {
 
 using IsMember = absl::FunctionRef<bool(FuncId)>;
 
+// Whether `call` descends into a cell like the one that is built round it, which is then reused.
+bool Rebuilds(const Function& fn, const Inst& call, CtorId ctor) {
+  return std::ranges::any_of(call.operands, [&](ValueId argument) {
+    const Inst* read = fn.DefinedBy(argument, Opcode::kField);
+    return read != nullptr && read->ctor() == ctor;
+  });
+}
+
 std::optional<Site> FindSite(const Function& fn, BlockId block, IsMember is_member,
                              const Effects& effects, const IdMap<ValueId, uint32_t>& uses) {
   const std::vector<InstId>& insts = fn[block].insts;
@@ -49,7 +57,8 @@ std::optional<Site> FindSite(const Function& fn, BlockId block, IsMember is_memb
     if (inst.op != Opcode::kConstruct || fn.TypeOf(inst.result()) != fn.results[0].type) break;
     for (ValueId field : inst.operands) {
       const Inst* sibling = fn.DefinedBy(field, Opcode::kCall);
-      if (field != inner && sibling != nullptr && sibling->function() == fn[site.call].function())
+      if (field != inner && sibling != nullptr && sibling->function() == fn[site.call].function() &&
+          !Rebuilds(fn, fn[site.call], inst.ctor()))
         return std::nullopt;
     }
     site.cells.emplace_back(insts[i], position);

@@ -24,9 +24,9 @@ struct LoopUnderConstructorsStats {
 // use its result in any other way. Functions that call each other so, or in tail position, become
 // one loop, of which each has a copy.
 //
-// A cell around several calls of one function is left alone. The stack would still grow with the
-// others, and allocating the cell between its subtrees scatters a tree over the free list once it
-// is freed.
+// A cell around several calls of one function is left alone, unless the last descends into such a
+// cell. To allocate a new one between its subtrees scatters a tree over the free list once it is
+// freed.
 //
 // Needs: the closed stage, after inlining.
 // Costs: near linear.

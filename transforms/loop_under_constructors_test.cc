@@ -69,6 +69,15 @@ TEST(LoopUnderConstructors, SaysWhenAGroupIsTooLarge) {
   EXPECT_NE(trial.Limits().find("these 40 functions"), std::string::npos);
 }
 
+TEST(LoopUnderConstructors, TakesTheLastCallOfATreeThatIsRebuilt) {
+  const Trial trial = Looped(R"(data Tree { Tip(i64), Fork(Tree, Tree) }
+    fn bump(t: Tree) -> Tree = match t { Tip(n) => Tip(n + 1), Fork(l, r) => Fork(bump(l), bump(r)) }
+    fn digits(t: Tree) { match t { Tip(n) => print(n), Fork(l, r) => { digits(l); digits(r) } } }
+    fn main() { digits(bump(Fork(Fork(Tip(1), Tip(2)), Fork(Tip(3), Tip(4))))) })");
+  EXPECT_EQ(trial.Count("call @bump", "bump"), 1);
+  EXPECT_EQ(trial.outcome.output, "2345");
+}
+
 }  // namespace
 
 }  // namespace reclaim

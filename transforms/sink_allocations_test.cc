@@ -1,28 +1,40 @@
 #include "reclaim/transforms/sink_allocations.h"
 
-#include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
-#include "reclaim/tools/testing/lowering.h"
 #include "reclaim/tools/testing/trial.h"
-#include "reclaim/transforms/bufferize.h"
-#include "reclaim/transforms/coalesce_arrays.h"
-#include "reclaim/transforms/hoist_allocations.h"
-#include "reclaim/transforms/remove_bounds_checks.h"
+#include "reclaim/transforms/count_references.h"
 
 namespace reclaim {
 namespace {
 
-TEST(SinkAllocations, UndoesHoistingThatEnabledNothing) {
-  constexpr std::string_view kText =
-      R"(noinline fn f(n: i64) -> i64 { let p = iota(n); print(iota(1000)[n]); let q = copy(p); p[0] + q[1] }
-    fn main() { println(f(500)) })";
-  const auto peak = [&](const Passes& passes) {
-    return Try(Closed() + Straighten() + RemoveBoundsChecksPass() + Straighten() + BufferizePass(),
-               passes, kText)
-        .outcome.counters.peak_bytes;
-  };
-  EXPECT_EQ(peak({HoistAllocationsPass(), CoalesceArraysPass()}), 2000 * 8);
-  EXPECT_EQ(peak({HoistAllocationsPass(), CoalesceArraysPass(), SinkAllocationsPass()}), 1500 * 8);
+TEST(SinkAllocations, AnArrayTakesNoMemoryBeforeItsFirstUse) {
+  constexpr std::string_view kText = R"(stage buffered
+    fn work(%n: i64) -> i64 {
+    ^0:
+      %zero: i64 = const 0
+      %scratch: array<i64> = blank %n
+      write %scratch, %zero, %n
+      %x: i64 = index %scratch, %zero
+      return %x
+    }
+    fn main() {
+    ^0:
+      %n: i64 = const 500
+      %zero: i64 = const 0
+      %one: i64 = const 1
+      %late: array<i64> = blank %one
+      %x: i64 = call @work %n
+      %source: array<i64> = blank %one
+      write %source, %zero, %x
+      blit %late, %source
+      %y: i64 = index %late, %zero
+      print %y
+      return
+    })";
+  EXPECT_EQ(Try({}, {CountReferencesPass()}, kText).outcome.counters.peak_bytes, 501 * 8);
+  const Trial trial = Try({}, {SinkAllocationsPass()}, kText);
+  EXPECT_EQ(trial.outcome.counters.peak_bytes, 500 * 8);
+  EXPECT_EQ(trial.outcome.output, "500");
 }
 
 TEST(SinkAllocations, NeverEntersALoop) {

@@ -45,6 +45,7 @@ std::map<NameId, FuncId> DeclareVacaters(Module& module) {
     if (!name.valid() || !module[id].writes_place() || vacaters.contains(name)) continue;
     Function vacater = module[id];
     vacater.c_name = std::exchange(vacater.vacated_by, {});
+    vacater.scheme = {};
     vacater[Function::kEntry].params.pop_back();
     if (!vacater.pure) vacater.results.clear();
     vacaters[name] = module.AddFunction(std::move(vacater));

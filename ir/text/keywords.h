@@ -11,10 +11,9 @@ namespace reclaim {
 // Words that the printer and the parser share, with the fact that each stands for.
 
 inline constexpr std::pair<std::string_view, bool Target::*> kTargetWords[] = {
-    {"checked", &Target::checked},
-    {"fixed_layouts", &Target::fixed_layouts},
-    {"threads", &Target::threads},
-    {"heap_only", &Target::heap_only},
+    {"checked", &Target::checked},           {"fixed_layouts", &Target::fixed_layouts},
+    {"threads", &Target::threads},           {"heap_only", &Target::heap_only},
+    {"placeholders", &Target::placeholders},
 };
 
 inline constexpr std::pair<std::string_view, bool FunctionHeader::*> kFunctionWords[] = {

@@ -213,6 +213,11 @@ class FileParser {
     SignatureSyntax signature = in_.ReadSignature();
     if (is_foreign && in_.Accept("=")) header.c_name = ReadCName();
     if (is_foreign && in_.Accept("vacated_by")) header.vacated_by = ReadCName();
+    if (is_foreign && in_.Peek().Is("scheme")) {
+      in_.Next();
+      header.scheme =
+          module_.Intern(in_.ExpectKind(TokenKind::kString, "a scheme in quotes").Text());
+    }
     if (in_.Accept("in")) {
       in_.Expect("@");
       header.parent = FunctionNamed(in_.ExpectName("a function"));

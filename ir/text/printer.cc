@@ -188,6 +188,7 @@ class Printer {
     if (fn_->is_foreign()) {
       Put(" = ", Quote(module_[fn_->c_name]));
       if (fn_->vacated_by.valid()) Put(" vacated_by ", Quote(module_[fn_->vacated_by]));
+      if (fn_->scheme.valid()) Put(" scheme ", Quote(module_[fn_->scheme]));
       return Put("\n");
     }
     if (fn_->parent.valid()) Put(" in @", function_names_[fn_->parent]);
