@@ -226,6 +226,27 @@ TEST(EmitC, HasAsManyShapesAsTheManualSays) {
               HasSubstr("test:2:6: error: the program has more than 65,535"));
 }
 
+TEST(EmitC, CopiesALoopOfArithmeticForSmallNumbersButNotOneThatHasLittle) {
+  const auto emitted = [](std::string_view more) {
+    Module module = Load(absl::StrCat(R"(target fixed_layouts heap_only
+      extern pure fn next(n: borrowed any) -> any scheme "# -> #"
+      extern pure fn below(a: borrowed any, b: borrowed any) -> bool scheme "#, # -> _"
+      extern fn other()
+      export fn count(from: any, to: any) -> any { var n = from; while below(n, to) { n = next(n); )",
+                                      more, " }; n }"),
+                         Explicit());
+    const CRuntime runtime;
+    return EmitC(module, {.runtime = &runtime}).value().source;
+  };
+  const std::string code = emitted("");
+  const size_t fast = code.find("\nfb");
+  ASSERT_NE(fast, std::string::npos) << code;
+  EXPECT_THAT(code.substr(0, fast), HasSubstr("rc_release("));
+  EXPECT_THAT(code.substr(fast), HasSubstr("))) goto s"));
+  EXPECT_THAT(code.substr(fast), testing::Not(HasSubstr("rc_release(")));
+  EXPECT_THAT(emitted(Repeated(30, "other();")), testing::Not(HasSubstr("\nfb")));
+}
+
 }  // namespace
 
 }  // namespace reclaim

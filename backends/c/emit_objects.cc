@@ -123,8 +123,11 @@ std::string FunctionEmitter::Construct(const Inst& inst) {
   std::string unchanged, changed;
   for (size_t i = 0; i < num_fields; ++i) {
     if (hole_in_.covers(inst.result()) && hole_in_[inst.result()] == i + 1) continue;
-    StrAppend(same_ctor && IsUnchangedField(fn_, inst, *take, i) ? &unchanged : &changed,
-              FieldOf(cell, ctor, i), " = ",
+    // A new header may overwrite scalars.
+    const bool stays = take != nullptr && IsUnchangedField(fn_, inst, *take, i) &&
+                       (same_ctor || (module_.IsReference(module_[ctor].fields[i].type) &&
+                                      FieldOf(cell, ctor, i) == FieldOf(cell, take->ctor(), i)));
+    StrAppend(stays ? &unchanged : &changed, FieldOf(cell, ctor, i), " = ",
               inst.has(kConstant) ? ConstantValue(inst.operands[i]) : Operand(inst, i), "; ");
   }
   const uint32_t size = unit_.layouts.Of(ctor).size;

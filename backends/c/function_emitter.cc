@@ -10,7 +10,13 @@ using absl::StrAppend;
 using absl::StrCat;
 
 FunctionEmitter::FunctionEmitter(Unit& unit, ObjectModel& model, FuncId id)
-    : unit_(unit), model_(model), module_(unit.module), id_(id), fn_(module_[id]) {}
+    : unit_(unit),
+      model_(model),
+      module_(unit.module),
+      id_(id),
+      fn_(module_[id]),
+      numbers_(module_.target.fixed_layouts ? SmallNumbers(module_, fn_, unit.Repeats(id))
+                                            : SmallNumbers()) {}
 
 std::string FunctionEmitter::Variable(const Unit& unit, FuncId id, ValueId value) {
   return unit.TailsOf(id) == Unit::Tails::kMerged ? StrCat("v", id.index, "_", value.index)
@@ -45,20 +51,71 @@ void FunctionEmitter::Emit(std::string& variables, std::string& statements) {
       hole_in_.Grow(inst.operands[1]) = AsField(inst).position + 1;
   });
   const std::vector<uint32_t> postorder = DepthFirstSearch(SuccessorGraph(fn_), 0).postorder;
+  std::string fast_copies;
   for (size_t i = postorder.size(); i-- > 0;) {
     const BlockId block(postorder[i]);
     StrAppend(&statements, Label(id_, block), ":\n");
     for (ValueId param : fn_[block].params) {
       if (block != Function::kEntry) declare(param);
     }
+    const BlockId region = numbers_.RegionOf(block);
+    if (region == block) {
+      const std::string tests = TestsOf(numbers_.Given(region));
+      StrAppend(&statements, "  if (RC_LIKELY(!(", tests.empty() ? "0" : tests, "))) goto f",
+                Label(id_, block), ";\n");
+    }
+    std::vector<std::string> plain;
     for (InstId id : fn_[block].insts) {
       for (ValueId result : fn_[id].results) declare(result);
-      StrAppend(&statements, "  ", Charge(fn_[id]), Statement(fn_[id]), "\n");
+      const std::string statement = Charge(fn_[id]) + Statement(fn_[id]);
+      StrAppend(&statements, "  ", statement, "\n");
+      if (!region.valid()) continue;
+      plain.push_back(statement);
+      if (!TestsOf(fn_[id].results).empty()) StrAppend(&statements, Resumption(id), ":\n");
     }
+    if (region.valid()) EmitFastCopy(block, plain, fast_copies);
   }
+  statements += fast_copies;
   if (!unit_.sites.empty())
     StrAppend(&variables, "  const uint32_t caller_site", id_.index, " = rc_site;\n");
   StrAppend(&variables, variables_, has_hole_ ? StrCat("  rc_obj ", HoleRoot(), ";\n") : "");
+}
+
+// Whether one of the numbers among `values` is no immediate. Empty if none can be such.
+std::string FunctionEmitter::TestsOf(absl::Span<const ValueId> values) const {
+  std::vector<std::string> tests;
+  for (ValueId value : values) {
+    const Inst* box = fn_.DefinedBy(value, Opcode::kBox);
+    if (numbers_.IsNumber(value) && (box == nullptr || fn_.TypeOf(box->operands[0]) != kU32Type))
+      tests.push_back(StrCat("RC_IS_CELL(", Name(value), ")"));
+  }
+  return absl::StrJoin(tests, " || ");
+}
+
+// Telling the C compiler what is an immediate removes the tests inside inline functions.
+void FunctionEmitter::EmitFastCopy(BlockId block, absl::Span<const std::string> plain,
+                                   std::string& statements) {
+  fast_region_ = numbers_.RegionOf(block);
+  StrAppend(&statements, "f", Label(id_, block), ":\n");
+  for (size_t i = 0; i < plain.size(); ++i) {
+    const InstId id = fn_[block].insts[i];
+    const Inst& inst = fn_[id];
+    if ((inst.op == Opcode::kRetain || inst.op == Opcode::kRelease) &&
+        numbers_.IsNumber(inst.operands[0])) {
+      if (inst.op == Opcode::kRetain)
+        StrAppend(&statements, "  ", Set(inst, Operand(inst, 0)), "\n");
+      continue;
+    }
+    const std::string given = IsCall(inst.op) && module_[inst.function()].is_foreign()
+                                  ? TestsOf(inst.operands)
+                                  : "",
+                      made = TestsOf(inst.results);
+    if (!given.empty()) StrAppend(&statements, "  if (", given, ") __builtin_unreachable();\n");
+    StrAppend(&statements, "  ", inst.edges.empty() ? plain[i] : Statement(inst), "\n");
+    if (!made.empty())
+      StrAppend(&statements, "  if (RC_UNLIKELY(", made, ")) goto ", Resumption(id), ";\n");
+  }
+  fast_region_ = {};
 }
 
 // Tells the profile who is responsible for what `inst` allocates or copies.
@@ -126,7 +183,8 @@ std::string FunctionEmitter::Goto(FuncId function, BlockId target, absl::Span<co
     StrAppend(&writes, Variable(unit_, function, params[i]), " = ",
               is_param ? StrCat("t", i) : Name(args[i]), "; ");
   }
-  const std::string jump = StrCat("goto ", Label(function, target), ";");
+  const bool stays_fast = fast_region_.valid() && numbers_.RegionOf(target) == fast_region_;
+  const std::string jump = StrCat("goto ", stays_fast ? "f" : "", Label(function, target), ";");
   return writes.empty() ? jump : StrCat("{ ", reads, writes, jump, " }");
 }
 

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "reclaim/backends/c/object_model.h"
+#include "reclaim/backends/c/small_numbers.h"
 #include "reclaim/backends/c/unit.h"
 namespace reclaim::c {
 
@@ -43,6 +44,11 @@ class FunctionEmitter {
   std::string Storage(const Inst& inst, size_t bytes);
 
   // In function_emitter.cc.
+  void EmitFastCopy(BlockId block, absl::Span<const std::string> plain, std::string& statements);
+  std::string TestsOf(absl::Span<const ValueId> values) const;
+  std::string Resumption(InstId inst) const {
+    return absl::StrCat("s", id_.index, "_", inst.index);
+  }
   std::string Charge(const Inst& inst);
   std::string Statement(const Inst& inst);
   std::string Goto(FuncId function, BlockId target, absl::Span<const ValueId> args);
@@ -82,6 +88,9 @@ class FunctionEmitter {
   const FuncId id_;
   const Function& fn_;
   std::string variables_;
+  const SmallNumbers numbers_;
+  // While a fast copy is written: its region.
+  BlockId fast_region_;
   bool has_hole_ = false;
   // For a cell that is extended at once, one more than the position of the field that needs no
   // value yet.

@@ -3,9 +3,27 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "reclaim/analysis/call_graph.h"
+#include "reclaim/analysis/internal/loop_depths.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/sites.h"
 namespace reclaim::c {
+
+namespace {
+
+// Nothing says how often a closure is called, so each counts.
+std::vector<bool> FindRepeated(const Module& module) {
+  const CallGraph calls(module);
+  const auto depths = LoopDepths(module, calls);
+  std::vector<uint32_t> roots;
+  for (FuncId id : module.functions()) {
+    if (!module[id].is_foreign() && (calls.IsClosureTarget(id) || depths[id][Function::kEntry] > 0))
+      roots.push_back(id.index);
+  }
+  return ReachableFrom(calls.callees(), std::move(roots));
+}
+
+}  // namespace
 
 std::string Literal(std::string_view text) {
   std::string literal = "\"";
@@ -21,6 +39,7 @@ std::string Literal(std::string_view text) {
 }
 
 Unit::Unit(const Module& ir) : module(ir), layouts(ir), tails(ir) {
+  if (module.target.fixed_layouts) repeats_ = FindRepeated(module);
   const std::vector<bool> is_large = tails.FindLargeGroups();
   std::vector<size_t> members(module.num_functions() + module.num_types());
   for (FuncId id : module.functions()) ++members[tails.GroupOf(id)];

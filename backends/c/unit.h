@@ -69,6 +69,8 @@ class Unit {
   enum class Tails : uint8_t { kLoop, kMerged, kBounces };
   Tails TailsOf(FuncId function) const { return tails_of_[function]; }
   bool ApplyBounces(TypeId closure) const;
+  // Whether it may be called from a loop or a recursion. Only known with fixed layouts.
+  bool Repeats(FuncId function) const { return repeats_[function.index]; }
   // Statements that make `call`, see any bounces through, and leave the results in `target`.
   std::string Settled(std::string_view call, absl::Span<const TypeId> results, bool bounces,
                       std::string_view target);
@@ -83,6 +85,7 @@ class Unit {
   absl::flat_hash_map<std::string, std::string> seen_;
   std::map<std::pair<Location, std::string>, size_t> site_numbers_;
   IdMap<FuncId, Tails> tails_of_;
+  std::vector<bool> repeats_;
 };
 
 }  // namespace reclaim::c
