@@ -1,39 +1,16 @@
-#include <pthread.h>
-
-RC_DEFINE_PER_THREAD(struct rc_free_list rc_free_lists[RC_MAX_KEPT_SIZE / 8 + 1]);
-static pthread_key_t rc_thread_end;
-
-static void rc_empty_free_lists(void* unused) {
-  for (size_t i = 0; i <= RC_MAX_KEPT_SIZE / 8; ++i) {
-    for (lean_object *o = rc_free_lists[i].first, *next; o; o = next) {
-      next = RC_AT(rc_obj, o, 8);
-      lean_free_small_object(o);
-    }
-    rc_free_lists[i] = (struct rc_free_list){0, 0};
-  }
-}
-
-RC_DEFINE void rc_give_back(lean_object* o) {
-  static _Thread_local _Bool arranged;
-  if (RC_UNLIKELY(!arranged)) {
-    arranged = 1;
-    if (pthread_setspecific(rc_thread_end, &arranged) == 0) {
-      for (size_t i = 2; i <= RC_MAX_KEPT_SIZE / 8; ++i) rc_free_lists[i].room = RC_MAX_KEPT_CELLS;
-    }
-  }
-  lean_free_small_object(o);
-}
-
-/* Takes constructors and arrays apart itself, so that cells reach the free lists. All else, and
-   what is nested too deep for these bounds, it leaves to Lean, which needs no stack. */
-enum { RC_MAX_ARRAY_DEPTH = 8, RC_MAX_PENDING = 64 };
-static void rc_destroy_within(lean_object* o, int depth) {
+/* Takes constructors, closures and arrays apart itself, so that cells reach the free lists. All
+   else, and what is nested too deep for these bounds, it leaves to Lean, which needs no stack. */
+enum { RC_MAX_ARRAY_DEPTH = 8, RC_MAX_PENDING = 64, RC_FEW = 64 };
+/* `freed` says about how many objects have gone with it. */
+static void rc_destroy_within(lean_object* o, int depth, size_t freed) {
   lean_object* pending[RC_MAX_PENDING];
   for (size_t count = 0;; o = pending[--count]) {
-    if (RC_LIKELY(o->m_rc == 1 && lean_is_ctor(o))) {
+    if (RC_LIKELY(o->m_rc == 1 && (lean_is_ctor(o) || lean_is_closure(o)))) {
+      const _Bool is_cell = RC_LIKELY(lean_is_ctor(o));
+      rc_obj* fields = &RC_AT(rc_obj, o, is_cell ? 8 : 24);
       /* All fields at once, so that their cache misses overlap. */
-      for (size_t i = o->m_other; i > 0; --i) {
-        lean_object* field = RC_AT(rc_obj, o, 8 * i);
+      for (size_t i = is_cell ? o->m_other : lean_closure_num_fixed(o); i > 0; --i) {
+        lean_object* field = fields[i - 1];
         if (!RC_IS_CELL(field) || field->m_rc == 0) continue;
         if (field->m_rc > 1) {
           --field->m_rc;
@@ -43,16 +20,16 @@ static void rc_destroy_within(lean_object* o, int depth) {
           lean_dec_ref_cold(field);
         }
       }
-      rc_free_cell(o, lean_small_object_size(o));
+      !is_cell ? rc_free_object(o) : ++freed < RC_FEW ? rc_free_any_cell(o) : rc_free_in_bulk(o);
     } else if (o->m_rc == 1 && lean_is_array(o) && depth < RC_MAX_ARRAY_DEPTH) {
       for (lean_object **next = lean_array_cptr(o), **end = next + lean_array_size(o); next < end;
            ++next) {
         if (!RC_IS_CELL(*next) || (*next)->m_rc == 0) continue;
-        (*next)->m_rc > 1 ? (void)--(*next)->m_rc : rc_destroy_within(*next, depth + 1);
+        (*next)->m_rc > 1 ? (void)--(*next)->m_rc : rc_destroy_within(*next, depth + 1, ++freed);
       }
-      lean_free_object(o);
-    } else if (o->m_rc == 1 && lean_is_string(o)) {
-      lean_free_object(o);
+      rc_free_object(o);
+    } else if (o->m_rc == 1 && (lean_is_string(o) || lean_is_sarray(o))) {
+      rc_free_object(o);
     } else {
       lean_dec_ref_cold(o);
     }
@@ -60,7 +37,49 @@ static void rc_destroy_within(lean_object* o, int depth) {
   }
 }
 
-RC_DEFINE void rc_destroy(lean_object* o) { rc_destroy_within(o, 0); }
+RC_DEFINE void rc_destroy(lean_object* o) { rc_destroy_within(o, 0, 0); }
+
+/* Gives up a closure, and in exchange owns what is bound in it. */
+RC_INLINE void rc_open_closure(rc_obj f, unsigned bound, lean_object** values) {
+  for (unsigned i = 0; i < bound; ++i) values[i] = RC_BOUND(f, i);
+  if (f->m_rc == 1) {
+    rc_free_object(f);
+    return;
+  }
+  for (unsigned i = 0; i < bound; ++i) lean_inc(values[i]);
+  lean_dec_ref(f);
+}
+
+/* The usual case of `lean_apply`: the arguments complete a small closure. */
+#define RC_TYPES_1 lean_object*
+#define RC_TYPES_2 RC_TYPES_1, RC_TYPES_1
+#define RC_TYPES_3 RC_TYPES_2, RC_TYPES_1
+#define RC_TYPES_4 RC_TYPES_3, RC_TYPES_1
+#define RC_CASE(bound, count, ...) \
+  case bound:                      \
+    rc_open_closure(f, bound, x);  \
+    return ((lean_object * (*)(RC_TYPES_##bound, RC_TYPES_##count)) code)(__VA_ARGS__)
+#define RC_APPLY(count, params, ...)                                                   \
+  RC_DEFINE rc_obj rc_apply_##count params {                                           \
+    if (RC_IS_CELL(f) && lean_closure_arity(f) == lean_closure_num_fixed(f) + count) { \
+      void* code = lean_closure_fun(f);                                                \
+      lean_object* x[4];                                                               \
+      switch (lean_closure_num_fixed(f)) {                                             \
+        case 0:                                                                        \
+          rc_open_closure(f, 0, x);                                                    \
+          return ((lean_object * (*)(RC_TYPES_##count)) code)(__VA_ARGS__);            \
+          RC_CASE(1, count, x[0], __VA_ARGS__);                                        \
+          RC_CASE(2, count, x[0], x[1], __VA_ARGS__);                                  \
+          RC_CASE(3, count, x[0], x[1], x[2], __VA_ARGS__);                            \
+          RC_CASE(4, count, x[0], x[1], x[2], x[3], __VA_ARGS__);                      \
+      }                                                                                \
+    }                                                                                  \
+    return lean_apply_##count(f, __VA_ARGS__);                                         \
+  }
+RC_APPLY(1, (rc_obj f, rc_obj a), a)
+RC_APPLY(2, (rc_obj f, rc_obj a, rc_obj b), a, b)
+RC_APPLY(3, (rc_obj f, rc_obj a, rc_obj b, rc_obj c), a, b, c)
+RC_APPLY(4, (rc_obj f, rc_obj a, rc_obj b, rc_obj c, rc_obj d), a, b, c, d)
 
 /* In steps, because Lean's own function for more than 16 arguments cannot over-apply. */
 RC_DEFINE rc_obj rc_apply_many(rc_obj closure, size_t count, rc_obj* arguments) {
@@ -162,8 +181,8 @@ static lean_object* rc_run(int argc, char** argv) {
 int main(int argc, char** argv) {
   rc_argc = argc;
   rc_argv = lean_setup_args(argc, argv);
-  if (pthread_key_create(&rc_thread_end, rc_empty_free_lists) != 0) rc_trap("trap: out of memory");
   rc_lean_start_library();
+  rc_start_heap();
   rc_start();
   lean_io_mark_end_initialization();
   lean_init_task_manager();

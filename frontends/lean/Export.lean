@@ -43,6 +43,31 @@ structure Scope where
   joins : Std.TreeMap Nat Nat := {}
   /-- The constructor that an enclosing alternative has found a variable to have. -/
   known : Std.TreeMap Nat Name := {}
+  /-- The bits of the variables that a literal or an enclosing alternative has fixed. -/
+  numbers : Std.TreeMap Nat Nat := {}
+  /-- Whether calls may be replaced by what they give. -/
+  simplifies : Bool := false
+
+/-- The bits that a function of the library gives. Lean has no literals of floats or of `Int`, but calls these. -/
+def evaluate : Name → List Nat → Option Nat
+  | ``Float.ofScientific, [m, s, e] => if e < 1000 then (Float.ofScientific m (s != 0) e).toBits.toNat else none
+  | ``Float32.ofScientific, [m, s, e] => if e < 1000 then (Float32.ofScientific m (s != 0) e).toBits.toNat else none
+  | ``Float.ofNat, [n] => (Float.ofNat n).toBits.toNat
+  | ``Float32.ofNat, [n] => (Float32.ofNat n).toBits.toNat
+  | ``Float.neg, [x] => (-Float.ofBits x.toUInt64).toBits.toNat
+  | ``UInt64.toFloat, [n] => n.toUInt64.toFloat.toBits.toNat
+  | ``UInt64.ofNat, [n] | ``UInt64.ofNatLT, [n] | ``Int64.ofNat, [n] => n.toUInt64.toNat
+  | ``Int.ofNat, [n] => if n < 2 ^ 31 then n else none
+  | _, _ => none
+
+/-- The runtime would call the library's own copy of these two, to which no layout of ours can go. -/
+def Scope.simplify (scope : Scope) : IR.Expr → IR.Expr
+  | .fap ``Array.mk args => .fap ``List.toArrayImpl args
+  | .fap ``Array.toList args => .fap ``Array.toListImpl args
+  | .fap f args =>
+    let numbers := (args.toList.filter (· matches .var _)).mapM fun | .var x => scope.numbers[x.idx]? | _ => none
+    (numbers.bind (evaluate f)).elim (.fap f args) (.lit <| .num ·)
+  | e => e
 
 def mention (info : IR.CtorInfo) : Encode String := do
   modify fun e => { e with ctors := e.ctors.push info.name }
@@ -79,6 +104,8 @@ partial def block (index : Nat) (params : Array IR.Param) (scope : Scope) (body 
   repeat
     match rest with
     | .vdecl x ty e _ =>
+      let e := if scope.simplifies then scope.simplify e else e
+      if let .lit (.num n) := e then scope := { scope with numbers := scope.numbers.insert x.idx n }
       let (op, operands) ← expression scope e
       code := code.push (array (#[quoted op, var x, typeCode ty] ++ operands))
     | .jdecl j ps inner _ =>
@@ -100,7 +127,8 @@ partial def block (index : Nat) (params : Array IR.Param) (scope : Scope) (body 
         let target ← reserve
         match alternative with
         | .ctor info inner =>
-          block target #[] { scope with known := scope.known.insert x.idx info.name } inner
+          let numbers := if info.name.getPrefix == ``Bool then scope.numbers.insert x.idx info.cidx else scope.numbers
+          block target #[] { scope with known := scope.known.insert x.idx info.name, numbers } inner
           return array #[toString target, ← mention info, toString info.cidx, toString info.isRef]
         | .default inner =>
           block target #[] scope inner
@@ -240,7 +268,7 @@ def emitDeclaration (name : Name) (counted : Bool) (final : IR.Decl) : Export Un
   let body ← if counted then pure (some (final, "[]")) else if initializer.isSome || isVariable then pure none else uncounted name
   match body with
   | some (.fdecl _ params _ code _, names) =>
-    let (_, encoding) := (do block (← reserve) params {} code : Encode Unit).run {}
+    let (_, encoding) := (do block (← reserve) params { simplifies := !counted } code : Encode Unit).run {}
     unless counted do
       encoding.ctors.forM emitTypeOf
       encoding.callees.forM want

@@ -24,6 +24,8 @@ enum Trait : uint16_t {
   kHasEffect = 1 << 8,
   // Lean code, or objects, may get to another thread.
   kUsesThreads = 1 << 9,
+  // It reads a cell as so many bytes, and asks the allocator how many.
+  kReadsBytes = 1 << 10,
 };
 
 struct Primitive {
@@ -80,9 +82,9 @@ constexpr Primitive kPrimitives[] = {
      kKeepsNone | kNoAlloc},
 
     // Identity.
-    {{"ptr_addr|is_exclusive_obj|is_scalar|sharecommon_(eq|hash)"},
-     kKeepsNone | kNoAlloc | kObserves},
-    {{"sharecommon_quick|state_sharecommon"}, kCopies | kObserves},
+    {{"ptr_addr|is_exclusive_obj|is_scalar"}, kKeepsNone | kNoAlloc | kObserves},
+    {{"sharecommon_(eq|hash)"}, kKeepsNone | kNoAlloc | kObserves | kReadsBytes},
+    {{"sharecommon_quick|state_sharecommon"}, kCopies | kObserves | kReadsBytes},
     {{"dbg_trace_if_shared"}, kObserves | kHasEffect},
 
     // Closures, tasks and the world.
@@ -109,14 +111,22 @@ const Primitive* Find(std::string_view c_name) {
   return found == std::end(kPrimitives) ? nullptr : found;
 }
 
+bool MayHave(Trait trait, const Declaration& source, bool in_library) {
+  const Primitive* known = Find(source.extern_name);
+  if (known != nullptr) return (known->traits & trait) != 0;
+  return !in_library || std::ranges::count(source.params, Sort::kObject, &Param::sort) > 0;
+}
+
 }  // namespace
 
 bool IsKnownPrimitive(std::string_view c_name) { return Find(c_name) != nullptr; }
 
 bool MayUseThreads(const Declaration& source, bool in_library) {
-  const Primitive* known = Find(source.extern_name);
-  if (known != nullptr) return (known->traits & kUsesThreads) != 0;
-  return !in_library || std::ranges::count(source.params, Sort::kObject, &Param::sort) > 0;
+  return MayHave(kUsesThreads, source, in_library);
+}
+
+bool MayReadBytes(const Declaration& source, bool in_library) {
+  return MayHave(kReadsBytes, source, in_library);
 }
 
 std::string_view VacaterFor(const Declaration& source) {

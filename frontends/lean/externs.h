@@ -14,6 +14,9 @@ bool IsKnownPrimitive(std::string_view c_name);
 // Whether Lean code may run on another thread because of this C function.
 bool MayUseThreads(const Declaration& source, bool in_library);
 
+// Whether it may depend on the exact bytes of an object, or on how that was allocated.
+bool MayReadBytes(const Declaration& source, bool in_library);
+
 // The `vacated_by` of a function that reads or writes an element or a reference; otherwise empty.
 std::string_view VacaterFor(const Declaration& source);
 

@@ -5,11 +5,14 @@
 
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
+#include "reclaim/frontends/lean/array_maps.h"
 #include "reclaim/frontends/lean/externs.h"
 #include "reclaim/frontends/lean/private_references.h"
+#include "reclaim/frontends/lean/schemes.h"
 #include "reclaim/frontends/lean/symbols.h"
 #include "reclaim/frontends/lean/translate_body.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/scheme.h"
 #include "reclaim/ir/verifier.h"
 namespace reclaim::lean {
 namespace {
@@ -25,7 +28,8 @@ class Translator {
 
   absl::StatusOr<Translation> Run() && {
     module_.stage = Stage::kClosed;
-    module_.target = {.fixed_layouts = true, .threads = true, .heap_only = true};
+    module_.target = {
+        .fixed_layouts = true, .threads = true, .heap_only = true, .placeholders = true};
     for (const ModuleInfo& info : exported_.modules) {
       const std::string path = info.path + ".lean";
       const auto source =
@@ -51,8 +55,12 @@ class Translator {
     if (exported_.is_program && symbols_.entries.contains("main"))
       AddMain(symbols_.entries["main"]);
     // Whoever loads a library may call it on any thread.
-    if (exported_.is_program && exported_.host.empty())
+    if (exported_.is_program && exported_.host.empty()) {
       UsePrivateReferences(symbols_, uses_threads_);
+      result_.is_self_contained = !shows_objects_;
+      result_.uses_threads = uses_threads_;
+    }
+    SeparateSidesOfMaps(symbols_);
     result_.glue = std::move(glue_).Finish();
     RECLAIM_RETURN_IF_ERROR(Verify(module_));
     return std::move(result_);
@@ -70,6 +78,7 @@ class Translator {
 
   void Declare(const Declaration& source) {
     Symbols::Entry& entry = symbols_.entries[source.name] = {&source};
+    shows_objects_ |= !source.export_name.empty();
     const bool is_foreign = source.blocks.empty() && source.initializer.empty();
     const std::string c_name = is_foreign ? glue_.NameFor(source, source.module) : "";
     if (is_foreign && !IsIdentifier(c_name)) return;
@@ -93,8 +102,16 @@ class Translator {
       uses_threads_ |= MayUseThreads(source, in_library);
       if (!VacaterFor(source).empty() && in_library)
         fn.vacated_by = module_.Intern(VacaterFor(source));
+      if (in_library) GiveScheme(fn);
+      shows_objects_ |= MayReadBytes(source, in_library);
     }
     entry.function = module_.AddFunction(std::move(fn));
+  }
+
+  // One C function may serve declarations with other parameters than its scheme speaks of.
+  void GiveScheme(Function& fn) {
+    fn.scheme = module_.Intern(SchemeOfPrimitive(module_[fn.c_name]));
+    if (!SchemeOf(module_, fn)) fn.scheme = {};
   }
 
   // Runs the IO action `action`, ends the program if it fails, and otherwise returns its value.
@@ -176,7 +193,7 @@ class Translator {
   Module& module_;
   GlueWriter glue_;
   Symbols symbols_;
-  bool uses_threads_ = false;
+  bool uses_threads_ = false, shows_objects_ = false;
 };
 
 }  // namespace

@@ -17,6 +17,10 @@ struct Translation {
   // Verified, in the closed stage, for a target with fixed layouts and threads.
   Module module;
   Glue glue;
+  // Only primitives that are known see its objects, and none of them compares or copies their
+  // bytes.
+  bool is_self_contained = false;
+  bool uses_threads = true;
 };
 
 // The path and the text of one of the user's modules, if it can be found.

@@ -12,6 +12,18 @@
 namespace reclaim::lean {
 namespace {
 
+// The number that a constant is, if it is nothing more and needs no object.
+const Instruction* LiteralOf(const Declaration& constant) {
+  if (constant.blocks.size() != 1) return nullptr;
+  const std::vector<Instruction>& code = constant.blocks[0].code;
+  if (code.size() < 2 || code.back().op != Op::kReturn ||
+      std::ranges::count(code, Op::kNumber, &Instruction::op) + 1 != std::ssize(code))
+    return nullptr;
+  const Instruction& last = code[code.size() - 2];
+  const bool is_small = IsUnboxed(last.sort) || ParseScalar(kU32Type, last.text).has_value();
+  return is_small && last.result == code.back().args[0] ? &last : nullptr;
+}
+
 class BodyTranslator {
  public:
   BodyTranslator(Symbols& symbols, const Symbols::Entry& entry)
@@ -183,14 +195,29 @@ class BodyTranslator {
                             });
   }
 
+  // Whether it depends on no variable, and so will become a constant.
+  bool IsClosed(ValueId value) {
+    for (; num_classified_ < fn_.num_insts(); ++num_classified_) {
+      const Inst& inst = fn_[InstId(num_classified_)];
+      if (inst.results.size() != 1) continue;
+      is_closed_.Grow(inst.result()) =
+          (inst.op == Opcode::kCall ? module_[inst.function()].pure : inst.op != Opcode::kApply) &&
+          std::ranges::all_of(inst.operands, [&](ValueId use) { return is_closed_.Grow(use); });
+    }
+    return is_closed_.Grow(value);
+  }
+
   // Some of the library's C functions have a form that serves a given call better.
   FuncId Callee(const Symbols::Entry& callee, ValueList& args) {
     const std::string& c_name = callee.declaration->extern_name;
-    if (c_name == "lean_array_fget" || c_name == "lean_array_uget") {
+    // The default that a bad index gives can be lent only if it never dies.
+    const bool has_default = c_name == "lean_array_get";
+    if (c_name == "lean_array_fget" || c_name == "lean_array_uget" ||
+        (has_default && IsClosed(args[0]))) {
       return symbols_.Variant(c_name + "_borrowed", callee.function, [&](Function& fn) {
         fn.c_name = module_.Intern(c_name + "_borrowed");
         fn.name = module_.Intern(callee.declaration->name + "Borrowed");
-        fn.results[0].borrowed_from = 0;
+        fn.results[0].borrowed_from = has_default ? 1 : 0;
       });
     }
     if (!module_[callee.function].is_foreign()) return callee.function;
@@ -217,7 +244,8 @@ class BodyTranslator {
                             {kAnyType})
                        .result());
     } else if (callee.declaration->params.empty()) {
-      Define(inst, build_.ReadGlobal(callee.global));
+      const Instruction* literal = LiteralOf(*callee.declaration);
+      Define(inst, literal != nullptr ? Number(*literal) : build_.ReadGlobal(callee.global));
     } else {
       ValueList args;
       for (Var var : inst.args) args.push_back(values_.contains(var) ? values_[var] : ValueId());
@@ -281,6 +309,8 @@ class BodyTranslator {
   Builder build_;
   absl::flat_hash_map<Var, ValueId> values_;
   absl::flat_hash_map<Var, Unfinished> unfinished_;
+  IdMap<ValueId, bool> is_closed_;
+  size_t num_classified_ = 0;
 };
 
 }  // namespace

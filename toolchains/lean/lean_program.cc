@@ -9,6 +9,7 @@
 #include "reclaim/backends/runtime/sources.h"
 #include "reclaim/base/status.h"
 #include "reclaim/frontends/lean/translate.h"
+#include "reclaim/ir/scheme.h"
 #include "reclaim/system/files.h"
 #include "reclaim/toolchains/lean/lake.h"
 #include "reclaim/toolchains/lean/lean_export.h"
@@ -26,11 +27,17 @@ Words Joined(std::initializer_list<Words> lists) {
   return words;
 }
 
-absl::StatusOr<CRuntime> LeanRuntime(const LeanToolchain& lean, const lean::Glue& glue) {
-  CRuntime runtime{absl::StrCat(RuntimeLeanHeader(), glue.header),
-                   absl::StrCat(RuntimeLeanAllocatorSource(), RuntimeLeanCountersSource(),
-                                RuntimeLeanSource(), glue.source),
-                   glue.declared};
+absl::StatusOr<CRuntime> LeanRuntime(const LeanToolchain& lean, const lean::Glue& glue,
+                                     const Module& module) {
+  CRuntime runtime = LeanRuntimeText();
+  runtime.header += glue.header;
+  runtime.source += glue.source;
+  runtime.declared = glue.declared;
+  for (FuncId id : module.functions()) {
+    if (!module[id].scheme.valid()) continue;
+    for (TypeId scalar : {kU8Type, kU16Type, kU32Type, kU64Type, kF32Type, kF64Type})
+      runtime.declared.insert(DenseName(module, module[id], scalar));
+  }
   RECLAIM_ASSIGN_OR_RETURN(const std::string header,
                            ReadFile(lean.prefix() / "include/lean/lean.h"));
   const RE2 declaration(R"((?m)^(?:static|LEAN_EXPORT)[^(\n]*\b(lean_\w+) ?\()");
@@ -38,7 +45,7 @@ absl::StatusOr<CRuntime> LeanRuntime(const LeanToolchain& lean, const lean::Glue
   for (std::string name; RE2::FindAndConsume(&rest, declaration, &name);)
     runtime.declared.insert(name);
   const RE2 own(R"((?m)^RC_INLINE \w+ (rc_lean_\w+)\()");
-  rest = RuntimeLeanHeader();
+  rest = runtime.header;
   for (std::string name; RE2::FindAndConsume(&rest, own, &name);) runtime.declared.insert(name);
   // The C compiler has instructions for these.
   for (const std::string name : {"sqrt", "fabs", "floor", "ceil"})
@@ -46,12 +53,11 @@ absl::StatusOr<CRuntime> LeanRuntime(const LeanToolchain& lean, const lean::Glue
   return runtime;
 }
 
-// The linker's flag for the functions that the runtime target wraps in order to count.
-std::string WrapAllocator(LeanAllocator allocator) {
-  const RE2 wrapper(R"((?m)^RC_WRAP_\w+\((\w+),)");
+// The linker's flag for the functions of Lean's allocator that a part of our runtime wraps.
+std::string Wrapping(std::string_view source, LeanAllocator allocator) {
+  const RE2 wrapper(R"((?m)^RC_(?:WRAP_\w+|INTERCEPT)\((\w+),)");
   std::string flag = "-Wl";
-  std::string_view rest = RuntimeLeanAllocatorSource();
-  for (std::string name; RE2::FindAndConsume(&rest, wrapper, &name);) {
+  for (std::string name; RE2::FindAndConsume(&source, wrapper, &name);) {
     if (name.starts_with("mi_") == (allocator == LeanAllocator::kMimalloc))
       absl::StrAppend(&flag, ",--wrap=", name);
   }
@@ -132,6 +138,15 @@ Plan PlanWithLake(const LeanToolchain& lean, const LeanRequest& request,
 
 }  // namespace
 
+CRuntime LeanRuntimeText() {
+  return {
+      absl::StrCat(RuntimeLeanCellsHeader(), RuntimeLeanHeader(), RuntimeLeanNumbersHeader(),
+                   RuntimeLeanIntegersHeader(), RuntimeLeanArraysHeader(),
+                   RuntimeLeanStringsHeader()),
+      absl::StrCat(RuntimeLeanAllocatorSource(), RuntimeLeanCountersSource(),
+                   RuntimeLeanHeapSource(), RuntimeLeanContainersSource(), RuntimeLeanSource())};
+}
+
 absl::StatusOr<Program> LoadLeanProgram(const LeanToolchain& lean, const LeanRequest& request,
                                         const Console& console) {
   RECLAIM_ASSIGN_OR_RETURN(const LeanAllocator allocator, CheckLayouts(lean, console));
@@ -149,15 +164,22 @@ absl::StatusOr<Program> LoadLeanProgram(const LeanToolchain& lean, const LeanReq
                            lean::Translate(exported, {SourcesIn(plan.sources), plan.units}));
   Program& program = plan.program;
   program.module = std::move(translation.module);
-  RECLAIM_ASSIGN_OR_RETURN(program.runtime, LeanRuntime(lean, translation.glue));
+  RECLAIM_ASSIGN_OR_RETURN(program.runtime, LeanRuntime(lean, translation.glue, program.module));
   for (const auto& [unit, source] : translation.glue.units)
     program.recipe.units.push_back({source, plan.unit_compilers.at(unit)});
+  if (translation.is_self_contained)
+    program.runtime->header.insert(0, "#define RC_WIDE_INTEGERS 1\n");
   // Lean's own object for the root has a `main` too.
   if (!exported.host.empty()) {
     program.runtime->header += "#define main __wrap_main\n";
     program.recipe.link_flags.emplace_back("-Wl,--wrap=main");
   }
-  if (request.counts) program.recipe.link_flags.push_back(WrapAllocator(allocator));
+  if (request.counts) {
+    program.recipe.link_flags.push_back(Wrapping(RuntimeLeanAllocatorSource(), allocator));
+  } else if (translation.is_self_contained && !translation.uses_threads && !request.one_file) {
+    program.recipe.c_flags.emplace_back("-DRC_OWN_HEAP");
+    program.recipe.link_flags.push_back(Wrapping(RuntimeLeanHeapSource(), allocator));
+  }
   return std::move(program);
 }
 

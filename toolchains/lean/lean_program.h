@@ -24,6 +24,9 @@ struct LeanRequest {
   int jobs = 1;
 };
 
+// What our runtime for Lean has in every program.
+CRuntime LeanRuntimeText();
+
 // Has Lean or Lake compile the input, and gives it as IR, with its runtime and the way to link it.
 absl::StatusOr<Program> LoadLeanProgram(const LeanToolchain& lean, const LeanRequest& request,
                                         const Console& console);

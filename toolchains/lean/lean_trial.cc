@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "re2/re2.h"
-#include "reclaim/backends/runtime/sources.h"
 #include "reclaim/base/status.h"
 #include "reclaim/frontends/lean/export_format.h"
 #include "reclaim/pipeline/compile.h"
@@ -45,8 +44,8 @@ absl::Status SelfTest(const LeanToolchain& lean, bool counts, const Console& con
   const std::filesystem::path passed =
       lean.cache() /
       absl::StrCat(counts ? "counts-" : "works-",
-                   Fingerprint(absl::StrCat(LeanSelfTestSource(), RuntimeLeanHeader(),
-                                            RuntimeLeanSource(), LeanExporterSource())));
+                   Fingerprint(absl::StrCat(LeanSelfTestSource(), LeanRuntimeText().header,
+                                            LeanRuntimeText().source, LeanExporterSource())));
   if (ReadFile(passed).ok()) return absl::OkStatus();
   const Progress progress(console, "Testing this Lean (once)");
   const absl::StatusOr<Captured> said = BuildAndRun(lean, counts);

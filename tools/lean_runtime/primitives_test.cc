@@ -11,6 +11,8 @@
 #include "absl/strings/substitute.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "re2/re2.h"
+#include "reclaim/backends/runtime/sources.h"
 #include "reclaim/frontends/lean/externs.h"
 #include "reclaim/frontends/lean/symbols.h"
 #include "reclaim/frontends/lean/translate.h"
@@ -40,6 +42,7 @@ struct Primitive {
   Function declared;
   // The letters of measure.c, or nothing if it cannot be run there.
   std::optional<std::string> kinds;
+  bool takes_int;
   std::vector<Call> calls;
 
   const Convention& How(int position) const {
@@ -129,9 +132,9 @@ std::map<std::string, Primitive> ListAndMeasure() {
     exported.modules = {{.name = "Init", .path = "Init", .in_library = true}};
     const lean::Declaration& source = exported.declarations.at(0);
     const Function declared = lean::Translate(exported).value().module[FuncId(0)];
-    const Primitive primitive{
-        source, declared,
-        KindsOf(source, declared, absl::StrSplit(parts.second, ' ', absl::SkipEmpty()))};
+    const std::vector<std::string> types = absl::StrSplit(parts.second, ' ', absl::SkipEmpty());
+    const Primitive primitive{source, declared, KindsOf(source, declared, types),
+                              std::ranges::count(types, "Int") > 0};
     if (primitive.kinds) AddCaller(primitive, functions, table);
     primitives.emplace(source.name, primitive);
   }
@@ -239,6 +242,19 @@ TEST(Primitives, AllocateAndKeepNoMoreThanTheySay) {
               IsEmpty());
   EXPECT_THAT(Where([](const Primitive&, const Call& call) { return call.kept != 0; }),
               testing::Contains("Array.get!Internal"));
+}
+
+// A wide `Int` that reached Lean's own function would be read as another number.
+TEST(Primitives, EachThatTakesAnIntHasAWideVersion) {
+  int taking = 0;
+  for (const auto& [name, primitive] : Primitives()) {
+    const std::string& c_name = primitive.source.extern_name;
+    if (!primitive.takes_int || RE2::FullMatch(c_name, "lean_int(8|16|32)_of_int")) continue;
+    EXPECT_TRUE(absl::StrContains(RuntimeLeanIntegersHeader(), StrCat("#define ", c_name, "(")))
+        << name;
+    ++taking;
+  }
+  EXPECT_GT(taking, 15);
 }
 
 }  // namespace
