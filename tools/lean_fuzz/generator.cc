@@ -13,9 +13,13 @@ namespace {
 using absl::StrAppend;
 using absl::StrCat;
 
+// One task changes how a whole batch is compiled, so long runs of seeds go without.
+bool MayHaveTasks(uint64_t seed) { return seed / 1000 % 2 == 0; }
+
 class Generator {
  public:
-  explicit Generator(uint64_t seed) : writer_(seed), random_(writer_.random()), program_{seed} {}
+  explicit Generator(uint64_t seed)
+      : writer_(seed, MayHaveTasks(seed)), random_(writer_.random()), program_{seed} {}
 
   Program Run() && {
     // Initialisers write to a log, and do not print: every program of a batch would see that.

@@ -44,6 +44,14 @@ TEST(Generator, EachSeedHasAProgramOfItsOwn) {
   EXPECT_EQ(texts.size(), 50);
 }
 
+TEST(Generator, EveryOtherThousandSeedsHaveNoTasks) {
+  for (uint64_t seed = 1000; seed < 1200; ++seed) {
+    const Program program = GenerateProgram(seed);
+    EXPECT_THAT(program.base + program.left + program.right + program.top,
+                ::testing::Not(::testing::HasSubstr("Task")));
+  }
+}
+
 TEST(Generator, EveryFeatureAppears) {
   std::set<std::string> wanted = {"structures",
                                   "inductives",

@@ -12,10 +12,10 @@ constexpr std::string_view kPlainObjects[] = {"Nat",       "Nat",        "Int", 
                                               "String",    "String",     "Unit",    "Positive",
                                               "ByteArray", "FloatArray", "(Fin 7)", "Ranged"};
 constexpr std::string_view kContainers[] = {
-    "(Array $A)",  "(Array $A)",    "(Array $K)",   "(Array (Array $K))", "(List $A)",
-    "(List $A)",   "(Option $A)",   "(Prod $A $B)", "(Prod $K $A)",       "(Except $A $B)",
-    "($P → $A)",   "($P → $A)",     "(Thunk $A)",   "($P → ($Q → $A))",   "(Task $A)",
-    "(Filled $A)", "(Tagged $A $B)"};
+    "(Array $A)",   "(Array $A)",       "(Array $K)",  "(Array (Array $K))",
+    "(List $A)",    "(List $A)",        "(Option $A)", "(Prod $A $B)",
+    "(Prod $K $A)", "(Except $A $B)",   "($P → $A)",   "($P → $A)",
+    "(Thunk $A)",   "($P → ($Q → $A))", "(Filled $A)", "(Tagged $A $B)"};
 // Longer types are slow to elaborate.
 constexpr size_t kLongestType = 48;
 
@@ -53,7 +53,8 @@ const std::vector<std::string>& ScalarTypes() {
   return types;
 }
 
-TypePool::TypePool(Random& random) : random_(random) {
+TypePool::TypePool(Random& random)
+    : random_(random), containers_(std::begin(kContainers), std::end(kContainers)) {
   for (int i = 0; i < 2; ++i) {
     favoured_.push_back(random_.Among(ScalarTypes()));
     favoured_.emplace_back(random_.Among(kPlainObjects));
@@ -67,7 +68,7 @@ void TypePool::Favour(std::string_view pattern) {
     favoured_.push_back(std::move(type));
 }
 
-void TypePool::FavourContainer() { Favour(random_.Among(kContainers)); }
+void TypePool::FavourContainer() { Favour(random_.Among(containers_)); }
 
 bool TypePool::HoldsClosure(std::string_view type) const {
   return std::ranges::any_of(

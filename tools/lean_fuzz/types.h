@@ -50,6 +50,7 @@ class TypePool {
   void Favour(std::string_view pattern);
   // Adds one of Lean's own containers, of types that are here already.
   void FavourContainer();
+  void AddContainer(std::string_view pattern) { containers_.push_back(pattern); }
   // Tells of a declared type that has a closure inside.
   void MarkHoldsClosure(std::string name) { closure_marks_.push_back(std::move(name)); }
   bool HoldsClosure(std::string_view type) const;
@@ -61,6 +62,7 @@ class TypePool {
 
  private:
   Random& random_;
+  std::vector<std::string_view> containers_;
   std::vector<std::string> favoured_;
   std::vector<std::string> closure_marks_ = {"→"};
 };

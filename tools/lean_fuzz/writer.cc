@@ -18,7 +18,14 @@ bool IsGeneric(const Form& form) { return form.result == "$T" || form.result == 
 
 }  // namespace
 
-Writer::Writer(uint64_t seed) : random_(seed), types_(random_), forms_(BuiltInForms()) {}
+Writer::Writer(uint64_t seed, bool with_tasks)
+    : random_(seed), types_(random_), forms_(BuiltInForms()) {
+  if (with_tasks) {
+    types_.AddContainer("(Task $A)");
+  } else {
+    std::erase_if(forms_, [](const Form& form) { return absl::StrContains(form.text, "Task"); });
+  }
+}
 
 void Writer::AddGlobal(std::string name, std::string type) {
   globals_.push_back(static_cast<int>(variables_.size()));

@@ -17,7 +17,7 @@ namespace reclaim::lean_fuzz {
 // so a term calls only what comes before it.
 class Writer {
  public:
-  explicit Writer(uint64_t seed);
+  Writer(uint64_t seed, bool with_tasks);
 
   Random& random() { return random_; }
   TypePool& types() { return types_; }
