@@ -216,7 +216,6 @@ class BodyTranslator {
         (has_default && IsClosed(args[0]))) {
       return symbols_.Variant(c_name + "_borrowed", callee.function, [&](Function& fn) {
         fn.c_name = module_.Intern(c_name + "_borrowed");
-        fn.name = module_.Intern(callee.declaration->name + "Borrowed");
         fn.results[0].borrowed_from = has_default ? 1 : 0;
       });
     }
