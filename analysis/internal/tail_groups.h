@@ -18,7 +18,7 @@ namespace reclaim {
 // Costs: linear.
 class TailGroups {
  public:
-  // A back end makes one C function of a group, with the parameters of all, up to this size.
+  // A back end makes one C function of a group up to this size, counting the parameters of all.
   static constexpr size_t kMaxMerged = 8, kMaxMergedParams = 64;
 
   explicit TailGroups(const Module& module);

@@ -22,38 +22,55 @@ std::string Signature(Unit& unit, FuncId id, const std::string& params) {
                 params.empty() ? "void" : params, ")");
 }
 
-// The members become one C function, which takes the parameters of all and jumps to one of them.
+// The members become one C function, which jumps to one of them. They share its parameters, by
+// type.
 std::string EmitMergedGroup(Unit& unit, c::ObjectModel& model, const std::vector<FuncId>& members) {
   const Module& module = unit.module;
   const TypeList results = module[members[0]].ResultTypes();
   const std::string name = "group_" + unit.Name(members[0]);
   std::string params = "int member", variables, statements = "  switch (member) {\n", entries;
+  std::vector<std::string> types;
+  // For each member, what it passes in each place.
+  std::vector<std::vector<std::string>> passed;
   for (FuncId id : members) {
-    if (!module[id].params().empty()) StrAppend(&params, ", ", FunctionEmitter::Params(unit, id));
-    StrAppend(&statements, "    case ", id.index, ": goto ",
-              FunctionEmitter::Label(id, Function::kEntry), ";\n");
-    std::string call = StrCat(name, "(", id.index);
-    for (FuncId other : members) {
-      for (ValueId param : module[other].params()) {
-        StrAppend(&call, ", ",
-                  other == id ? FunctionEmitter::Variable(unit, id, param)
-                              : StrCat("(", unit.Type(module[other].TypeOf(param)), "){0}"));
+    std::vector<std::string>& args = passed.emplace_back(types.size());
+    StrAppend(&statements, "    case ", id.index, ": ");
+    for (ValueId param : module[id].params()) {
+      const std::string type = unit.Type(module[id].TypeOf(param));
+      size_t place = 0;
+      while (place < types.size() && (types[place] != type || !args[place].empty())) ++place;
+      if (place == types.size()) {
+        StrAppend(&params, ", ", types.emplace_back(type), " a", place);
+        args.emplace_back();
       }
+      args[place] = FunctionEmitter::Variable(unit, id, param);
+      StrAppend(&variables, "  ", type, " ", args[place], ";\n");
+      StrAppend(&statements, args[place], " = a", place, "; ");
     }
+    StrAppend(&statements, "goto ", FunctionEmitter::Label(id, Function::kEntry), ";\n");
+  }
+  statements += "    default: __builtin_unreachable();\n  }\n";
+  for (size_t i = 0; i < members.size(); ++i) {
+    const FuncId id = members[i];
+    std::string call = StrCat(name, "(", id.index);
+    passed[i].resize(types.size());
+    for (size_t place = 0; place < types.size(); ++place)
+      StrAppend(&call, ", ",
+                passed[i][place].empty() ? StrCat("(", types[place], "){0}") : passed[i][place]);
     const std::string signature = Signature(unit, id, FunctionEmitter::Params(unit, id));
     StrAppend(&unit.declarations, "RC_DECLARE ", signature, ";\n");
     StrAppend(&entries, "RC_DEFINE ", signature, " { ",
               unit.Forward(call + ")", results, /*settles=*/false), " }\n");
+    FunctionEmitter(unit, model, id).Emit(variables, statements);
   }
-  statements += "  }\n";
-  for (FuncId id : members) FunctionEmitter(unit, model, id).Emit(variables, statements);
   return StrCat("static ", unit.Results(results), " ", name, "(", params, ") {\n", variables,
                 statements, "}\n", entries);
 }
 
-// C would pass an array's struct through memory. So the body takes its members one by one, and an
-// inline function of the usual signature takes it apart. Returns the signature of the body.
-std::string SpreadArrays(Unit& unit, FuncId id, std::string& variables) {
+// C would pass an array's struct through memory, so the body takes its members one by one. If it
+// may bounce, it also takes the number of hops that are left. Inline functions of the usual
+// signature, and of that with the hops, call it. Returns the signature of the body.
+std::string DeclareBody(Unit& unit, FuncId id, std::string& variables) {
   const Function& fn = unit.module[id];
   std::vector<std::string> params, args;
   for (ValueId param : fn.params()) {
@@ -71,18 +88,29 @@ std::string SpreadArrays(Unit& unit, FuncId id, std::string& variables) {
     }
     variables += "};\n";
   }
-  const std::string usual = Signature(unit, id, FunctionEmitter::Params(unit, id)),
-                    body = unit.Name(id) + "_spread";
-  std::string signature = variables.empty() ? usual
-                                            : StrCat(unit.Results(fn.ResultTypes()), " ", body, "(",
-                                                     absl::StrJoin(params, ", "), ")");
+  const bool bounces = unit.TailsOf(id) == Unit::Tails::kBounces,
+             is_usual = variables.empty() && !bounces;
+  if (bounces) params.emplace_back("int hops");
+  const std::string usual_params = FunctionEmitter::Params(unit, id),
+                    usual = Signature(unit, id, usual_params), body = unit.Name(id) + "_body",
+                    results = unit.Results(fn.ResultTypes());
+  std::string signature =
+      is_usual ? usual : StrCat(results, " ", body, "(", absl::StrJoin(params, ", "), ")");
   StrAppend(&unit.declarations, "RC_DECLARE ",
             fn.inlining == Inlining::kNever ? "RC_NOINLINE " : "", signature, ";\n");
-  if (variables.empty()) return signature;
-  StrAppend(&unit.declarations, "RC_INLINE ", usual, " { ",
-            unit.Forward(StrCat(body, "(", absl::StrJoin(args, ", "), ")"), fn.ResultTypes(),
-                         /*settles=*/false),
-            " }\n");
+  const auto define = [&](const std::string& entry, const char* hops) {
+    std::vector<std::string> all = args;
+    if (bounces) all.emplace_back(hops);
+    StrAppend(&unit.declarations, "RC_INLINE ", entry, " { ",
+              unit.Forward(StrCat(body, "(", absl::StrJoin(all, ", "), ")"), fn.ResultTypes(),
+                           /*settles=*/false),
+              " }\n");
+  };
+  if (!is_usual) define(usual, "RC_HOPS");
+  if (bounces)
+    define(StrCat(results, " ", unit.Name(id), "_hop(", usual_params,
+                  usual_params.empty() ? "" : ", ", "int hops)"),
+           "hops");
   return signature;
 }
 
@@ -99,7 +127,7 @@ std::string EmitFunction(Unit& unit, c::ObjectModel& model, FuncId id) {
     return id == members[0] ? EmitMergedGroup(unit, model, members) : "";
   }
   std::string variables, statements;
-  const std::string signature = SpreadArrays(unit, id, variables);
+  const std::string signature = DeclareBody(unit, id, variables);
   FunctionEmitter(unit, model, id).Emit(variables, statements);
   return StrCat("RC_DEFINE ", signature, " {\n", variables, statements, "}\n");
 }

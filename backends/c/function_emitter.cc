@@ -260,7 +260,14 @@ std::string FunctionEmitter::Call(const Inst& inst) {
   while (stored.size() < args.size()) stored.push_back(StrCat("a", stored.size()));
   const std::string key =
       is_direct ? StrCat("f", inst.function().index) : StrCat("t", closure.index, "_", args.size());
-  return retain + unit_.Bounce(key, fn_.TypesOf(inst.operands), results, call_with(stored), args);
+  const std::string bounce =
+      unit_.Bounce(key, fn_.TypesOf(inst.operands), results, call_with(stored), args);
+  if (!is_direct) return retain + bounce;
+  args.emplace_back("hops - 1");
+  const std::string hop =
+      StrCat(unit_.Name(inst.function()), "_hop(", absl::StrJoin(args, ", "), ")");
+  return StrCat("if (RC_LIKELY(hops > 0)) { ", unit_.Forward(hop, results, /*settles=*/false),
+                " } ", bounce);
 }
 
 }  // namespace reclaim::c

@@ -121,7 +121,10 @@ RC_DECLARE RC_COLD __attribute__((noreturn)) void rc_trap(const char* message);
 #define RC_DEFINE_PER_THREAD(variable) struct rc_defined_already
 #endif
 
-/* A function in a large or indirect cycle of tail calls returns with the next call stored here. */
+/* In a large or indirect cycle of tail calls, so many direct ones in a row are plain calls, which
+ * the C compiler may or may not make jumps. Then the function returns with the next call stored
+ * here. */
+#define RC_HOPS 16
 typedef void (*rc_code)(void);
 RC_DECLARE RC_PER_THREAD rc_code rc_next;
 RC_INLINE rc_code rc_take_next(void) {
