@@ -216,7 +216,9 @@ class OwningVersions {
     if (call.op == Opcode::kTailCall ||
         params_.WantsUnique(call.function(), callee.params()[position]))
       return true;
-    if (!is_large_[param.type.index] || !repeats_[call.function().index]) return false;
+    // To own what threads share would cost atomic operations at each cell.
+    if (!is_large_[param.type.index] || !repeats_[call.function().index] || module_.target.threads)
+      return false;
     // A walk that allocates nothing gains only if the structure dies with it, as a new one will.
     const bool is_version = num_originals_ < module_.num_functions() &&
                             calls_.IsRecursive(call.function()) && fn.location == callee.location;

@@ -21,10 +21,11 @@ struct InferBorrowsStats {
 //
 // A parameter stays owned if the function hands it on. A caller that gives its argument up goes to
 // an owning version if the callee could reuse or update the argument or a part of it, or if
-// borrowing would keep all of a large structure alive while the callee allocates; so does a tail
-// call that could not borrow. What may hold a destructor is never borrowed. What is updated in
-// place is borrowed only by functions that have no output and update nothing. A parameter that is
-// written `borrowed` stays so, unless an owning version could reuse its cells.
+// borrowing would keep all of a large structure alive while the callee allocates (unless there are
+// threads); so does a tail call that could not borrow. What may hold a destructor is never
+// borrowed. What is updated in place is borrowed only by functions that have no output and update
+// nothing. A parameter that is written `borrowed` stays so, unless an owning version could reuse
+// its cells.
 //
 // The inference starts from Lean's (Ullrich and de Moura, 2019).
 //

@@ -55,6 +55,17 @@ TEST(InferBorrows, DoesNotDelayADestructorPastAnEffect) {
   EXPECT_EQ(trial["params_borrowed"], 0);
 }
 
+TEST(InferBorrows, LendsALargeStructureThatThreadsMayShare) {
+  const auto versions = [](std::string_view target) {
+    return Try(Buffered(), {InferBorrowsPass()}, absl::StrCat(target, R"(
+      data Wide { End, Wide(i64, i64, i64, Wide) }
+      fn widen(xs: List, out: Wide) -> Wide = match xs { Nil => out, Cons(x, rest) => widen(rest, Wide(x, x, x, out)) }
+      export fn f(xs: List) { let _ = widen(xs, End) })"))["owning_versions"];
+  };
+  EXPECT_EQ(versions(""), 1);
+  EXPECT_EQ(versions("target threads"), 0);
+}
+
 }  // namespace
 
 }  // namespace reclaim

@@ -58,7 +58,7 @@ class Translator {
     if (exported_.is_program && exported_.host.empty()) {
       UsePrivateReferences(symbols_, uses_threads_);
       result_.is_self_contained = !shows_objects_;
-      result_.uses_threads = uses_threads_;
+      module_.target.threads = result_.uses_threads = uses_threads_;
     }
     SeparateSidesOfMaps(symbols_);
     result_.glue = std::move(glue_).Finish();
