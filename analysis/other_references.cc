@@ -170,7 +170,7 @@ class OtherReferences::Describer {
     if (!classes_) {
       classes_.emplace(flow_.graph());
       for (const FlowMove& move : flow_.graph().moves()) {
-        if (flow_.OperandOf(move).valid() && flow_.InstOf(move)->op == Opcode::kClosure)
+        if (flow_.OperandOf(move).valid() && MakesClosure(module_, *flow_.InstOf(move)))
           captures_.emplace(classes_->ClassOf(move.from), &move);
       }
     }

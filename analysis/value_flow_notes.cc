@@ -1,5 +1,6 @@
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/value_flow.h"
+#include "reclaim/ir/sites.h"
 
 namespace reclaim {
 namespace {
@@ -75,6 +76,8 @@ Note ValueFlow::Describe(const FlowMove& move) const {
                                     module_.Describe(callee, callee.params()[move.site.operand]))};
   }
   if (IsCall(inst->op)) return {inst->location, OfCall(module_, *inst, move)};
+  if (inst->op == Opcode::kConstruct && MakesClosure(module_, *inst))
+    return {inst->location, "a closure captures it"};
   const bool is_renamed =
       move.kind == Kind::kJump ||
       (move.kind == Kind::kCopy && move.to != kNoNode &&

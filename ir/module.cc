@@ -103,6 +103,12 @@ TypeId Module::AddData(NameId name, Location location) {
   return Intern({.kind = TypeKind::kData, .symbol = data_.Add({name, location}).index});
 }
 
+void Module::RedefineAsData(TypeId type, NameId name, Location location) {
+  indexes_->types.erase(types_[type]);
+  types_[type] = {.kind = TypeKind::kData, .symbol = data_.Add({name, location}).index};
+  indexes_->types.emplace(types_[type], type);
+}
+
 CtorId Module::AddConstructor(TypeId data, Constructor ctor) {
   DataType& declaration = data_[types_[data].data()];
   ctor.type = data;

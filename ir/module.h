@@ -122,6 +122,8 @@ class Module {
   bool IsReference(TypeId type) const { return !IsScalar(type) && !IsEnum(type); }
 
   TypeId AddData(NameId name, Location location = {});
+  // Makes `type` a data type without constructors, wherever it occurs.
+  void RedefineAsData(TypeId type, NameId name, Location location);
   CtorId AddConstructor(TypeId data, Constructor ctor);
   TypeId AddOpaque(OpaqueType opaque);
   GlobalId AddGlobal(Global global) { return globals_.Add(global); }

@@ -36,6 +36,12 @@ std::string SiteName(const Module& module, const Inst& inst) {
   }
 }
 
+bool MakesClosure(const Module& module, const Inst& inst) {
+  return inst.op == Opcode::kClosure ||
+         (inst.op == Opcode::kConstruct &&
+          module[module[inst.ctor()].written_as] == Info(Opcode::kClosure).name);
+}
+
 bool MakesObject(const Module& module, const Function& function, const Inst& inst) {
   using enum Opcode;
   switch (inst.op) {

@@ -11,6 +11,9 @@ namespace reclaim {
 // callee. With its location, that tells the sites of a program apart in remarks and profiles.
 std::string SiteName(const Module& module, const Inst& inst);
 
+// Whether `inst` makes what the program knows as a closure, though a pass may have made that data.
+bool MakesClosure(const Module& module, const Inst& inst);
+
 // Whether `inst` asks for memory, wherever that then comes from.
 bool MakesObject(const Module& module, const Function& function, const Inst& inst);
 

@@ -35,6 +35,7 @@
 #include "reclaim/transforms/recover_types.h"
 #include "reclaim/transforms/remove_bounds_checks.h"
 #include "reclaim/transforms/remove_dead_functions.h"
+#include "reclaim/transforms/resolve_closures.h"
 #include "reclaim/transforms/reuse_blocks.h"
 #include "reclaim/transforms/reuse_cells.h"
 #include "reclaim/transforms/simplify.h"
@@ -52,26 +53,47 @@ namespace reclaim {
 
 absl::Span<const Pass> AllPasses() {
   static const auto& passes = *new std::vector<Pass>{
-      AllocateOnStackPass(),     AppendInPlacePass(),
-      BufferizePass(),           BuildInCallerPass(),
-      CoalesceArraysPass(),      ConstructSsaPass(),
-      ConvertClosuresPass(),     CountReferencesPass(),
-      FreeStaticallyPass(),      HoistAllocationsPass(),
-      HoistClosedCallsPass(),    HoistClosedTermsPass(),
-      HoistClosuresPass(),       HoistReadsPass(),
-      InferBorrowsPass(),        InferUniquenessPass(),
-      InlineCallsPass(),         InsertChecksPass(),
-      LoopTailCallsPass(),       LoopUnderConstructorsPass(),
-      LoosenCallsPass(),         MakeConstantsPass(),
-      MergeReadsPass(),          PruneSignaturesPass(),
-      RecoverTypesPass(),        RemoveBoundsChecksPass(),
-      RemoveDeadFunctionsPass(), ReuseBlocksPass(),
-      ReuseCellsPass(),          SimplifyPass(),
-      SinkAllocationsPass(),     SinkConstructorsPass(),
-      SinkUpdatesPass(),         SpecializeCallsPass(),
-      SpecializeDropsPass(),     StripFreesPass(),
-      ThreadJumpsPass(),         UnboxParamsPass(),
-      UnboxResultsPass(),        VacatePlacesPass(),
+      AllocateOnStackPass(),
+      AppendInPlacePass(),
+      BufferizePass(),
+      BuildInCallerPass(),
+      CoalesceArraysPass(),
+      ConstructSsaPass(),
+      ConvertClosuresPass(),
+      CountReferencesPass(),
+      FreeStaticallyPass(),
+      HoistAllocationsPass(),
+      HoistClosedCallsPass(),
+      HoistClosedTermsPass(),
+      HoistClosuresPass(),
+      HoistReadsPass(),
+      InferBorrowsPass(),
+      InferUniquenessPass(),
+      InlineCallsPass(),
+      InsertChecksPass(),
+      LoopTailCallsPass(),
+      LoopUnderConstructorsPass(),
+      LoosenCallsPass(),
+      MakeConstantsPass(),
+      MergeReadsPass(),
+      PruneSignaturesPass(),
+      RecoverTypesPass(),
+      RemoveBoundsChecksPass(),
+      RemoveDeadFunctionsPass(),
+      ResolveClosuresPass(),
+      ReuseBlocksPass(),
+      ReuseCellsPass(),
+      SimplifyPass(),
+      SinkAllocationsPass(),
+      SinkConstructorsPass(),
+      SinkUpdatesPass(),
+      SpecializeCallsPass(),
+      SpecializeDropsPass(),
+      StripFreesPass(),
+      ThreadJumpsPass(),
+      UnboxParamsPass(),
+      UnboxResultsPass(),
+      VacatePlacesPass(),
   };
   return passes;
 }

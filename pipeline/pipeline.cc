@@ -32,6 +32,7 @@
 #include "reclaim/transforms/recover_types.h"
 #include "reclaim/transforms/remove_bounds_checks.h"
 #include "reclaim/transforms/remove_dead_functions.h"
+#include "reclaim/transforms/resolve_closures.h"
 #include "reclaim/transforms/reuse_blocks.h"
 #include "reclaim/transforms/reuse_cells.h"
 #include "reclaim/transforms/simplify.h"
@@ -130,6 +131,10 @@ Pipeline ClosedStage() {
       // Unboxing passes every field, leaves functions smaller, and brings closures out of cells.
       {"prune", {PruneSignaturesPass()}},
       ResolveCalls(),
+      // The closures that are left. Their functions are then recursive with all who call them.
+      {"closures", {ResolveClosuresPass(), After({ResolveClosuresPass()}, SimplifyPass())}},
+      ResolveCalls(),
+      {"prune", {PruneSignaturesPass(), SinkConstructorsPass()}},
       // Fewer cells and closures are left to join the types of their contents. It gives boxes
       // to remove.
       {"types", {RecoverTypesPass()}},

@@ -159,9 +159,10 @@ class ObjectMover {
     using enum Opcode;
     if (!user.edges.empty()) return "it meets other values after a branch, or goes round a loop";
     if (user.op == kReturn || user.op == kFill) return "it is returned";
+    if (MakesClosure(module_, user)) return "a closure captures it";
     if (user.op == kConstruct)
       return absl::StrCat("it is put into `", SiteName(module_, user), "`");
-    if (user.op == kClosure) return "a closure captures it";
+
     if (user.op == kExtend) return "it becomes part of the result";
     if (user.op == kStore || user.op == kWrite) return "it is stored";
     if (user.op == kTailCall) return "it outlives its frame, in a tail call";

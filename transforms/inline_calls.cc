@@ -22,14 +22,18 @@ struct Summary {
   bool builds_result = false;
   bool may_inline = false;
   bool has_dead_end = false;
+  // Where its results would meet, a recursion under a constructor could not become a loop.
+  bool only_at_tail = false;
 };
 
-Summary Summarize(const Function& fn) {
+Summary Summarize(const Function& fn, FuncId id, bool is_recursive) {
   Summary summary{.may_inline = !fn.is_foreign() && fn.inlining != Inlining::kNever &&
                                 !fn.no_alloc && !fn.no_copy};
   fn.ForEachInst([&](const Inst& inst) {
     // The caller may have an unfinished value of its own.
     if (inst.op == Opcode::kHole) summary.may_inline = false;
+    if (IsCall(inst.op) && inst.function() == id) summary.may_inline = false;
+    summary.only_at_tail |= is_recursive && !inst.edges.empty();
     summary.has_dead_end |= IsDeadEnd(inst.op);
     summary.cost += inst.op == Opcode::kConst || inst.op == Opcode::kJump
                         ? 0
@@ -100,7 +104,8 @@ int64_t InlineInto(Module& module, Function& fn, const IdMap<FuncId, Summary>& s
       const Inst& inst = fn[id];
       const Summary* callee = IsCall(inst.op) ? &summaries[inst.function()] : nullptr;
       if (callee == nullptr || !callee->may_inline ||
-          (minds_dead_ends && callee->has_dead_end && inst.op == Opcode::kCall)) {
+          (inst.op == Opcode::kCall &&
+           (callee->only_at_tail || (minds_dead_ends && callee->has_dead_end)))) {
         build.Keep(id);
         continue;
       }
@@ -123,6 +128,21 @@ int64_t InlineInto(Module& module, Function& fn, const IdMap<FuncId, Summary>& s
   return inlined;
 }
 
+// Of a recursive group, the function by which it is entered comes last, and so takes in the others.
+std::vector<FuncId> CalleesFirst(const Module& module, const CallGraph& calls) {
+  const uint32_t root = module.num_functions();
+  std::vector<FuncId> order = calls.BottomUp();
+  std::vector<Arc> arcs;
+  // The search tries the last arc first.
+  for (FuncId id : order) {
+    arcs.push_back({root, id.index});
+    for (uint32_t callee : calls.callees()[id.index]) arcs.push_back({id.index, callee});
+  }
+  const DepthFirstSearch search(Digraph(root + 1, arcs), root);
+  for (size_t i = 0; i < order.size(); ++i) order[i] = FuncId(search.postorder[i]);
+  return order;
+}
+
 absl::StatusOr<InlineCallsStats> RunWithRemarks(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, InlineCallsPass()));
   const CallGraph calls(module);
@@ -130,11 +150,11 @@ absl::StatusOr<InlineCallsStats> RunWithRemarks(Module& module, Remarks* remarks
   const DestructorHolders holders(module);
   InlineCallsStats stats;
   const auto may_inline = [&](uint32_t callee) { return summaries[FuncId(callee)].may_inline; };
-  for (FuncId id : calls.BottomUp()) {
+  for (FuncId id : CalleesFirst(module, calls)) {
     if (std::ranges::any_of(calls.callees()[id.index], may_inline))
       stats.calls_inlined += InlineInto(module, module[id], summaries, calls, holders, remarks);
-    if (!calls.IsRecursive(id) && !calls.CallSites(id).empty())
-      summaries[id] = Summarize(module[id]);
+    if (!calls.CallSites(id).empty())
+      summaries[id] = Summarize(module[id], id, calls.IsRecursive(id));
   }
   return stats;
 }

@@ -20,9 +20,9 @@ struct InlineCallsStats {
 //   fn double(%x): return add %x, %x
 //   %y = call @double %a                 =>     jump ^double(%a) ...
 //
-// Recursive functions are left alone, and so are those marked `noinline` or with a guarantee. A
-// tail call stays one if the call that is replaced was. Library code takes the location of the
-// user's call.
+// A function that calls itself is left alone, and so are those marked `noinline` or with a
+// guarantee. A tail call stays one if the call that is replaced was. Library code takes the
+// location of the user's call.
 //
 // Needs: the closed stage.
 // Costs: linear; no function grows by more than a constant factor.

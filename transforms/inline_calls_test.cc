@@ -2,6 +2,7 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "reclaim/tools/testing/lowering.h"
 #include "reclaim/tools/testing/trial.h"
 
 namespace reclaim {
@@ -33,6 +34,19 @@ TEST(InlineCalls, SaysWhenTheOnlyCalleeIsTooLarge) {
   };
   EXPECT_EQ(limits(790), "");
   EXPECT_THAT(limits(810), testing::HasSubstr("`g` is not inlined: it has more than 800"));
+}
+
+TEST(InlineCalls, InlinesARecursiveGroupIntoItsEntryButOnlyAtTailCalls) {
+  const auto inlined = [](std::string_view call) {
+    return Try(Closed() + Straighten(), {InlineCallsPass()},
+               absl::StrCat(R"(
+      fn odd(n: i64) -> List { if n == 0 { return Nil }; Cons(1, even(n - 1)) }
+      noinline fn even(n: i64) -> List = if n == 0 { Nil } else { )",
+                            call, R"( }
+      fn main() { println(match even(4) { Nil => 0, Cons(x, _) => x }) })"))["calls_inlined"];
+  };
+  EXPECT_EQ(inlined("odd(n - 1)"), 1);
+  EXPECT_EQ(inlined("Cons(2, odd(n - 1))"), 0);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "reclaim/transforms/unbox_values.h"
 
 #include <algorithm>
+#include <bit>
 #include <deque>
 #include <map>
 
@@ -45,7 +46,9 @@ class Needs {
     for (ValueId value : module_[id].values()) {
       const FreshObjects::Supply& supply = fresh_.Of(id, value);
       types_[Node(id, value)] = supply.fresh.type;
-      const bool is_refused = supply.refused || supply.fresh.mask == 0 ||
+      // To take apart a cell that exists would cost one more jump that is hard to predict.
+      const bool is_mixed = supply.is_free && std::popcount(supply.fresh.mask) > 2;
+      const bool is_refused = supply.refused || supply.fresh.mask == 0 || is_mixed ||
                               (module_[id][value].block == Function::kEntry && !follows(id));
       const bool is_too_wide =
           !is_refused && PartTypes(module_, kAnyType, supply.fresh).size() > kMaxParts;

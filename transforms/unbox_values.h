@@ -18,7 +18,8 @@ struct UnboxValuesStats {
 // Both passes let new cells and boxes travel as their fields, with a tag if their type has several
 // constructors, wherever all who receive them only look inside. A constructor that somebody needs
 // as an object travels as one, beside the tag. So nothing is ever rebuilt, and no address changes.
-// A value stays whole if its cell could be reused for another of its type, at no cost.
+// A value stays whole if its cell could be reused for another of its type, at no cost, or if new
+// cells of three constructors or more meet with cells that exist.
 //
 // Each run removes one level of nesting, once `simplify` has removed the dead constructors. Types
 // with more than 32 constructors, and constructors with more than 8 fields, are left alone.

@@ -4,6 +4,7 @@
 
 #include "reclaim/analysis/call_graph.h"
 #include "reclaim/analysis/effects.h"
+#include "reclaim/analysis/internal/scheme_nodes.h"
 #include "reclaim/ir/scheme.h"
 #include "reclaim/ir/views.h"
 
@@ -14,8 +15,6 @@ using Kind = FlowMove::Kind;
 
 // Each use of a function costs as much as this.
 constexpr size_t kMaxGenerics = 300;
-// Labels for the parts of foreign objects, past those that value flow uses.
-constexpr uint32_t kForeignElement = 2, kFirstContent = 3;
 
 FuncId Used(const Module& module, const Inst& inst) {
   if (inst.op == Opcode::kGlobal) return module[inst.global()].initializer;
@@ -31,13 +30,6 @@ Digraph UseGraph(const Module& module) {
     });
   }
   return {module.num_functions(), arcs};
-}
-
-uint32_t LabelIn(Scheme::Kind parent, uint32_t position) {
-  if (parent == Scheme::Kind::kFunction)
-    return position == 0 ? FlowMove::Argument(0) : FlowMove::Result(0);
-  return FlowMove::Element(parent == Scheme::Kind::kArray ? kForeignElement
-                                                          : kFirstContent + position);
 }
 
 }  // namespace
@@ -215,27 +207,20 @@ class InferredTypes::Inference {
 
   void ApplyScheme(InstId id) {
     const Inst& call = module_[id_][id];
-    const std::vector<Scheme::Term>& terms = schemes_[call.function()]->terms;
-    std::vector<uint32_t> nodes;
+    const Scheme& scheme = *schemes_[call.function()];
+    const std::vector<Scheme::Term>& terms = scheme.terms;
+    const std::vector<uint32_t> nodes =
+        NodesOfTerms(flow_, id_, call, scheme,
+                     [&](uint32_t node, uint32_t label) { return types_.PartOf(node, label); });
     std::map<char, uint32_t> variables;
-    for (const Scheme::Term& term : terms) {
-      const size_t result = term.position - call.operands.size();
-      const uint32_t node = nodes.emplace_back(
-          term.parent != kNoNode
-              ? types_.PartOf(nodes[term.parent], LabelIn(terms[term.parent].kind, term.position))
-          : term.position < call.operands.size() ? Node(call.operands[term.position])
-          : IsTail(call.op)                      ? flow_.ResultNode(id_, result)
-                                                 : Node(call.results[result]));
+    for (size_t i = 0; i < terms.size(); ++i) {
+      const Scheme::Term& term = terms[i];
+      const uint32_t node = nodes[i];
       const bool is_variable = term.kind == Scheme::Kind::kVariable;
-      const Function& callee = module_[call.function()];
-      const bool is_typed =
-          term.parent == kNoNode &&
-          (term.position < call.operands.size() ? callee.TypeOf(callee.params()[term.position])
-                                                : callee.results[result].type) != kAnyType;
       types_.Learn(node, {.is_object = !is_variable,
                           .is_stored = term.parent != kNoNode &&
                                        terms[term.parent].kind == Scheme::Kind::kArray,
-                          .is_exposed = term.kind == Scheme::Kind::kUnknown || is_typed});
+                          .is_exposed = IsOpenTo(module_[call.function()], term)});
       if (is_variable) types_.Unify(node, variables.try_emplace(term.letter, node).first->second);
     }
     if (variables.contains(Scheme::kDense))
