@@ -44,6 +44,23 @@ bool LooksLikeBril(std::string_view text) {
          text.starts_with("from");
 }
 
+absl::StatusOr<Module> LoadRir(const std::string& text, const std::filesystem::path& path,
+                               const Options& options, const Console& console) {
+  const auto read_source = [&](const std::string& name) {
+    const std::filesystem::path source = path.parent_path() / name;
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(source, ignored)
+               ? ReadFile(source, kMaxInputBytes).value_or("")
+               : "";
+  };
+  std::vector<Diagnostic> warnings;
+  const bool warns = (options.command & (kBuild | kRun)) != 0 && !options.no_warnings;
+  RECLAIM_ASSIGN_OR_RETURN(
+      Module module, ParseWith({warns ? &warnings : nullptr, read_source}, text, path.string()));
+  for (const Diagnostic& warning : warnings) console.err << module.sources.Render(warning) << "\n";
+  return module;
+}
+
 absl::StatusOr<Module> LoadText(const Options& options, const Console& console) {
   if (options.files.empty()) return UsageError("no input file; see --help");
   const bool is_stdin = options.files[0] == "-";
@@ -57,7 +74,7 @@ absl::StatusOr<Module> LoadText(const Options& options, const Console& console) 
   const std::string extension =
       absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
   if (extension == ".rir" || (extension != ".bril" && extension != ".json" && !LooksLikeBril(text)))
-    return Parse(text, path);
+    return LoadRir(text, path, options, console);
   return ParseBril(text, path,
                    {options.imports, [](const std::string& imported) {
                       absl::StatusOr<std::string> contents = ReadFile(imported, kMaxInputBytes);

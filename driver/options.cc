@@ -66,7 +66,9 @@ constexpr Row kRows[] = {
     {{"--runtime", "HEADER", "use the runtime in this header, and in the .c file beside it"},
      &O::runtime,
      kCompiling},
-    {{"--no-warnings", "", "warn of no copies and no cycles"}, &O::no_warnings, kCompiling},
+    {{"--no-warnings", "", "warn of no copies, cycles or missing cases"},
+     &O::no_warnings,
+     kCompiling},
     {{"--verify-each", "", "verify the IR after every pass"}, &O::verify_each, kCompiling},
 
     {{"--print-ir-after", "PASSES", "print the IR after these passes, or `all`"},

@@ -54,6 +54,8 @@ std::string FunctionEmitter::Arithmetic(const Inst& inst) {
   using enum Opcode;
   const TypeId type = fn_.TypeOf(inst.operands[0]);
   const std::string a = Operand(inst, 0), b = Name(inst.operands.back());
+  if (type == kStrType && !HasTrait(inst.op, kIsOrdering))
+    return Set(inst, Substitute("$2rc_same_text($0, $1)", a, b, inst.op == kNe ? "!" : ""));
   if (type == kStrType)
     return Set(inst, Substitute("rc_compare($0, $1) $2 0", a, b, Symbol(inst.op)));
   if (inst.op == kMin || inst.op == kMax)

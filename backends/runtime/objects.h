@@ -222,6 +222,15 @@ RC_DECLARE rc_obj rc_concat(rc_obj a, rc_obj b);
 RC_DECLARE rc_obj rc_append(rc_obj a, rc_obj b);
 RC_DECLARE rc_obj rc_substring(rc_obj string, int64_t from, int64_t to);
 RC_DECLARE int rc_compare(rc_obj a, rc_obj b);
+/* Most strings that differ do so in their length or at one end, which saves the call. */
+RC_INLINE _Bool rc_same_text(rc_obj a, rc_obj b) {
+  if (a == b) return 1;
+  const int64_t length = RC_LENGTH(a);
+  if (length != RC_LENGTH(b)) return 0;
+  const char *left = RC_CONTENTS(a), *right = RC_CONTENTS(b);
+  return length == 0 || (left[length - 1] == right[length - 1] && left[0] == right[0] &&
+                         (length <= 2 || rc_compare(a, b) == 0));
+}
 
 typedef struct {
   size_t length;

@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "re2/re2.h"
 #include "reclaim/base/text.h"
 
 namespace reclaim {
@@ -65,8 +66,9 @@ std::string_view ConsumeQuoted(std::string_view& rest, std::string& out) {
 
 class Lexer {
  public:
-  Lexer(const Sources& sources, uint32_t file)
-      : sources_(sources), rest_(sources.text(file)), at_{file, 1, 1} {}
+  Lexer(const Sources& sources, uint32_t file,
+        absl::FunctionRef<uint32_t(const std::string&)> file_named)
+      : sources_(sources), file_named_(file_named), rest_(sources.text(file)), at_{file, 1, 1} {}
 
   absl::StatusOr<Tokens> Run() {
     if (absl::StartsWith(rest_, "\xFF\xFE") || absl::StartsWith(rest_, "\xFE\xFF")) {
@@ -76,8 +78,13 @@ class Lexer {
     Tokens tokens;
     int open_brackets = 0;
     for (uint32_t last_line = 0;; last_line = at_.line) {
-      SkipBlanks();
-      Token& token = tokens[tokens.Add({TokenKind::kEnd, at_.line != last_line, at_, ""})];
+      for (SkipBlanks(); At(0) == '#' && at_.line != last_line; SkipBlanks()) {
+        if (!ReadDirective())
+          return sources_.Error(at_,
+                                "expected `#line LINE[:COLUMN] [\"FILE\"]` or `#line default`");
+      }
+      Token& token =
+          tokens[tokens.Add({TokenKind::kEnd, at_.line != last_line, at_, Origin(), ""})];
       if (rest_.empty()) return tokens;
       const size_t length = Measure(token.kind);
       if (!error_.empty()) return sources_.Error(at_, error_);
@@ -112,6 +119,31 @@ class Lexer {
         return;
       }
     }
+  }
+
+  bool ReadDirective() {
+    static constexpr LazyRE2 kDirective = {
+        R"re(#line[ \t]+(?:default|([1-9]\d{0,8})(?::([1-9]\d{0,8}))?(?:[ \t]+("(?:[^"\\]|\\.)+"))?)[ \t]*(?://.*)?)re"};
+    const std::string_view line = rest_.substr(0, rest_.find('\n'));
+    std::optional<uint32_t> number, column;
+    std::string_view quoted;
+    if (!RE2::FullMatch(line, *kDirective, &number, &column, &quoted)) return false;
+    uint32_t file = stated_.known() ? stated_.file : at_.file;
+    if (std::string path; !quoted.empty()) {
+      if (!ConsumeQuoted(quoted, path).empty()) return false;
+      file = file_named_(path);
+    }
+    stated_ = {file, number.value_or(0), column.value_or(0)};
+    stated_for_line_ = at_.line + 1;
+    Advance(line.size());
+    return true;
+  }
+
+  // With a column, a directive holds for all that follows. Without one the lines count on, as in C.
+  Location Origin() const {
+    if (!stated_.known()) return at_;
+    if (stated_.column != 0) return stated_;
+    return {stated_.file, stated_.line + (at_.line - stated_for_line_), at_.column};
   }
 
   size_t MeasureNumber(TokenKind& kind) const {
@@ -164,8 +196,12 @@ class Lexer {
   static constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
   const Sources& sources_;
+  absl::FunctionRef<uint32_t(const std::string&)> file_named_;
   std::string_view rest_;
   Location at_;
+  // By the last `#line`.
+  Location stated_;
+  uint32_t stated_for_line_ = 0;
   std::string error_;
 };
 
@@ -181,8 +217,9 @@ std::string Token::Text() const {
   return text;
 }
 
-absl::StatusOr<Tokens> Tokenize(const Sources& sources, uint32_t file) {
-  return Lexer(sources, file).Run();
+absl::StatusOr<Tokens> Tokenize(const Sources& sources, uint32_t file,
+                                absl::FunctionRef<uint32_t(const std::string&)> file_named) {
+  return Lexer(sources, file, file_named).Run();
 }
 
 }  // namespace reclaim

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "reclaim/base/id.h"
 #include "reclaim/base/stable_vector.h"
@@ -27,6 +28,8 @@ struct Token {
   TokenKind kind;
   bool starts_line;
   Location location;
+  // What `#line` says that it stands for; otherwise `location`.
+  Location origin;
   // As written, quotes and escapes included.
   std::string_view spelling;
 
@@ -40,8 +43,10 @@ struct Token {
 using TokenId = Id<struct TokenTag>;
 using Tokens = StableVector<TokenId, Token>;
 
-// The tokens of one of `sources`, ending with kEnd. Each `>` is a token of its own.
-absl::StatusOr<Tokens> Tokenize(const Sources& sources, uint32_t file);
+// The tokens of one of `sources`, ending with kEnd. Each `>` is a token of its own. `file_named`
+// gives the number of a file that a `#line` names.
+absl::StatusOr<Tokens> Tokenize(const Sources& sources, uint32_t file,
+                                absl::FunctionRef<uint32_t(const std::string&)> file_named);
 
 }  // namespace reclaim
 

@@ -8,11 +8,13 @@
 #include "absl/strings/str_cat.h"
 #include "reclaim/base/text.h"
 #include "reclaim/ir/text/lowerer.h"
+#include "reclaim/ir/text/missing_case.h"
 
 namespace reclaim {
 
 struct Lowerer::MatchRow {
   size_t arm;
+  // An invalid value stands for all that the `match` is on.
   std::vector<std::pair<ValueId, NodeId>> tests;
   std::vector<std::pair<const Token*, ValueId>> bindings;
 };
@@ -24,13 +26,40 @@ struct Lowerer::MatchTask {
   BlockId otherwise;
 };
 
+// Where rows go that have passed their tests: an arm as it is written, or what follows an
+// or-pattern.
 struct Lowerer::MatchArm {
   BlockId block;
   BlockId guard_fails;
   std::vector<std::pair<const Token*, ValueId>> bindings;
+  bool has_guard = false;
+  // Several rows lead here, so the bindings are parameters of the block.
+  bool is_shared = false;
+  // After an or-pattern: the rest of its row.
+  std::optional<MatchTask> sequel;
 };
 
-void Lowerer::AddTest(MatchRow& row, ValueId value, NodeId pattern) {
+struct Lowerer::Matching {
+  ValueList values;
+  std::vector<MatchTask> tasks;
+  std::vector<MatchArm> arms;
+};
+
+void Lowerer::AddTest(const Matching& match, MatchRow& row, ValueId value, NodeId pattern) {
+  const Node& node = tree_[pattern];
+  if (!value.valid() && !IsOrPattern(node)) {
+    if (node.kind == NodeKind::kTuple && node.children.size() == match.values.size()) {
+      for (size_t i = 0; i < match.values.size(); ++i)
+        AddTestOfOne(row, match.values[i], node.children[i]);
+    } else if (!node.token->Is("_")) {
+      Fail(node, absl::StrCat("expected ", Plural(match.values.size(), "pattern")));
+    }
+    return;
+  }
+  AddTestOfOne(row, value, pattern);
+}
+
+void Lowerer::AddTestOfOne(MatchRow& row, ValueId value, NodeId pattern) {
   const Node& node = tree_[pattern];
   if (node.kind != NodeKind::kName || Lookup(in_.symbols.ctors, node.token->Text()).valid()) {
     row.tests.emplace_back(value, pattern);
@@ -42,12 +71,15 @@ void Lowerer::AddTest(MatchRow& row, ValueId value, NodeId pattern) {
   }
 }
 
-// The constructor or the bits that `pattern` asks of `value`.
+// The constructor, the text or the bits that `pattern` asks of `value`.
 std::optional<uint64_t> Lowerer::KeyOf(ValueId value, const Node& pattern) {
   const TypeId type = TypeOf(value);
   if (pattern.kind == NodeKind::kLiteral && IsScalar(type) && !IsFloat(type)) {
     return in_.LiteralBits(*pattern.token, pattern.negative, type);
   }
+  if (pattern.kind == NodeKind::kLiteral && pattern.token->kind == TokenKind::kString &&
+      type == kStrType)
+    return module_.Intern(pattern.token->Text()).index;
   const bool has_fields =
       pattern.kind == NodeKind::kCall && tree_[pattern.children[0]].kind == NodeKind::kName;
   const CtorId ctor = has_fields || pattern.kind == NodeKind::kName
@@ -67,10 +99,11 @@ std::optional<uint64_t> Lowerer::KeyOf(ValueId value, const Node& pattern) {
 }
 
 // Every row's first test is on `value`.
-void Lowerer::Dispatch(ValueId value, std::vector<MatchRow> rows, BlockId otherwise,
-                       std::vector<MatchTask>& tasks) {
+void Lowerer::Dispatch(Matching& match, ValueId value, std::vector<MatchRow> rows,
+                       BlockId otherwise) {
+  std::vector<MatchTask>& tasks = match.tasks;
   const TypeId type = TypeOf(value);
-  const bool on_ctors = !IsScalar(type);
+  const bool on_ctors = !IsScalar(type) && type != kStrType;
   const BlockId start = build().block;
   Inst dispatch{.op = on_ctors ? Opcode::kMatch : Opcode::kSwitch, .operands = {value}};
   struct Case {
@@ -97,7 +130,7 @@ void Lowerer::Dispatch(ValueId value, std::vector<MatchRow> rows, BlockId otherw
       if (part.token->Is("_")) continue;
       At(part);
       if (!taken.fields[i].valid()) taken.fields[i] = build().ReadField(value, CtorId(*key), i);
-      AddTest(row, taken.fields[i], pattern.children[i + 1]);
+      AddTestOfOne(row, taken.fields[i], pattern.children[i + 1]);
     }
     row.tests.insert(row.tests.end(), later.begin() + 1, later.end());
     tasks[taken.task].rows.push_back(std::move(row));
@@ -109,6 +142,15 @@ void Lowerer::Dispatch(ValueId value, std::vector<MatchRow> rows, BlockId otherw
     };
     return Branch(value, target(1), target(0));
   }
+  if (type == kStrType) {
+    for (const Edge& edge : dispatch.edges) {
+      const BlockId next = NewBlock("rest");
+      Branch(build().Binary(Opcode::kEq, value, build().String(module_[NameId(edge.key)])),
+             edge.target, next);
+      build().block = next;
+    }
+    return Jump(otherwise);
+  }
   if (!module_.Is(type, TypeKind::kData) ||
       cases.size() < std::max<size_t>(module_.DataOf(type).ctors.size(), 1)) {
     dispatch.edges.push_back({.target = otherwise, .key = Edge::kElse});
@@ -116,24 +158,90 @@ void Lowerer::Dispatch(ValueId value, std::vector<MatchRow> rows, BlockId otherw
   Terminate(std::move(dispatch));
 }
 
-void Lowerer::RunMatchTask(MatchTask task, std::vector<MatchTask>& tasks,
-                           std::vector<MatchArm>& arms) {
+// A row with nothing left but an or-pattern becomes one row for each alternative, so that they can
+// share a dispatch with their neighbours.
+std::vector<Lowerer::MatchRow> Lowerer::SplitAlternatives(Matching& match,
+                                                          std::vector<MatchRow> rows) {
+  std::vector<MatchRow> split;
+  for (std::ranges::reverse(rows); !rows.empty();) {
+    MatchRow row = std::move(rows.back());
+    rows.pop_back();
+    if (row.tests.size() != 1 || !IsOrPattern(tree_[row.tests[0].second]) ||
+        match.arms[row.arm].has_guard) {
+      split.push_back(std::move(row));
+      continue;
+    }
+    match.arms[row.arm].is_shared = true;
+    const auto [value, pattern] = std::exchange(row.tests, {})[0];
+    const std::vector<NodeId> alternatives = Alternatives(tree_, pattern);
+    for (size_t i = alternatives.size(); i-- > 0;)
+      AddTest(match, rows.emplace_back(row), value, alternatives[i]);
+  }
+  return split;
+}
+
+void Lowerer::EnterArm(Matching& match, MatchRow row, BlockId otherwise) {
+  MatchArm& arm = match.arms[row.arm];
+  arm.guard_fails = otherwise;
+  if (!arm.is_shared) {
+    arm.block = build().block;
+    arm.bindings = std::move(row.bindings);
+    return;
+  }
+  std::erase_if(row.bindings, [](const auto& binding) { return binding.first->Is("_"); });
+  const auto name_of = [](const auto& binding) { return binding.first->Text(); };
+  std::ranges::stable_sort(row.bindings, {}, name_of);
+  if (!arm.block.valid()) {
+    arm.block = NewBlock("either");
+    for (const auto& [name, value] : row.bindings)
+      arm.bindings.emplace_back(name, fn().AddParam(arm.block, TypeOf(value)));
+    if (arm.sequel) {
+      arm.sequel->block = arm.block;
+      std::ranges::copy(arm.bindings, std::back_inserter(arm.sequel->rows[0].bindings));
+      match.tasks.push_back(*std::move(arm.sequel));
+    }
+  }
+  const auto [ours, theirs] =
+      std::ranges::mismatch(row.bindings, arm.bindings, [&](const auto& a, const auto& b) {
+        return name_of(a) == name_of(b) && TypeOf(a.second) == TypeOf(b.second);
+      });
+  if (ours != row.bindings.end() || theirs != arm.bindings.end()) {
+    const bool blames_ours = theirs == arm.bindings.end() ||
+                             (ours != row.bindings.end() && name_of(*ours) <= name_of(*theirs));
+    const Token& name = *(blames_ours ? ours : theirs)->first;
+    in_.Fail(name.location, absl::StrCat("each alternative must bind ", Quote(name.Text(), '`'),
+                                         ", with one type"));
+  }
+  ValueList args;
+  for (const auto& binding : row.bindings) args.push_back(binding.second);
+  Jump(arm.block, std::move(args));
+}
+
+void Lowerer::RunMatchTask(Matching& match, MatchTask task) {
   const Location location = build().location;
   build().block = task.block;
-  for (auto first = task.rows.begin(); first != task.rows.end();) {
-    const ValueId value = first->tests.empty() ? ValueId() : first->tests[0].first;
+  std::vector<MatchRow> rows = SplitAlternatives(match, std::move(task.rows));
+  if (rows.empty()) Jump(task.otherwise);
+  for (auto first = rows.begin(); first != rows.end();) {
+    const bool dispatches = !first->tests.empty() && !IsOrPattern(tree_[first->tests[0].second]);
     auto end = std::next(first);
-    for (; value.valid() && end != task.rows.end(); ++end) {
-      const auto test = std::find_if(end->tests.begin(), end->tests.end(),
-                                     [&](const auto& t) { return t.first == value; });
-      if (test == end->tests.end()) break;
+    for (; dispatches && end != rows.end(); ++end) {
+      const auto test =
+          std::ranges::find(end->tests, first->tests[0].first, &std::pair<ValueId, NodeId>::first);
+      if (test == end->tests.end() || IsOrPattern(tree_[test->second])) break;
       std::rotate(end->tests.begin(), test, std::next(test));
     }
-    const BlockId rest = end == task.rows.end() ? task.otherwise : NewBlock("rest");
-    if (value.valid()) {
-      Dispatch(value, {std::make_move_iterator(first), std::make_move_iterator(end)}, rest, tasks);
+    const BlockId rest = end == rows.end() ? task.otherwise : NewBlock("rest");
+    if (dispatches) {
+      const ValueId value = first->tests[0].first;
+      Dispatch(match, value, {std::make_move_iterator(first), std::make_move_iterator(end)}, rest);
+    } else if (first->tests.empty()) {
+      EnterArm(match, std::move(*first), rest);
     } else {
-      arms[first->arm] = {build().block, rest, std::move(first->bindings)};
+      // The alternatives meet again before the rest of the row, or that would multiply.
+      match.tasks.push_back({build().block, {{match.arms.size(), {first->tests[0]}}}, rest});
+      first->tests.erase(first->tests.begin());
+      match.arms.push_back({.sequel = MatchTask{{}, {std::move(*first)}, rest}});
     }
     build().block = rest;
     build().location = location;
@@ -141,41 +249,51 @@ void Lowerer::RunMatchTask(MatchTask task, std::vector<MatchTask>& tasks,
   }
 }
 
+void Lowerer::WarnOfMissingCase(const Node& node, const ValueList& values) {
+  const bool has_no_values = values.size() == 1 && module_.Is(TypeOf(values[0]), TypeKind::kData) &&
+                             module_.DataOf(TypeOf(values[0])).ctors.empty();
+  std::vector<NodeId> patterns;
+  for (size_t i = 1; i < node.children.size(); ++i) {
+    const NodeList& parts = tree_[node.children[i]].children;
+    if (!parts[1].valid()) patterns.push_back(parts[0]);
+  }
+  if (in_.failed() || has_no_values) return;
+  if (const std::optional<std::string> missing = FindMissingCase(in_, tree_, patterns)) {
+    in_.warnings.push_back({node.token->origin,
+                            absl::StrCat("this `match` may have no arm for ", Quote(*missing, '`')),
+                            {},
+                            Diagnostic::Severity::kWarning});
+  }
+}
+
 Recursive<ValueList> Lowerer::LowerMatch(const Node& node, Want want) {
   const Want infer;
-  const ValueList values = co_await Lower(node.children[0], infer);
+  Matching match;
+  match.values = co_await Lower(node.children[0], infer);
   const BlockId no_match = NewBlock("no_match");
-  std::vector<MatchArm> arms(node.children.size() - 1);
-  std::vector<MatchTask> tasks(1);
-  tasks[0].block = build().block;
-  tasks[0].otherwise = no_match;
-  if (arms.empty()) Fail(node, "a `match` needs an arm");
-  for (size_t i = 0; i < arms.size(); ++i) {
-    const Node& arm = tree_[node.children[i + 1]];
-    const Node& pattern = tree_[arm.children[0]];
-    MatchRow& row = tasks[0].rows.emplace_back();
-    row.arm = i;
-    if (values.size() == 1) {
-      AddTest(row, values[0], arm.children[0]);
-    } else if (pattern.kind == NodeKind::kTuple && pattern.children.size() == values.size()) {
-      for (size_t j = 0; j < values.size(); ++j) AddTest(row, values[j], pattern.children[j]);
-    } else if (!pattern.token->Is("_")) {
-      Fail(pattern, absl::StrCat("expected ", Plural(values.size(), "pattern")));
-    }
+  const size_t num_arms = node.children.size() - 1;
+  match.tasks.push_back({build().block, {}, no_match});
+  for (size_t i = 0; i < num_arms; ++i) {
+    const NodeList& parts = tree_[node.children[i + 1]].children;
+    match.arms.push_back({.has_guard = parts[1].valid()});
+    AddTest(match, match.tasks[0].rows.emplace_back(MatchRow{i}),
+            match.values.size() == 1 ? match.values[0] : ValueId(), parts[0]);
   }
   // A row that fails deep inside one dispatch goes on to code that was laid out earlier, so all
   // blocks of the automaton count as reached if the `match` is.
   const bool reached = IsReached();
-  for (size_t i = 0; i < tasks.size(); ++i) {
+  for (size_t i = 0; i < match.tasks.size(); ++i) {
     At(node);
-    RunMatchTask(std::move(tasks[i]), tasks, arms);
+    RunMatchTask(match, std::move(match.tasks[i]));
   }
   build().block = no_match;
   At(node);
   build().Trap("no arm of the `match` fits");
+  WarnOfMissingCase(node, match.values);
 
+  const std::vector<MatchArm>& arms = match.arms;
   Join join{want, NewBlock("join")};
-  for (size_t i = 0; i < arms.size() && !in_.failed(); ++i) {
+  for (size_t i = 0; i < num_arms && !in_.failed(); ++i) {
     const Node& arm = tree_[node.children[i + 1]];
     const size_t mark = bound_names_.size();
     build().block = arms[i].block;

@@ -75,6 +75,7 @@ class Lowerer {
   struct MatchRow;
   struct MatchTask;
   struct MatchArm;
+  struct Matching;
 
   Builder& build() { return frames_.back().builder; }
   Function& fn() { return build().function(); }
@@ -85,7 +86,7 @@ class Lowerer {
   }
   static Want Nothing() { return {Want::Mode::kNothing}; }
   static ValueList List(ValueId value) { return {value}; }
-  void At(const Node& node) { build().location = node.token->location; }
+  void At(const Node& node) { build().location = node.token->origin; }
   // Reports an error, and returns a stand-in value.
   ValueId Fail(const Node& node, std::string_view message);
   // Emits an instruction, and reports what the verifier would say about it.
@@ -139,11 +140,14 @@ class Lowerer {
 
   // In lower_match.cc.
   Recursive<ValueList> LowerMatch(const Node& node, Want want);
-  void AddTest(MatchRow& row, ValueId value, NodeId pattern);
+  void AddTest(const Matching& match, MatchRow& row, ValueId value, NodeId pattern);
+  void AddTestOfOne(MatchRow& row, ValueId value, NodeId pattern);
+  std::vector<MatchRow> SplitAlternatives(Matching& match, std::vector<MatchRow> rows);
   std::optional<uint64_t> KeyOf(ValueId value, const Node& pattern);
-  void RunMatchTask(MatchTask task, std::vector<MatchTask>& tasks, std::vector<MatchArm>& arms);
-  void Dispatch(ValueId value, std::vector<MatchRow> rows, BlockId otherwise,
-                std::vector<MatchTask>& tasks);
+  void RunMatchTask(Matching& match, MatchTask task);
+  void Dispatch(Matching& match, ValueId value, std::vector<MatchRow> rows, BlockId otherwise);
+  void EnterArm(Matching& match, MatchRow row, BlockId otherwise);
+  void WarnOfMissingCase(const Node& node, const ValueList& values);
 
   // In lower_array.cc.
   // What stands between brackets, for each axis: an index, or the ends of a range, if they are

@@ -134,7 +134,7 @@ ValueList Lowerer::Leave(Join& join) {
 
 FuncId Lowerer::DeclareNested(const Node& node, std::string_view name) {
   const FuncId id = module_.AddFunction(in_.MakeFunction({.name = module_.Intern(name),
-                                                          .location = node.token->location,
+                                                          .location = node.token->origin,
                                                           .parent = frames_.back().id,
                                                           .inlining = node.inlining},
                                                          *node.signature));

@@ -1,6 +1,7 @@
 #include "reclaim/ir/text/parser.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -32,9 +33,17 @@ class FileParser {
       if (in_.failed()) return;
       in_.Seek(name);
       ReadConstructors();
+      in_.Resume();
     }
+    // Each sweep would stumble over what the one before could not read.
+    if (!in_.errors.empty()) return;
     in_.Seek(start);
-    while (!in_.AtEnd()) ReadDeclaration();
+    while (!in_.AtEnd()) {
+      const size_t declaration = in_.position();
+      ReadDeclaration();
+      if (in_.failed() && in_.Resume()) SkipDeclaration(declaration);
+    }
+    if (!in_.errors.empty()) return;
     for (const auto& [global, name] : named_initializers_)
       module_[global].initializer = FunctionNamed(*name);
     module_.main = Lookup(in_.symbols.functions, "main");
@@ -44,11 +53,14 @@ class FileParser {
       if (in_.failed()) return;
       if (body.tree.valid()) {
         LowerBody(in_, tree_, body.function, body.tree);
+        in_.Resume();
         continue;
       }
+      if (!in_.errors.empty() && module_[body.function].parent.valid()) continue;
       in_.Seek(body.position);
       ReadPlainBody(in_, body.function, body.signature, tables);
       if (module_.stage != Stage::kOpen) tables[body.function] = {};
+      in_.Resume();
     }
   }
 
@@ -59,6 +71,23 @@ class FileParser {
     size_t position = 0;
     SignatureSyntax signature;
   };
+
+  // Brackets may not match, so the next declaration is known by standing at the margin.
+  void SkipDeclaration(size_t start) {
+    constexpr std::string_view kOpeners[] = {"fn",     "data",   "opaque", "global",   "lazy",
+                                             "extern", "export", "inline", "noinline", "pure"};
+    for (in_.Seek(start + 1); !in_.AtEnd(); in_.Next()) {
+      if (in_.Peek().location.column == 1 && std::ranges::count(kOpeners, in_.Peek().spelling) > 0)
+        return;
+    }
+  }
+
+  void RefuseTypeParameters(size_t ahead) {
+    if (in_.Peek(ahead).Is("<"))
+      in_.Fail(in_.Peek(ahead).location,
+               "there are no type parameters: write `any` for each, and Reclaim recovers the types "
+               "that it can");
+  }
 
   void ReadHeader() {
     if (!in_.Accept("rir"))
@@ -87,6 +116,9 @@ class FileParser {
     std::vector<size_t> data_names;
     bool may_start = true;
     for (int depth = 0; !in_.AtEnd();) {
+      if (depth == 0 && in_.Peek().Is("data") && in_.Peek(1).is_name() &&
+          (may_start || in_.Peek().starts_line))
+        RefuseTypeParameters(2);
       if (depth == 0 && (in_.Peek().Is("data") || in_.Peek().Is("opaque")) &&
           in_.Peek(1).is_name() &&
           (in_.Peek().Is("data") ? in_.Peek(2).Is("{") : may_start || in_.Peek().starts_line)) {
@@ -122,7 +154,7 @@ class FileParser {
       in_.Fail(name.location, "this is the name of a built-in type");
     const NameId id = in_.NameOf(name);
     Declare(in_.symbols.types, name,
-            is_data ? module_.AddData(id, name.location)
+            is_data ? module_.AddData(id, name.origin)
                     : module_.AddOpaque({id, in_.Accept("destructor") ? ReadCName() : NameId()}));
     declaration_ends_[start] = in_.position();
   }
@@ -176,7 +208,7 @@ class FileParser {
     const Token& name = in_.ExpectName("a name");
     in_.Expect(":");
     const GlobalId id =
-        module_.AddGlobal({in_.NameOf(name), name.location, in_.ReadType(), {}, lazy});
+        module_.AddGlobal({in_.NameOf(name), name.origin, in_.ReadType(), {}, lazy});
     Declare(in_.symbols.globals, name, id);
     if (in_.Accept("from")) {
       in_.Expect("@");
@@ -186,7 +218,7 @@ class FileParser {
     in_.Expect("=");
     module_[id].initializer =
         module_.AddFunction(Function({.name = module_.Intern("init_" + name.Text()),
-                                      .location = name.location,
+                                      .location = name.origin,
                                       .results = {{module_[id].type}}}));
     bodies_.push_back({module_[id].initializer, ReadExpression(in_, tree_)});
   }
@@ -204,7 +236,8 @@ class FileParser {
     if (!in_.Accept("fn")) return in_.FailExpected("a declaration");
     const Token& name = in_.ExpectName("a name");
     header.name = header.c_name = in_.NameOf(name);
-    header.location = name.location;
+    header.location = name.origin;
+    RefuseTypeParameters(0);
     const bool is_foreign = header.linkage == Linkage::kForeign;
     if (!is_foreign && header.calls_back)
       in_.Fail(name.location, "only a foreign function calls back");
@@ -244,11 +277,27 @@ class FileParser {
 }  // namespace
 
 absl::StatusOr<Module> Parse(std::string_view text, std::string_view path) {
+  return ParseWith({}, text, path);
+}
+
+absl::StatusOr<Module> ParseWith(const TextOptions& options, std::string_view text,
+                                 std::string_view path) {
   Module module;
-  RECLAIM_ASSIGN_OR_RETURN(Tokens tokens, Tokenize(module.sources, module.sources.Add(path, text)));
+  absl::flat_hash_map<std::string, uint32_t> files;
+  const auto file_named = [&](const std::string& name) {
+    const auto [entry, is_new] = files.try_emplace(name);
+    if (is_new)
+      entry->second =
+          module.sources.Add(name, options.read_source ? options.read_source(name) : "");
+    return entry->second;
+  };
+  RECLAIM_ASSIGN_OR_RETURN(Tokens tokens,
+                           Tokenize(module.sources, module.sources.Add(path, text), file_named));
   Reader reader(module, std::move(tokens));
   FileParser(reader).Run();
-  RECLAIM_RETURN_IF_ERROR(reader.status());
+  RECLAIM_RETURN_IF_ERROR(module.sources.ToStatus(reader.errors));
+  if (options.warnings != nullptr)
+    std::ranges::move(reader.warnings, std::back_inserter(*options.warnings));
   RECLAIM_RETURN_IF_ERROR(Verify(module));
   return module;
 }

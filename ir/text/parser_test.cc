@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "reclaim/ir/text/printer.h"
@@ -73,9 +74,41 @@ TEST(Parser, ErrorsAreLocated) {
       {"rir 1\nfn f(a: array<i64>) -> i64 = a[0, 1]", "2:30: error: array<i64> cannot be indexed"},
       {"rir 1\nextern fn f(s: str)", "2:13: error: say what the foreign function does"},
       {"rir 1\nextern fn f() = \"g(); evil\"", "2:17: error: this is not a C identifier"},
+      {"rir 1\ndata List<T> { Nil }", "2:10: error: there are no type parameters: write `any`"},
+      {"rir 1\nfn same<T>(x: T) -> T = x", "2:8: error: there are no type parameters"},
+      {"rir 1\n#line 0 \"a.ml\"", "2:1: error: expected `#line LINE"},
+      {"rir 1\n#line 9:1 \"a.ml\"\nfn f() -> i64 = x", "3:17: error: unknown name `x`"},
       {"rir 1\nfn f() {}\nfn f() {}", "3:4: error: `f` is declared twice"}};
   for (const auto& [text, error] : cases)
     EXPECT_THAT(Parse(text, "t").status().message(), HasSubstr(absl::StrCat("t:", error)));
+}
+
+TEST(Parser, ReportsAnErrorInEachDeclaration) {
+  const auto errors = [](std::string_view text) {
+    std::string places;
+    const absl::Status status = Parse(text, "t").status();
+    for (std::string_view line : absl::StrSplit(status.message(), '\n')) {
+      if (line.starts_with("t:"))
+        absl::StrAppend(&places, line.substr(2, line.find(": error") - 2), " ");
+    }
+    return places;
+  };
+  EXPECT_EQ(errors("rir 1\nfn a() -> i64 = x + y\nfn b() {}\nfn c() -> bool = 1"), "2:17 4:18 ");
+  EXPECT_EQ(errors("rir 1\nfn a() { (1 }\nfn b() { a() }\nfn c( {}"), "2:13 4:7 ");
+  EXPECT_EQ(errors("rir 1\ndata A { A(B) }\ndata C { C(D) }\nfn f() -> A = A(1)"), "2:12 3:12 ");
+}
+
+TEST(Parser, ALineDirectiveGivesTheAuthorsPositions) {
+  const Module module = Parse(
+                            "rir 1\n#line 40 \"a b.ml\" // counts on\nfn a() {}\n  fn b() {}\n"
+                            "  #line 7:3\nfn c() {}\nfn d() {}\n#line default\nfn e() {}",
+                            "t")
+                            .value();
+  std::vector<std::string> places;
+  for (FuncId id : module.functions())
+    places.push_back(module.sources.Describe(module[id].location));
+  EXPECT_THAT(places, testing::ElementsAre("a b.ml:40:4", "a b.ml:41:6", "a b.ml:7:3", "a b.ml:7:3",
+                                           "t:9:4"));
 }
 
 }  // namespace

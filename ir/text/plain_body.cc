@@ -93,7 +93,7 @@ class PlainBodyReader {
   }
 
   Inst ReadInst() {
-    Inst inst{.op = Opcode::kUnreachable, .location = in_.Peek().location};
+    Inst inst{.op = Opcode::kUnreachable, .location = in_.Peek().origin};
     if (in_.Peek().Is("%")) {
       in_.ReadList("=", [&] {
         in_.Expect("%");

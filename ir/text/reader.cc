@@ -58,7 +58,14 @@ void Reader::ReadList(std::string_view close, absl::FunctionRef<void()> read_ite
 }
 
 void Reader::Fail(Location location, std::string_view message) {
-  if (!failed()) status_ = module.sources.Error(location, message);
+  if (!std::exchange(failed_, true)) errors.push_back({location, std::string(message)});
+}
+
+bool Reader::Resume() {
+  // Whoever has more will not read them.
+  constexpr size_t kMaxErrors = 20;
+  failed_ &= errors.size() >= kMaxErrors;
+  return !failed_;
 }
 
 void Reader::FailExpected(std::string_view what) {

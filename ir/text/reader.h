@@ -45,8 +45,8 @@ struct SignatureSyntax {
   std::vector<ParamSyntax> results;
 };
 
-// A cursor over tokens, with the grammar that declarations and both kinds of body share. It keeps
-// the first error, and from then on stands at the end of the input, so that every loop ends.
+// A cursor over tokens, with the grammar that declarations and both kinds of body share. After
+// an error it stands at the end of the input, so that every loop ends, until it is told to resume.
 class Reader {
  public:
   Reader(Module& module, Tokens tokens) : module(module), tokens_(std::move(tokens)) {}
@@ -71,8 +71,11 @@ class Reader {
 
   void Fail(Location location, std::string_view message);
   void FailExpected(std::string_view what);
-  bool failed() const { return !status_.ok(); }
-  const absl::Status& status() const { return status_; }
+  bool failed() const { return failed_; }
+  // Goes on after an error, unless there have been enough.
+  bool Resume();
+
+  std::vector<Diagnostic> errors, warnings;
 
   TypeId ReadType(int depth = 0);
   // The plain form also has the slots of variables, which are one level deeper than their types.
@@ -91,7 +94,7 @@ class Reader {
 
   Tokens tokens_;
   size_t position_ = 0;
-  absl::Status status_;
+  bool failed_ = false;
 };
 
 }  // namespace reclaim

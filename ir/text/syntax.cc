@@ -298,6 +298,20 @@ NodeId ReadExpression(Reader& reader, SyntaxTree& tree) {
   return SyntaxParser(reader, tree).Expression().Run();
 }
 
+std::vector<NodeId> Alternatives(const SyntaxTree& tree, NodeId pattern) {
+  std::vector<NodeId> found, work = {pattern};
+  while (!work.empty()) {
+    const NodeId id = work.back();
+    work.pop_back();
+    if (IsOrPattern(tree[id])) {
+      work.insert(work.end(), {tree[id].children[1], tree[id].children[0]});
+    } else {
+      found.push_back(id);
+    }
+  }
+  return found;
+}
+
 NodeId ReadBlock(Reader& reader, SyntaxTree& tree) {
   return SyntaxParser(reader, tree).Block().Run();
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "reclaim/base/stable_vector.h"
 #include "reclaim/ir/text/reader.h"
@@ -59,6 +60,12 @@ using SyntaxTree = StableVector<NodeId, Node>;
 // The parser of structured bodies. It needs no native stack, however deep they nest.
 NodeId ReadExpression(Reader& reader, SyntaxTree& tree);
 NodeId ReadBlock(Reader& reader, SyntaxTree& tree);
+
+inline bool IsOrPattern(const Node& node) {
+  return node.kind == NodeKind::kBinary && node.op == "|";
+}
+// The patterns between the bars, in order; or the pattern itself.
+std::vector<NodeId> Alternatives(const SyntaxTree& tree, NodeId pattern);
 
 }  // namespace reclaim
 
