@@ -72,7 +72,7 @@ absl::StatusOr<int> BuildCommand(const Options& options, const Console& console)
   RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(options, emit == "exe"));
   RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(options, console, emit == "exe"));
   RECLAIM_RETURN_IF_ERROR(CompileAsAsked(program.module, options, console));
-  const EmitCOptions emission{.stats = options.stats};
+  const EmitCOptions emission{.stats = options.stats, .debug = options.debug};
   CProgram emitted;
   if (emit == "c" || options.header) {
     RECLAIM_ASSIGN_OR_RETURN(emitted, EmitProgram(program, emission));

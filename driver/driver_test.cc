@@ -261,6 +261,26 @@ TEST_F(Driver, TypesNestAsDeepAsTheManualSays) {
   }
 }
 
+TEST_F(Driver, GivesTrapsWarningsAndDebuggersTheAuthorsPositions) {
+  File("stack.ml", "let top items depth =\n  items.(depth)\n");
+  const std::string program = File("stack.rir", R"(rir 1
+    #line 1:5 "stack.ml"
+    noinline fn top(items: array<i64>, depth: i64) -> i64 =
+    #line 2:3
+      match depth { 7 => items[depth] }
+    #line default
+    fn main(n: i64) { println(top(iota(3), n)) })");
+  EXPECT_EQ(Run({"run", "--interpret", program, "--", "7"}), 2);
+  EXPECT_THAT(
+      err_,
+      HasSubstr("stack.ml:2:3: warning: this `match` may have no arm for `_`\n  items.(depth)\n"));
+  EXPECT_THAT(err_, HasSubstr("stack.ml:2:3: trap: "));
+  EXPECT_EQ(Run({"build", "-g", "--no-warnings", "--emit=c", program}), 0);
+  EXPECT_EQ(err_, "");
+  EXPECT_THAT(out_, HasSubstr("\n#line 2 \"stack.ml\"\n"));
+  EXPECT_THAT(out_, HasSubstr("RC_SYMBOL(\"top\")"));
+}
+
 }  // namespace
 
 }  // namespace reclaim

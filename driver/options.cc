@@ -49,6 +49,9 @@ constexpr Row kRows[] = {
      &O::output,
      kBuild | kOpt | kAnalyze | kExplain},
     {{"--emit", "KIND", "exe (the default), c or ir"}, &O::emit, kBuild},
+    {{"-g", "", "give a debugger the program's own positions and names of functions"},
+     &O::debug,
+     kBuild},
     {{"--header", "FILE", "also write a C header for the exported functions"}, &O::header, kBuild},
 
     {{"--checked", "", "trap on bad memory accesses, and use plain malloc"},

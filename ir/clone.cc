@@ -27,6 +27,7 @@ InstId Cloner::Copy(Inst inst, BlockId to) {
 Function CloneFunction(Module& module, FuncId original, std::string_view suffix) {
   Function copy = module[original];
   copy.linkage = Linkage::kInternal;
+  copy.written_as = copy.authors_name();
   copy.name = module.Intern(absl::StrCat(module[copy.name], suffix));
   return copy;
 }

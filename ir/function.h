@@ -121,6 +121,10 @@ struct FunctionHeader {
   NameId vacated_by;
   // Where it moves the values that it gets, and which of them are numbers (scheme.h).
   NameId scheme;
+
+  // Of a version that a pass made, the name of the function that the program has.
+  NameId written_as;
+  NameId authors_name() const { return written_as.valid() ? written_as : name; }
 };
 
 // A function owns its blocks, instructions and values. References to them stay valid while others

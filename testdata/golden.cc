@@ -23,6 +23,7 @@ std::string WithoutRuntime(std::string_view c) {
                                  {RuntimeObjectsSource(), "// runtime: objects\n"},
                                  {RuntimeReservationSource(), "// runtime: reservation\n"},
                                  {RuntimeTextSource(), "// runtime: text\n"},
+                                 {RuntimeOverflowSource(), "// runtime: overflow\n"},
                                  {RuntimeStartSource(), "// runtime: start\n"},
                                  {RuntimeUnloadSource(), "// runtime: unload\n"},
                                  {RuntimeHandlesHeader(), "// runtime: handles header\n"},

@@ -1,6 +1,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "reclaim/backends/c/c_names.h"
+#include "reclaim/backends/c/debug_names.h"
 #include "reclaim/backends/c/packed_objects.h"
 #include "reclaim/backends/runtime/sources.h"
 namespace reclaim::c {
@@ -180,12 +181,14 @@ void PackedObjects::EmitMain() {
   // A library leaves more of the address space to its host than a program leaves to `malloc`.
   const bool is_library = !module_.main.valid();
   StrAppend(
-      &unit_.support, is_library ? RuntimeUnloadSource() : RuntimeStartSource(),
+      &unit_.support, is_library ? "" : RuntimeOverflowSource(),
+      is_library ? RuntimeUnloadSource() : RuntimeStartSource(),
       "static void rc_release_globals(void) {\n", release,
       "}\nRC_DEFINE void rc_start(void) {\n  static _Bool started;\n  if (started) return;\n  "
       "started = 1;\n  rc_reserve_memory(3);\n",
       is_library ? "  rc_await_unload();\n" : "", unit_.start_up, force, "}\n");
   if (is_library) return;
+  unit_.support += OverflowSuspects(unit_);
   const Function& main = module_[module_.main];
   std::string body =
       StrCat("  rc_reserve_memory(2);\n  rc_expect_arguments(", main.params().size(), ");\n");

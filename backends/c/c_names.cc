@@ -17,7 +17,8 @@ constexpr std::string_view kCalledByEmittedCode =
     "_Exit atexit atol fclose ferror fflush fmod fmodf fopen fprintf fputs fscanf fwrite getenv "
     "getrlimit log10 madvise mallopt mmap mprotect munmap pthread_attr_init pthread_attr_setstack "
     "pthread_create pthread_join sigaction sigaltstack snprintf sqrt sqrtf stderr stdout strcmp "
-    "strlen strpbrk strtod strtof strtol strtoull sysconf fopen64 getrlimit64 mmap64";
+    "strlen strpbrk strtod strtof strtol strtoull sysconf fopen64 getrlimit64 mmap64 __open "
+    "__lseek";
 constexpr std::string_view kCalledByCompilers =
     "bcmp bzero fputc memchr memcmp memcpy memmove mempcpy memset putc putchar puts stpcpy strchr "
     "strcpy strncmp _Unwind_* __*_chk __asan_* __msan_* __tsan_* __ubsan_* __aarch64_* __atomic_* "

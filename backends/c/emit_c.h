@@ -28,6 +28,8 @@ struct EmitCOptions {
   // Spread a large program over several files, which can be compiled side by side.
   bool split = false;
   const CRuntime* runtime = nullptr;
+  // Give a debugger the positions and the names of functions that the module has.
+  bool debug = false;
 };
 
 // A place in the user's code that a profile charges. Library code is charged to its caller.

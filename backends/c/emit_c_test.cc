@@ -28,6 +28,7 @@ struct Setup {
   std::vector<std::string> arguments;
   // Otherwise the optimiser would turn most of these programs into loops.
   bool optimizes = false;
+  bool is_for_debugger = false;
 };
 
 Native RunNatively(std::string_view text, const Setup& setup = {}) {
@@ -40,7 +41,8 @@ Native RunNatively(std::string_view text, const Setup& setup = {}) {
   }
   RunPipeline(module, pipeline).value();
   const TemporaryFolder folder = TemporaryFolder::Create().value();
-  const CProgram program = EmitC(module, {.stats = true, .split = true}).value();
+  const CProgram program =
+      EmitC(module, {.stats = true, .split = true, .debug = setup.is_for_debugger}).value();
   NativeJob job{.program = program, .jobs = 2};
   if (!setup.c_file.empty()) {
     EXPECT_TRUE(
@@ -101,6 +103,21 @@ TEST_P(EachCompiler, FreeingLongChainsTakesConstantStack) {
       println("built") })",
                           {GetParam()}),
               "built\n");
+}
+
+TEST_P(EachCompiler, AStackOverflowNamesTheFunctionThatRecurses) {
+  for (const bool is_for_debugger : {false, true}) {
+    const Native deep =
+        RunNatively(R"(
+      noinline fn leaf(n: i64) -> i64 = if n % 4 == 0 { n } else { leaf(n + 1) ^ len(to_string(n)) }
+      #line 12:5 "walk.ml"
+      fn `List.walk`(n: i64) -> i64 = leaf(n) - `List.walk`(n + 1) / 3
+      #line default
+      fn malloc(n: i64) -> i64 = `List.walk`(n)
+      fn main() { println(malloc(0)) })",
+                    {.compiler = GetParam(), .flags = {"-O2"}, .is_for_debugger = is_for_debugger});
+    EXPECT_THAT(deep.errors, HasSubstr("walk.ml:12:5: trap: stack overflow in `List.walk`"));
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(All, EachCompiler, testing::Values("gcc", "clang"));

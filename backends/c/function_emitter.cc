@@ -68,7 +68,7 @@ void FunctionEmitter::Emit(std::string& variables, std::string& statements) {
     for (InstId id : fn_[block].insts) {
       for (ValueId result : fn_[id].results) declare(result);
       const std::string statement = Charge(fn_[id]) + Statement(fn_[id]);
-      StrAppend(&statements, "  ", statement, "\n");
+      StrAppend(&statements, "  ", unit_.Placed(fn_[id].location, statement), "\n");
       if (!region.valid()) continue;
       plain.push_back(statement);
       if (!TestsOf(fn_[id].results).empty()) StrAppend(&statements, Resumption(id), ":\n");
@@ -111,7 +111,8 @@ void FunctionEmitter::EmitFastCopy(BlockId block, absl::Span<const std::string> 
                                   : "",
                       made = TestsOf(inst.results);
     if (!given.empty()) StrAppend(&statements, "  if (", given, ") __builtin_unreachable();\n");
-    StrAppend(&statements, "  ", inst.edges.empty() ? plain[i] : Statement(inst), "\n");
+    StrAppend(&statements, "  ",
+              unit_.Placed(inst.location, inst.edges.empty() ? plain[i] : Statement(inst)), "\n");
     if (!made.empty())
       StrAppend(&statements, "  if (RC_UNLIKELY(", made, ")) goto ", Resumption(id), ";\n");
   }

@@ -1,5 +1,7 @@
 #include "reclaim/backends/c/unit.h"
 
+#include <algorithm>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -38,7 +40,7 @@ std::string Literal(std::string_view text) {
   return literal + '"';
 }
 
-Unit::Unit(const Module& ir) : module(ir), layouts(ir), tails(ir) {
+Unit::Unit(const Module& ir) : module(ir), layouts(ir), tails(ir), symbols(ir.num_functions()) {
   if (module.target.fixed_layouts) repeats_ = FindRepeated(module);
   const std::vector<bool> is_large = tails.FindLargeGroups();
   std::vector<size_t> members(module.num_functions() + module.num_types());
@@ -130,6 +132,13 @@ std::string Unit::Scalar(TypeId type, uint64_t bits) {
 
 std::string Unit::Where(Location location) const {
   return absl::StrCat(location.known() ? module.sources.Describe(location) + ": " : "", "trap: ");
+}
+
+std::string Unit::Placed(Location location, std::string code) const {
+  if (!is_for_debugger || !location.known()) return code;
+  std::ranges::replace(code, '\n', ' ');
+  return absl::StrCat("\n#line ", location.line, " ", Literal(module.sources.path(location.file)),
+                      "\n", code);
 }
 
 std::string Unit::Trap(Location location, std::string_view message) const {

@@ -37,6 +37,14 @@ class Unit {
   // Statements that run before anything else.
   std::string start_up;
 
+  // Whether the code is marked with the positions that it comes from.
+  bool is_for_debugger = false;
+  // The symbol of each function's body. Those that are empty get their C name when they are
+  // emitted.
+  IdMap<FuncId, std::string> symbols;
+  // `code` as one line, at that position if it is for a debugger.
+  std::string Placed(Location location, std::string code) const;
+
   // Empty unless there is a profile.
   std::vector<ProfileSite> sites;
   // The number of the site that `inst` stands at.

@@ -245,7 +245,7 @@ void Machine::Enter(FuncId callee, const Words& args, uint32_t environment,
   const Function& code = module_[callee];
   if (code.is_foreign()) return CallForeign(code, args, std::move(surplus));
   if (frames_.size() >= options_.max_depth || stack_.size() >= 8 * options_.max_depth)
-    return Trap("stack overflow");
+    return Trap(absl::StrCat("stack overflow in ", Quote(module_[code.authors_name()], '`')));
   frames_.push_back({&code, callee, code[Function::kEntry].insts.data(), stack_.size(), environment,
                      std::move(surplus)});
   stack_.resize(stack_.size() + code.num_values());

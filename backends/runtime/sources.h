@@ -12,6 +12,7 @@ std::string_view RuntimeObjectsHeader();
 std::string_view RuntimeObjectsSource();
 std::string_view RuntimeReservationSource();
 std::string_view RuntimeTextSource();
+std::string_view RuntimeOverflowSource();
 std::string_view RuntimeStartSource();
 std::string_view RuntimeUnloadSource();
 std::string_view RuntimeHandlesHeader();

@@ -10,6 +10,7 @@
 /* Emitted with the program. */
 static int rc_main(void);
 static void rc_release_globals(void);
+static const struct rc_suspect* rc_suspects(void);
 
 static int rc_argc;
 static char** rc_argv;
@@ -74,7 +75,10 @@ enum { RC_GUARD = 16 << 20 };
 static char* rc_guard;
 
 static void rc_on_fault(int number, siginfo_t* info, void* context) {
-  if ((uintptr_t)info->si_addr - (uintptr_t)rc_guard < RC_GUARD) rc_trap("trap: stack overflow");
+  if ((uintptr_t)info->si_addr - (uintptr_t)rc_guard < RC_GUARD) {
+    const char* message = rc_blame(rc_suspects(), (const uintptr_t*)(rc_guard + RC_GUARD), 4096);
+    rc_trap(message ? message : "trap: stack overflow");
+  }
   /* Some other fault: returning repeats it, with the default action. */
   fflush(stdout);
 }
