@@ -53,16 +53,12 @@ absl::StatusOr<Contest> PrepareLeanContest(const fs::path& program, const std::s
   RECLAIM_RETURN_IF_ERROR(WriteFile(counter, kCounter));
   RECLAIM_RETURN_IF_ERROR(
       RunTool(PlainBuild(driver, program, disabled_passes, folder / "ours")).status());
-  const auto without_free_lists = [&](const char* name, bool counts) {
-    Process build = PlainBuild(driver, program, disabled_passes, folder / name);
-    build.environment = {"CFLAGS=-DRC_NO_FREE_LISTS",
-                         std::string("LDFLAGS=") + (counts ? kWrap : ""),
+  // What comes from a free list, or from our own heap, would not be counted.
+  Process counted = PlainBuild(driver, program, disabled_passes, folder / "ours_counted");
+  counted.environment = {"CFLAGS=-DRC_NO_FREE_LISTS", std::string("LDFLAGS=") + kWrap,
                          "BUILD_WORKING_DIRECTORY="};
-    if (counts) build.words.push_back(counter);
-    return RunTool(build).status();
-  };
-  RECLAIM_RETURN_IF_ERROR(without_free_lists("plain", /*counts=*/false));
-  RECLAIM_RETURN_IF_ERROR(without_free_lists("ours_counted", /*counts=*/true));
+  counted.words.push_back(counter);
+  RECLAIM_RETURN_IF_ERROR(RunTool(counted).status());
   for (const std::vector<std::string>& words :
        {std::vector<std::string>{"lean", "-R", program.parent_path(), program, "-c", "peer.c"},
         {"leanc", "-O3", "-DNDEBUG", "-c", "peer.c", "-o", "peer.o"},
@@ -79,7 +75,7 @@ absl::StatusOr<Contest> PrepareLeanContest(const fs::path& program, const std::s
         "error: a fair comparison needs libmimalloc.so.2; Debian has it as libmimalloc2.0");
   return Contest{program.stem(),
                  {{"Reclaim", {{folder / "ours"}, {preload}}},
-                  {"without free lists", {{folder / "plain"}, {preload}}},
+
                   {"Lean", {{folder / "lean"}, {preload}}}},
                  {absl::StrFormat("%d", our_count), absl::StrFormat("%d", their_count),
                   absl::StrFormat("%.3f", allocation_ratio)}};

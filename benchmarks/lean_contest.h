@@ -13,9 +13,8 @@ namespace reclaim {
 // the setting that preloads it, or nothing if it is not installed.
 std::string PreloadMimalloc();
 
-// Builds one Lean program with Reclaim, with Reclaim without its free lists, and with Lean's own
-// back end, all with the compiler that CC names. The notes are the allocations of the last two,
-// from the start of `main`, and their ratio.
+// Builds one Lean program with Reclaim and with Lean's own back end, both with the compiler that CC
+// names. The notes are their allocations from the start of `main`, and the ratio of those.
 absl::StatusOr<Contest> PrepareLeanContest(const std::filesystem::path& program,
                                            const std::string& driver,
                                            const std::string& disabled_passes,

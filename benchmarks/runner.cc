@@ -115,10 +115,10 @@ class Runner {
       RECLAIM_RETURN_IF_ERROR(RunContest(contests.back(), rounds, folder_));
       logarithms += std::log(ratio);
     }
-    std::cout << Table(contests, "Reclaim", {"our allocations", "Lean's", "ratio"})
+    std::cout << Table(contests, "Lean", {"our allocations", "Lean's", "ratio"})
               << absl::StrFormat("\nAllocations, in geometric mean: %.3f of Lean's.\n",
                                  std::exp(logarithms / static_cast<double>(programs.size())));
-    return line_.Has("--chart") ? WriteFile(UsersPath("--chart"), Chart(contests, "Reclaim"))
+    return line_.Has("--chart") ? WriteFile(UsersPath("--chart"), Chart(contests, "Lean"))
                                 : absl::OkStatus();
   }
 
