@@ -121,5 +121,26 @@ TEST(RecoverTypes, AWideInterfaceIsSharedByItsCallers) {
   EXPECT_EQ(trial["layouts_made"], 1);
 }
 
+TEST(RecoverTypes, LeavesWhatMeetsCThroughAGlobalOrAClosure) {
+  const auto layouts = [](std::string_view made) {
+    return Try(Closed() + Straighten(), {RecoverTypesPass()},
+               absl::StrCat(R"(
+      data Cell { Cell(any) }
+      extern fn of_c() -> any
+      extern fn through_c(x: owned any) -> any
+      global given: any from @of_c
+      fn first() -> any = )",
+                            made, R"(
+      fn second() -> any = )",
+                            made, R"(
+      fn read(x: any) -> f64 = match x { Cell(v) => v as f64 }
+      export fn f(c: bool) -> f64 = read(if c { first() } else { Cell(1.5) }) + read(second()))"))
+        ["layouts_made"];
+  };
+  EXPECT_EQ(layouts("Cell(2.5)"), 1);
+  EXPECT_EQ(layouts("given"), 0);
+  EXPECT_EQ(layouts("partial(through_c)(1)"), 0);
+}
+
 }  // namespace
 }  // namespace reclaim

@@ -80,7 +80,12 @@ class InferredTypes::Inference {
  private:
   void Infer(uint32_t group) {
     const absl::Span<const uint32_t> members = result_.groups_.Members(group);
-    if (module_[FuncId(members[0])].is_foreign()) return;
+    if (module_[FuncId(members[0])].is_foreign()) {
+      // A global or a closure meets C through these nodes, and a call does not.
+      for (const FlowMove& move : flow_.MovesIn(FuncId(members[0])))
+        Follow(move, move.from, move.to);
+      return;
+    }
     std::vector<uint32_t> interface;
     bool is_single = !is_polymorphic_;
     for (uint32_t member : members) {
