@@ -76,14 +76,15 @@ class Search {
     return std::string(pattern.kind == NodeKind::kTuple ? "" : pattern.token->spelling);
   }
 
-  // All that the type of `pattern` has, if they can be listed.
-  std::vector<Head> HeadsLike(const Node& pattern) const {
+  // Those that the type of `pattern` has, if they can be listed; of its constructors the first
+  // `most`.
+  std::vector<Head> HeadsLike(const Node& pattern, size_t most) const {
     if (pattern.kind == NodeKind::kTuple) return {{"", pattern.children.size()}};
     if (pattern.token->Is("true") || pattern.token->Is("false")) return {{"false"}, {"true"}};
     std::vector<Head> heads;
     const Module& module = in_.module;
     if (const CtorId ctor = CtorOf(pattern); ctor.valid()) {
-      for (CtorId id : module.DataOf(module[ctor].type).ctors)
+      for (CtorId id : absl::MakeConstSpan(module.DataOf(module[ctor].type).ctors).subspan(0, most))
         heads.push_back({SpellName(module[module[id].name]), module[id].fields.size()});
     }
     return heads;
@@ -92,7 +93,7 @@ class Search {
   void Split(Problem& problem) {
     std::map<std::string, std::vector<Row>> rows_with;
     std::vector<Row> rows_without;
-    std::vector<Head> heads;
+    const Node* example = nullptr;
     for (Row& row : problem.rows) {
       const NodeId next = row.back();
       row.pop_back();
@@ -103,12 +104,15 @@ class Search {
           continue;
         }
         const Node& pattern = tree_[id];
-        if (rows_with.empty()) heads = HeadsLike(pattern);
+        if (example == nullptr) example = &pattern;
         Row& opened = rows_with[NameOf(pattern)].emplace_back(row);
         opened.insert(opened.end(), pattern.children.rbegin(),
                       pattern.children.rend() - (pattern.kind == NodeKind::kCall ? 1 : 0));
       }
     }
+    // One more than occur is enough to find one that does not, however large the type.
+    const std::vector<Head> heads =
+        example == nullptr ? std::vector<Head>() : HeadsLike(*example, rows_with.size() + 1);
     const auto add = [&](std::vector<Row> rows, const Head& head) {
       Problem& part = work_.emplace_back(
           Problem{std::move(rows), problem.width - 1 + head.arity, problem.chosen});
