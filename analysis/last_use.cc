@@ -59,7 +59,7 @@ bool IsTransientUse(const Module& module, const Inst& inst, size_t position) {
   }
   if (inst.op == kPaste || inst.op == kWrite) return (position == 0) == (inst.op == kWrite);
   return IsView(inst.op) || inst.op == kDim || inst.op == kIndex || inst.op == kSameShape ||
-         inst.op == kBlit || inst.op == kKeep;
+         inst.op == kBlit || inst.op == kKeep || inst.op == kFromBytes;
 }
 
 }  // namespace reclaim

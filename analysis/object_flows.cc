@@ -4,7 +4,7 @@ namespace reclaim {
 namespace {
 
 bool IsSmallData(const Module& module, TypeId type) {
-  return module.Is(type, TypeKind::kData) && !module.IsEnum(type) &&
+  return module.Is(type, TypeKind::kData) && !module.IsEnum(type) && !module.HasIdentity(type) &&
          module.DataOf(type).ctors.size() <= Forms::kMaxConstructors;
 }
 

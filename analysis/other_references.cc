@@ -130,7 +130,11 @@ class OtherReferences::Describer {
         if (!module_[inst.text()].empty())
           Start(move.to, {.notes = {{inst.location, "it is a constant"}}, .is_literal = true});
         return;
+      case kCatch:
+        return Start(move.to,
+                     {{{inst.location, "it is caught, and whoever raised it may keep it"}}});
       case kWrite:
+      case kSet:
       case kStore:
         if (move.kind == Kind::kPut && move.from != kNoNode && operand.valid())
           Hand(move, elements_, {{{inst.location, "it may be what is stored here"}}, true});
@@ -146,15 +150,18 @@ class OtherReferences::Describer {
     if (move.kind != Kind::kGet || move.to == kNoNode) return;
     if (IsApply(inst.op))
       Start(move.to, {{{inst.location, "it comes from a closure, which may keep it"}}});
-    if (inst.op != kLoad && inst.op != kIndex) return;
+    if (!ReadsCell(inst.op) && inst.op != kIndex) return;
     // A part of the program does not show all that is stored in memory.
-    if ((sees_all_ || inst.op == kIndex) && retains_->IsMovedOut(InstId(move.site.instruction)))
+    if ((sees_all_ || inst.op == kIndex) && retains_->IsMovedOut(InstId(move.site.instruction))) {
+      if (inst.op == kGet) Flow(FieldNode(inst.ctor(), AsField(inst).position), move.to);
       return Flow(elements_, move.to);
+    }
     Reason reason{
-        {{inst.location,
-          StrCat("it is read from ",
-                 inst.op == kLoad ? "memory" : retains_->NameOf(inst.operands[0], "an array"),
-                 ", which keeps its own reference")}}};
+        {{inst.location, StrCat("it is read from ",
+                                inst.op == kLoad  ? "memory"
+                                : inst.op == kGet ? "a mutable field"
+                                                  : retains_->NameOf(inst.operands[0], "an array"),
+                                ", which keeps its own reference")}}};
     if (const FlowMove* capture = inst.op == kLoad ? CaptureOf(move.from) : nullptr) {
       const Function& maker = module_[ValueFlow::FunctionOf(*capture)];
       const ValueId variable = flow_.OperandOf(*capture);
@@ -269,6 +276,8 @@ class OtherReferences::Describer {
     const Inst& read = (*fn_)[(*fn_)[retain.operands[0]].inst];
     Hand(move.whole, move.consumer, Node(retain.result()),
          {{{read.location, "it is part of something that may be shared"}}});
+    if (read.op == Opcode::kGet)
+      Flow(FieldNode(read.ctor(), AsField(read).position), Node(retain.result()));
     if (read.op != Opcode::kUnbox)
       Flow(read.op == Opcode::kField ? FieldNode(read.ctor(), AsField(read).position) : elements_,
            Node(retain.result()));

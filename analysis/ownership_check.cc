@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "reclaim/analysis/check/borrowed_reads.h"
 #include "reclaim/analysis/check/second_references.h"
 #include "reclaim/ir/ownership.h"
 #include "reclaim/ir/parallel.h"
@@ -354,11 +355,13 @@ std::optional<Diagnostic> CheckClosures(const Module& module, const Function& fn
 std::vector<Diagnostic> FindOwnershipFaults(const Module& module) {
   std::vector<Diagnostic> faults;
   std::vector<std::optional<Diagnostic>> found(module.num_functions());
+  const BorrowedReads reads(module);
   ForEachFunction(module, [&](FuncId id) {
     const Function& fn = module[id];
     if (fn.is_foreign()) return;
     std::optional<Diagnostic>& fault = found[id.index] = Checker(module, fn).Run();
     if (!fault && module.stage == Stage::kExplicit) fault = CheckClosures(module, fn);
+    if (!fault) fault = reads.Check(id);
   });
   for (std::optional<Diagnostic>& fault : found) {
     if (fault) faults.push_back(*std::move(fault));

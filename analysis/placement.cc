@@ -228,7 +228,7 @@ class Placer {
       if (IsLiveAt(part, place + 1)) Add(Edit::Kind::kPromote, part, place + 1);
       return;
     }
-    const ValueId whole = borrows_.OwnerOf(part), above = state_[whole].anchor;
+    const ValueId whole = Holder(borrows_.OwnerOf(part)), above = state_[whole].anchor;
     const bool above_stays =
         above.valid() && state_[above].gone_in != step_ && IsLiveAt(above, place);
     Anchor(part, above_stays ? above : whole);

@@ -150,7 +150,8 @@ bool RetainSites::Vacates(const Inst& inst, const Inst& read) const {
     if (place->is_cell || !IsCall(inst.op) || module_[inst.function()].c_name != place->vacated_by)
       return false;
   } else {
-    if (inst.op != Opcode::kWrite && inst.op != Opcode::kStore) return false;
+    if (inst.op != Opcode::kWrite && !WritesCell(inst.op)) return false;
+    if (inst.op == Opcode::kSet && AccessOf(module_, inst)->field != place->field) return false;
     path.pop_back();
     if (const Inst* unique = fn_.DefinedBy(path[0], Opcode::kMakeUnique))
       path[0] = unique->operands[0];

@@ -25,14 +25,16 @@ IdMap<CtorId, uint32_t> NumberFields(const Module& module) {
 
 // Which types are followed, and the label of each field.
 struct Vocabulary {
-  Vocabulary(const Module& module, absl::FunctionRef<bool(TypeId)> follows, const ValueFlow& labels)
-      : followed(module.num_types()), flow(labels) {
+  Vocabulary(const Module& module, absl::FunctionRef<bool(TypeId)> follows, const ValueFlow& labels,
+             uint32_t& exception_node)
+      : followed(module.num_types()), flow(labels), exception(exception_node) {
     for (TypeId type : module.types()) followed[type] = follows(type);
   }
   uint32_t Field(CtorId ctor, size_t position) const { return flow.FieldLabel(ctor, position); }
 
   IdMap<TypeId, bool> followed;
   const ValueFlow& flow;
+  uint32_t& exception;
 };
 
 class FunctionDescriber {
@@ -62,6 +64,10 @@ class FunctionDescriber {
                : kNoNode;
   }
   uint32_t NewNode(TypeId type) { return words_.followed[type] ? graph_.AddNode() : kNoNode; }
+  uint32_t ExceptionNode() {
+    if (words_.exception == kNoNode) words_.exception = NewNode(kAnyType);
+    return words_.exception;
+  }
   // A tail call gives the results of its own function.
   size_t NumGiven(const Inst& inst) const {
     return IsTail(inst.op) ? fn_.results.size() : inst.results.size();
@@ -135,6 +141,10 @@ class FunctionDescriber {
         return Add(Kind::kShare, ResultNode(module_[inst.global()].initializer, 0), Computed(inst));
       case kOuter:
         return Add(Kind::kShare, Node(AsOuter(inst).function, AsOuter(inst).value), Computed(inst));
+      case kRaise:
+        return Send(inst, 0, Kind::kShare, ExceptionNode());
+      case kCatch:
+        return Add(Kind::kShare, ExceptionNode(), Computed(inst));
       case kPtrAdd:
       case kRetain:
       case kMakeUnique:
@@ -176,7 +186,12 @@ class FunctionDescriber {
         return Use(inst, fields);
       }
       case kField:
+      case kGet:
         return Send(inst, 0, Kind::kGet, Computed(inst),
+                    words_.Field(inst.ctor(), AsField(inst).position));
+      case kSet:
+        Use(inst, 0, 1);
+        return Send(inst, 1, Kind::kPut, Node(inst.operands[0]),
                     words_.Field(inst.ctor(), AsField(inst).position));
       case kTake:
         Use(inst, 0);
@@ -320,7 +335,8 @@ ValueFlow::ValueFlow(const Module& module, absl::FunctionRef<bool(TypeId)> follo
     : module_(module),
       values_(module),
       first_field_(NumberFields(module)),
-      graph_(ModuleProgram{module, values_, {module, followed, *this}, first_move_}) {}
+      graph_(ModuleProgram{
+          module, values_, {module, followed, *this, exception_node_}, first_move_}) {}
 
 const Value* ValueFlow::ParameterOf(const FlowMove& move) const {
   const Inst* call = InstOf(move);

@@ -10,8 +10,8 @@
 namespace reclaim {
 
 // Where the values of a module can go: through jumps, calls, fields, elements, memory, captures,
-// globals, boxes and `apply`. Foreign functions add what they declare, at each call. It is our IR
-// as a `MoveProgram`; give `graph()` to a solver.
+// globals, boxes, exceptions and `apply`. Foreign functions add what they declare, at each call. It
+// is our IR as a `MoveProgram`; give `graph()` to a solver.
 //
 //   %p = construct Pair %a, %b       put %a into %p.0, put %b into %p.1
 //   %x = call @first %p        =>    argument %p to the parameter, result to %x
@@ -36,6 +36,9 @@ class ValueFlow {
   uint32_t ResultNode(FuncId function, size_t position) const {
     return graph_.ResultNode(function.index, position);
   }
+
+  // What every `raise` shares with every `catch`; kNoNode if there is neither.
+  uint32_t exception_node() const { return exception_node_; }
 
   uint32_t FieldLabel(CtorId ctor, size_t position) const {
     return FlowMove::Field(first_field_[ctor] + position);
@@ -72,6 +75,7 @@ class ValueFlow {
   ValueNumbering values_;
   std::vector<uint32_t> first_move_;
   IdMap<CtorId, uint32_t> first_field_;
+  uint32_t exception_node_ = kNoNode;
   MoveGraph graph_;
 };
 

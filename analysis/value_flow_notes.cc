@@ -51,6 +51,14 @@ std::string OfInstruction(const Inst& inst, const FlowMove& move) {
     case kStore:
     case kWrite:
       return "it is stored in memory";
+    case kSet:
+      return "it is stored in a mutable field";
+    case kGet:
+      return "it is read from a mutable field";
+    case kRaise:
+      return "it is raised";
+    case kCatch:
+      return "it is caught";
     case kLoad:
       return "it is loaded from memory";
     case kExtend:

@@ -1,5 +1,6 @@
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 #include <new>
 #include <ostream>
 
@@ -18,12 +19,32 @@
 namespace reclaim {
 namespace {
 
+InterpreterOptions InRealWorld(const Options& options, const Console& console) {
+  InterpreterOptions world{options.arguments, [&](std::string_view text) { console.out << text; }};
+  world.read_line = [&] {
+    std::string line;
+    return std::getline(console.in, line).good() ? line + "\n" : line;
+  };
+  world.read_file = [](const std::string& path) -> std::optional<std::string> {
+    absl::StatusOr<std::string> contents = ReadFile(path, SIZE_MAX);
+    return contents.ok() ? std::optional(*std::move(contents)) : std::nullopt;
+  };
+  world.write_file = [](const std::string& path, std::string_view contents, bool appends) {
+    std::ofstream file(path, std::ios::binary | (appends ? std::ios::app : std::ios::trunc));
+    return static_cast<bool>(file << contents << std::flush);
+  };
+  world.write_error = [&](std::string_view text) {
+    console.out << std::flush;
+    console.err << text;
+  };
+  return world;
+}
+
 absl::StatusOr<int> RunInterpreted(const Module& module, const Options& options,
                                    const Console& console) {
   // Memory that runs out from here on is the program's trap, and no error of ours.
   const std::new_handler handler = std::set_new_handler(nullptr);
-  const absl::StatusOr<Outcome> run =
-      Interpret(module, {options.arguments, [&](std::string_view text) { console.out << text; }});
+  const absl::StatusOr<Outcome> run = Interpret(module, InRealWorld(options, console));
   std::set_new_handler(handler);
   RECLAIM_RETURN_IF_ERROR(run.status());
   const Outcome& outcome = *run;

@@ -179,11 +179,9 @@ Report ReportCallGraph(const Module& module) {
 }
 
 Report ReportEffects(const Module& module) {
-  constexpr std::pair<EffectSet, const char*> kNames[] = {{kTraps, "traps"},
-                                                          {kDiverges, "diverges"},
-                                                          {kDoesIo, "does-io"},
-                                                          {kReadsMemory, "reads"},
-                                                          {kWritesMemory, "writes"}};
+  constexpr std::pair<EffectSet, const char*> kNames[] = {
+      {kTraps, "traps"},       {kDiverges, "diverges"},   {kDoesIo, "does-io"},
+      {kReadsMemory, "reads"}, {kWritesMemory, "writes"}, {kUnwinds, "unwinds"}};
   Writer out(module);
   const Effects effects(module);
   for (FuncId id : module.functions()) {

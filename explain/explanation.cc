@@ -15,6 +15,7 @@ namespace {
 using Key = std::pair<Location, std::string>;
 
 std::optional<Fate> FateOf(const Module& module, const Function& fn, const Inst& inst) {
+  if (inst.has(kClosingCycle)) return Fate::kMayCloseCycle;
   if (IsCopy(inst.op) && !HasTrait(inst.op, kIsUpdate)) return Fate::kCopies;
   if (IsCall(inst.op) && module[inst.function()].copies) return Fate::kCopies;
   if (UpdatedOperand(module, inst).valid()) return Fate::kInPlace;
@@ -54,6 +55,7 @@ std::optional<Fate> Topic(const Remark& remark) {
     case Is::kUnboxed:
       return Fate::kRemoved;
     case Is::kLimit:
+    case Is::kMayCloseCycle:
     case Is::kOther:
       break;
   }

@@ -17,6 +17,7 @@ namespace reclaim {
 enum class Fate : uint8_t {
   kMayCopy,
   kCopies,
+  kMayCloseCycle,
   kCounted,
   kReused,
   kFreedStatically,
@@ -27,9 +28,10 @@ enum class Fate : uint8_t {
   kRemoved,
   kNotStatic
 };
-inline constexpr std::array<std::string_view, 11> kFateNames = {
-    "may copy",       "copies",           "counted",  "reused",  "freed statically", "on the stack",
-    "built in place", "updated in place", "constant", "removed", "inside the call"};
+inline constexpr std::array<std::string_view, 12> kFateNames = {
+    "may copy",         "copies",           "may close a cycle", "counted",
+    "reused",           "freed statically", "on the stack",      "built in place",
+    "updated in place", "constant",         "removed",           "inside the call"};
 
 struct Costs {
   int64_t allocations = 0, bytes = 0, copies = 0, copied_bytes = 0;

@@ -66,6 +66,16 @@ ValueId Builder::ReadField(ValueId object, CtorId ctor, size_t position) {
       .result();
 }
 
+ValueId Builder::GetField(ValueId object, CtorId ctor, size_t position) {
+  return Add({.op = Opcode::kGet, .symbol = ctor.index, .bits = position, .operands = {object}},
+             {module_[ctor].fields[position].type})
+      .result();
+}
+
+void Builder::SetField(ValueId object, CtorId ctor, size_t position, ValueId value) {
+  Add({.op = Opcode::kSet, .symbol = ctor.index, .bits = position, .operands = {object, value}});
+}
+
 ValueId Builder::ReadGlobal(GlobalId global) {
   return Add({.op = Opcode::kGlobal, .symbol = global.index}, {module_[global].type}).result();
 }

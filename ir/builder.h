@@ -52,6 +52,9 @@ class Builder {
   // `type` may be `any`; by default it is the constructor's own.
   ValueId Construct(CtorId ctor, ValueList fields, TypeId type = {});
   ValueId ReadField(ValueId object, CtorId ctor, size_t position);
+  // These two are for a mutable field.
+  ValueId GetField(ValueId object, CtorId ctor, size_t position);
+  void SetField(ValueId object, CtorId ctor, size_t position, ValueId value);
   ValueId ReadGlobal(GlobalId global);
   // Binds the first parameters of `callee`.
   ValueId Closure(FuncId callee, ValueList captured = {});

@@ -216,6 +216,15 @@ void DemoteTailCall(Function& function, BlockId block, absl::Span<const TypeId> 
                   {.op = Opcode::kReturn, .operands = call.results, .location = call.location});
 }
 
+BlockId AddBlockForResults(Function& function, const Inst& inst) {
+  const BlockId block = function.AddBlock();
+  function[block].params = inst.results;
+  for (ValueId result : inst.results)
+    function[result] = {
+        .type = function.TypeOf(result), .name = function[result].name, .block = block};
+  return block;
+}
+
 BlockId CloneBlocks(const Function& source, Function& destination) {
   const BlockId entry = destination.AddBlock();
   CopyBlocks(source, destination, entry);

@@ -67,6 +67,9 @@ void DemoteTailCall(Function& function, BlockId block);
 // The same in a block that came from a function with these results.
 void DemoteTailCall(Function& function, BlockId block, absl::Span<const TypeId> results);
 
+// Makes the results of `inst`, which is to go, the parameters of a new block.
+BlockId AddBlockForResults(Function& function, const Inst& inst);
+
 // Copies the reachable blocks of `source` to the end of `destination`, and returns the copy of the
 // entry block.
 BlockId CloneBlocks(const Function& source, Function& destination);

@@ -114,6 +114,7 @@ CtorId Module::AddConstructor(TypeId data, Constructor ctor) {
   ctor.type = data;
   ctor.tag = declaration.ctors.size();
   declaration.is_enum &= ctor.fields.empty();
+  declaration.has_identity |= std::ranges::any_of(ctor.fields, &Field::is_mutable);
   return declaration.ctors.emplace_back(ctors_.Add(std::move(ctor)));
 }
 

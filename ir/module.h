@@ -43,6 +43,8 @@ struct Target {
 struct Field {
   NameId name;
   TypeId type;
+  // Read with `get` and written with `set`.
+  bool is_mutable = false;
 };
 
 struct Constructor {
@@ -63,6 +65,8 @@ struct DataType {
   bool is_enum = true;
   // No cell of this type is ever shared, so none has a count. Only in the explicit stage.
   bool is_unique = false;
+  // Some field is mutable, so no cell may be copied, merged, split or made a constant.
+  bool has_identity = false;
 };
 
 struct OpaqueType {
@@ -118,6 +122,9 @@ class Module {
   bool IsUniqueData(TypeId type) const {
     return Is(type, TypeKind::kData) && DataOf(type).is_unique;
   }
+  bool HasIdentity(TypeId type) const {
+    return Is(type, TypeKind::kData) && DataOf(type).has_identity;
+  }
   // Whether values of the type need an owner.
   bool IsReference(TypeId type) const { return !IsScalar(type) && !IsEnum(type); }
 
@@ -125,6 +132,9 @@ class Module {
   // Makes `type` a data type without constructors, wherever it occurs.
   void RedefineAsData(TypeId type, NameId name, Location location);
   CtorId AddConstructor(TypeId data, Constructor ctor);
+  void SetFieldType(CtorId ctor, size_t position, TypeId type) {
+    ctors_[ctor].fields[position].type = type;
+  }
   TypeId AddOpaque(OpaqueType opaque);
   GlobalId AddGlobal(Global global) { return globals_.Add(global); }
   FuncId AddFunction(Function function);

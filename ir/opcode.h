@@ -49,6 +49,18 @@ enum class Opcode : uint8_t {
   kToString,
   kPrint,
   kPrintDecimals,
+  // The prelude.
+  kParseInt,
+  kParseFloat,
+  kFormatFixed,
+  kFromBytes,
+  kReadLine,
+  kReadFile,
+  kWriteFile,
+  kAppendFile,
+  kWriteError,
+  kExit,
+  kFail,
   // Mutable memory.
   kSlot,
   kAlloc,
@@ -59,6 +71,8 @@ enum class Opcode : uint8_t {
   kCheckLoad,
   kCheckStore,
   kCheckFree,
+  kGet,
+  kSet,
   // Data and functions.
   kConstruct,
   kField,
@@ -75,6 +89,11 @@ enum class Opcode : uint8_t {
   kHole,
   kExtend,
   kFill,
+  kSame,
+  // Exceptions.
+  kRaise,
+  kRaising,
+  kCatch,
   // Counting.
   kRetain,
   kRelease,
@@ -120,21 +139,25 @@ inline constexpr EffectSet kDoesIo = 4;
 inline constexpr EffectSet kReadsMemory = 8;
 inline constexpr EffectSet kWritesMemory = 16;
 inline constexpr EffectSet kFillsArray = 32;  // Writes to an array that nothing else refers to.
-inline constexpr EffectSet kAllEffects = 63;
+inline constexpr EffectSet kUnwinds = 64;     // Sets, tests or takes the exception in flight.
+inline constexpr EffectSet kAllEffects = 127;
 
 // Variations of an instruction, written `opcode[flag]`.
 using InstFlags = uint16_t;
-inline constexpr InstFlags kOnStack = 1;    // The object lives in the frame.
-inline constexpr InstFlags kConstant = 2;   // The object is static data, and never dies.
-inline constexpr InstFlags kReusing = 4;    // Built in the last operand: a token, or a spare array.
-inline constexpr InstFlags kBorrowing = 8;  // The closure that is applied is not consumed.
-inline constexpr InstFlags kCopying = 16;   // A shared object is copied, so the token has a cell.
+inline constexpr InstFlags kOnStack = 1;   // The object lives in the frame.
+inline constexpr InstFlags kConstant = 2;  // The object is static data, and never dies.
+inline constexpr InstFlags kReusing = 4;   // Built in the last operand: a token, or a spare array.
+inline constexpr InstFlags kBorrowing =
+    8;  // The applied closure, or what is read, gets no reference.
+inline constexpr InstFlags kCopying = 16;  // A shared object is copied, so the token has a cell.
 inline constexpr InstFlags kKnownUnique = 32;  // The object is unique, and is not tested.
 inline constexpr InstFlags kInBounds = 64;     // The indices are proved right, and not tested.
 // A block that stands for a slot, or a `match` that a pass added.
 inline constexpr InstFlags kImplicit = 128;
-inline constexpr std::array<std::string_view, 8> kFlagNames = {
-    "stack", "constant", "reuse", "borrow", "copy", "unique", "in_bounds", "implicit"};
+// The write may close a cycle, so the object that it writes to is watched from then on.
+inline constexpr InstFlags kClosingCycle = 256;
+inline constexpr std::array<std::string_view, 9> kFlagNames = {
+    "stack", "constant", "reuse", "borrow", "copy", "unique", "in_bounds", "implicit", "cycle"};
 
 // What an instruction names besides its operands. views.h gives each its own name.
 enum class Immediate : uint8_t {
@@ -163,7 +186,7 @@ enum class Gives : uint8_t {
 };
 
 // The verifier and each back end have one part for each of these.
-enum class Family : uint8_t { kScalar, kText, kMemory, kObject, kArray, kTerminator };
+enum class Family : uint8_t { kScalar, kText, kMemory, kObject, kArray, kTerminator, kPrelude };
 
 using Traits = uint16_t;
 inline constexpr Traits kIsArithmetic = 1 << 0;  // Computes a scalar from its operands alone.
@@ -250,12 +273,25 @@ inline constexpr OpcodeInfo kRows[] = {
     Row<Family::kText>({kToString, "to_string", 1, 1}),
     Row<Family::kText>({kPrint, "print", 1, 0, I::kNone, kDoesIo}),
     Row<Family::kText>({kPrintDecimals, "print_decimals", 1, 0, I::kNone, kDoesIo}),
+    Row<Family::kPrelude>({kParseInt, "parse_int", 1, 2}),
+    Row<Family::kPrelude>({kParseFloat, "parse_float", 1, 2}),
+    Row<Family::kPrelude>({kFormatFixed, "format_fixed", 2, 1, I::kNone, kTraps}),
+    Row<Family::kPrelude>({kFromBytes, "from_bytes", 1, 1}),
+    Row<Family::kPrelude>({kReadLine, "read_line", 0, 1, I::kNone, kDoesIo}),
+    Row<Family::kPrelude>({kReadFile, "read_file", 1, 2, I::kNone, kDoesIo}),
+    Row<Family::kPrelude>({kWriteFile, "write_file", 2, 1, I::kNone, kDoesIo}),
+    Row<Family::kPrelude>({kAppendFile, "append_file", 2, 1, I::kNone, kDoesIo}),
+    Row<Family::kPrelude>({kWriteError, "write_error", 1, 0, I::kNone, kDoesIo}),
+    Row<Family::kPrelude>({kExit, "exit", 1, 0, I::kNone, kDoesIo | kTraps}),
+    Row<Family::kPrelude>({kFail, "fail", 1, 0, I::kNone, kTraps}),
     Row<Family::kMemory>({kSlot, "slot", 0, 1}),
     Row<Family::kMemory>(
         {kAlloc, "alloc", 1, 1, I::kNone, kTraps, C::kNone, G::kOwned, kOnStack | kImplicit}),
     Row<Family::kMemory>({kPtrAdd, "ptradd", 2, 1, I::kNone, kNoEffect, C::kNone, G::kPartOfFirst}),
-    Row<Family::kMemory>({kLoad, "load", 1, 1, I::kNone, kReadsMemory}),
-    Row<Family::kMemory>({kStore, "store", 2, 0, I::kNone, kWritesMemory, C::kLast}),
+    Row<Family::kMemory>(
+        {kLoad, "load", 1, 1, I::kNone, kReadsMemory, C::kNone, G::kOwned, kBorrowing}),
+    Row<Family::kMemory>(
+        {kStore, "store", 2, 0, I::kNone, kWritesMemory, C::kLast, G::kOwned, kClosingCycle}),
     Row<Family::kMemory>({kFree, "free", 1, 0, I::kNone, kWritesMemory, C::kAll}),
     Row<Family::kMemory>({kCheckLoad, "check_load", 1, 0, I::kNone, kTraps | kReadsMemory},
                          kIsCheck),
@@ -263,6 +299,10 @@ inline constexpr OpcodeInfo kRows[] = {
                          kIsCheck),
     Row<Family::kMemory>({kCheckFree, "check_free", 1, 0, I::kNone, kTraps | kWritesMemory},
                          kIsCheck),
+    Row<Family::kMemory>(
+        {kGet, "get", 1, 1, I::kField, kReadsMemory, C::kNone, G::kOwned, kBorrowing}),
+    Row<Family::kMemory>(
+        {kSet, "set", 2, 0, I::kField, kWritesMemory, C::kLast, G::kOwned, kClosingCycle}),
     Row<Family::kObject>({kConstruct, "construct", kAny, 1, I::kConstructor, kNoEffect, C::kAll,
                           G::kOwned, kOnStack | kConstant | kReusing}),
     Row<Family::kObject>({kField, "field", 1, 1, I::kField, kNoEffect, C::kNone, G::kPartOfFirst}),
@@ -284,6 +324,10 @@ inline constexpr OpcodeInfo kRows[] = {
     Row<Family::kObject>({kHole, "hole", 0, 1}),
     Row<Family::kObject>({kExtend, "extend", 2, 1, I::kField, kNoEffect, C::kAll}),
     Row<Family::kObject>({kFill, "fill", 2, 1, I::kNone, kNoEffect, C::kAll}),
+    Row<Family::kObject>({kSame, "same", 2, 1}),
+    Row<Family::kObject>({kRaise, "raise", 1, 0, I::kText, kUnwinds | kTraps, C::kAll}),
+    Row<Family::kObject>({kRaising, "raising", 0, 1, I::kNone, kUnwinds}),
+    Row<Family::kObject>({kCatch, "catch", 0, 1, I::kNone, kUnwinds}),
     Row<Family::kObject>({kRetain, "retain", 1, 1, I::kNone, kWritesMemory}, kIsCounting),
     Row<Family::kObject>({kRelease, "release", 1, 0, I::kNone, kWritesMemory, C::kAll},
                          kIsCounting),
@@ -349,6 +393,9 @@ constexpr bool IsApply(Opcode op) { return HasTrait(op, kIsApply); }
 constexpr bool IsTail(Opcode op) { return HasTrait(op, kIsTail); }
 constexpr bool IsCopy(Opcode op) { return HasTrait(op, kIsCopy); }
 constexpr bool IsDeadEnd(Opcode op) { return HasTrait(op, kIsDeadEnd); }
+// Of a cell of memory or a mutable field, which the first operand has.
+constexpr bool ReadsCell(Opcode op) { return op == Opcode::kLoad || op == Opcode::kGet; }
+constexpr bool WritesCell(Opcode op) { return op == Opcode::kStore || op == Opcode::kSet; }
 
 std::optional<Opcode> OpcodeNamed(std::string_view name);
 

@@ -28,7 +28,8 @@ bool ConsumesOperand(const Module& module, const Function& function, const Inst&
 
 Provenance ProvenanceOf(const Module& module, const Inst& inst, size_t result_position) {
   const Gives gives = Info(inst.op).gives;
-  if (gives == Gives::kPartOfFirst) return {gives, inst.operands[0]};
+  if (gives == Gives::kPartOfFirst || (ReadsCell(inst.op) && inst.has(kBorrowing)))
+    return {Gives::kPartOfFirst, inst.operands[0]};
   if (gives == Gives::kBySignature) {
     const int owner = module[inst.function()].results[result_position].borrowed_from;
     return owner < 0 ? Provenance{Gives::kOwned}

@@ -36,6 +36,8 @@ Wording WordingOf(Remark::Topic topic) {
       return {kApplied, "a constant"};
     case kUnboxed:
       return {kApplied, "travels in registers, since it is only taken apart"};
+    case kMayCloseCycle:
+      return {kMissed, "may close a cycle, so what it writes to is watched"};
     case kLimit:
     case kOther:
       break;

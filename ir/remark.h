@@ -28,6 +28,7 @@ struct Remark {
     kConstant,
     kUnboxed,
     kLimit,  // A pass left something undone, to keep its time or the size of the code in bounds.
+    kMayCloseCycle,
   };
 
   Kind kind = Kind::kApplied;

@@ -188,6 +188,10 @@ std::string FormatDecimals(double value) {
   return absl::StrFormat("%.17f", value);
 }
 
+std::string FormatFixed(double value, int decimals) {
+  return FormatNonFinite(value).value_or(absl::StrFormat("%.*f", decimals, value));
+}
+
 std::optional<uint64_t> ParseScalar(TypeId type, std::string_view text) {
   if (type == kBoolType) {
     return text == "true" || text == "false" ? std::optional<uint64_t>(text == "true")

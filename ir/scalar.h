@@ -32,6 +32,11 @@ std::string FormatDecimals(double value);
 // As `main` reads an argument: decimal, and nothing if it does not fit.
 std::optional<uint64_t> ParseScalar(TypeId type, std::string_view text);
 
+// What `format_fixed` gives, for up to so many decimals.
+inline constexpr uint64_t kMaxDecimals = 100;
+inline constexpr std::string_view kTooManyDecimals = "the number of decimals must be from 0 to 100";
+std::string FormatFixed(double value, int decimals);
+
 }  // namespace reclaim
 
 #endif  // RECLAIM_IR_SCALAR_H_

@@ -18,6 +18,13 @@ bool CanCrossToC(const Module& module, TypeId type, bool lent_to_c) {
 
 }  // namespace
 
+bool TakesAllArguments(const Module& module) {
+  const Function& main = module[module.main];
+  if (main.params().empty()) return false;
+  const Type& last = module[main.TypeOf(main.params().back())];
+  return last.kind == TypeKind::kArray && last.rank() == 1 && last.element == kStrType;
+}
+
 std::string SignatureError(const Module& module, FuncId id) {
   const Function& fn = module[id];
   const bool seen_by_c = fn.linkage != Linkage::kInternal;
@@ -30,7 +37,8 @@ std::string SignatureError(const Module& module, FuncId id) {
     if (module.Is(type, TypeKind::kToken) || module.Is(type, TypeKind::kHole) ||
         (seen_by_c &&
          !CanCrossToC(module, type, fn.is_foreign() && how.borrowed && !how.retained)) ||
-        (id == module.main && !IsScalar(type) && type != kStrType)) {
+        (id == module.main && !IsScalar(type) && type != kStrType &&
+         (param != fn.params().back() || !TakesAllArguments(module)))) {
       return refuse("take", type);
     }
     if (id == module.main && (how.borrowed || how.unique)) return "`main` owns its arguments";

@@ -62,6 +62,10 @@ bool MakesObject(const Module& module, const Function& function, const Inst& ins
     case kAppend:
     case kSubstring:
     case kToString:
+    case kFormatFixed:
+    case kFromBytes:
+    case kReadLine:
+    case kReadFile:
       return true;
     default:
       return false;

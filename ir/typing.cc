@@ -41,6 +41,9 @@ class InstChecker {
       case Family::kTerminator:
         CheckTerminator();
         break;
+      case Family::kPrelude:
+        CheckPrelude();
+        break;
     }
     return error_.empty() ? "" : absl::StrCat("`", Info(inst_.op).name, "` ", error_);
   }
@@ -81,8 +84,11 @@ class InstChecker {
   void CheckStage() {
     const Stage stage = module_.stage;
     const Opcode op = inst_.op;
-    const bool counts = HasTrait(op, kIsCounting) || (inst_.has(kReusing) && op != Opcode::kBlank);
-    const bool is_in_memory = IsArrayOp(op) && (HasTrait(op, kNeedsBuffers) || inst_.has(kReusing));
+    const bool counts = (HasTrait(op, kIsCounting) && op != Opcode::kRetain) ||
+                        inst_.has(kClosingCycle) || (inst_.has(kReusing) && op != Opcode::kBlank);
+    const bool is_in_memory =
+        (IsArrayOp(op) && (HasTrait(op, kNeedsBuffers) || inst_.has(kReusing))) ||
+        op == Opcode::kRetain || (ReadsCell(op) && inst_.has(kBorrowing));
     Need(!is_in_memory || stage >= Stage::kBuffered, "belongs to the buffered and explicit stages");
     Need(!counts || stage == Stage::kExplicit, "belongs to the explicit stage");
     Need((op != Opcode::kDefine && op != Opcode::kOuter) || stage == Stage::kOpen,
@@ -177,7 +183,20 @@ class InstChecker {
     }
   }
 
+  void CheckPrelude() {
+    const PreludeSignature signature = SignatureOfPrelude(inst_.op);
+    if (inst_.op != Opcode::kFromBytes) return Signature(signature.params, signature.results);
+    const Type& bytes = module_[in_[0]];
+    Accepts(bytes.kind == TypeKind::kArray && bytes.rank() == 1 && bytes.element == kU8Type,
+            in_[0]);
+    Same(out_, signature.results, "gives");
+  }
+
   void CheckMemory() {
+    Need(!inst_.has(kClosingCycle) || (!module_[in_[0]].is_static && module_.IsReference(in_[1])),
+         "can close a cycle only with a reference, in what has a count");
+    if (inst_.op == Opcode::kGet || inst_.op == Opcode::kSet) return CheckField();
+
     const bool allocates = inst_.op == Opcode::kSlot || inst_.op == Opcode::kAlloc;
     const TypeId t = allocates ? out_[0] : in_[0];
     if (inst_.op == Opcode::kFree && module_.stage == Stage::kExplicit) {
@@ -216,6 +235,8 @@ class InstChecker {
     HoldsCtor(out_[0], inst_.ctor());
     Same(in_, expected, "takes");
     if (!inst_.has(kConstant)) return;
+    Need(!module_.HasIdentity(module_[inst_.ctor()].type),
+         "cannot make a constant of a type with a mutable field");
     for (ValueId operand : inst_.operands)
       Need(IsConstant(fn_, operand), "can be constant only if its fields are");
   }
@@ -287,6 +308,13 @@ class InstChecker {
   void CheckField() {
     const TypeList fields = FieldTypes();
     if (!Need(inst_.bits < fields.size(), "names a field that does not exist")) return;
+    const Constructor& ctor = module_[inst_.ctor()];
+    if (inst_.op != Opcode::kExtend)
+      Need(ctor.fields[inst_.bits].is_mutable == (inst_.op != Opcode::kField),
+           inst_.op == Opcode::kField ? "cannot read a mutable field; `get` does"
+                                      : "needs a mutable field");
+    if (inst_.op == Opcode::kGet) return Signature({ctor.type}, {fields[inst_.bits]});
+    if (inst_.op == Opcode::kSet) return Signature({ctor.type, fields[inst_.bits]}, {});
     if (inst_.op == Opcode::kField) {
       HoldsCtor(in_[0], inst_.ctor());
       return Same(out_, {fields[inst_.bits]}, "gives");
@@ -324,6 +352,20 @@ class InstChecker {
         return inst_.op == kBox ? Signature({content}, {kAnyType})
                                 : Signature({kAnyType}, {content});
       }
+      case kSame: {
+        // One of two pointers may be static.
+        const bool are_pointers = module_.Is(in_[0], TypeKind::kPointer) &&
+                                  module_.Is(in_[1], TypeKind::kPointer) &&
+                                  module_[in_[0]].element == module_[in_[1]].element;
+        Accepts(module_.Is(in_[0], TypeKind::kPointer) || module_.HasIdentity(in_[0]), in_[0]);
+        return Signature({in_[0], in_[are_pointers ? 1 : 0]}, {kBoolType});
+      }
+      case kRaise:
+        return Signature({kAnyType}, {});
+      case kRaising:
+        return Signature({}, {kBoolType});
+      case kCatch:
+        return Signature({}, {kAnyType});
       case kKind:
         Need(module_.target.checked && !module_.target.fixed_layouts,
              "needs `target checked`, without fixed layouts");
@@ -472,6 +514,28 @@ bool IsConstant(const Function& function, ValueId value) {
   return function.DefinedBy(value, Opcode::kConst) != nullptr ||
          function.DefinedBy(value, Opcode::kString) != nullptr ||
          (cell != nullptr && (cell->operands.empty() || cell->has(kConstant)));
+}
+
+PreludeSignature SignatureOfPrelude(Opcode op) {
+  using enum Opcode;
+  switch (op) {
+    case kParseInt:
+      return {{kStrType}, {kI64Type, kBoolType}};
+    case kParseFloat:
+      return {{kStrType}, {kF64Type, kBoolType}};
+    case kFormatFixed:
+      return {{kF64Type, kI64Type}, {kStrType}};
+    case kFromBytes:
+    case kReadLine:
+      return {{}, {kStrType}};
+    case kReadFile:
+      return {{kStrType}, {kStrType, kBoolType}};
+    case kWriteFile:
+    case kAppendFile:
+      return {{kStrType, kStrType}, {kBoolType}};
+    default:
+      return {{op == kExit ? kI64Type : kStrType}, {}};
+  }
 }
 
 bool IsStorable(const Module& module, TypeId type) {

@@ -17,6 +17,12 @@ bool IsConstant(const Function& function, ValueId value);
 // Whether values of `type` can be kept in a field, in memory, in a global or in a closure.
 bool IsStorable(const Module& module, TypeId type);
 
+// Of an instruction of the prelude. `from_bytes` also takes an array, whose type only a module has.
+struct PreludeSignature {
+  TypeList params, results;
+};
+PreludeSignature SignatureOfPrelude(Opcode op);
+
 }  // namespace reclaim
 
 #endif  // RECLAIM_IR_TYPING_H_

@@ -21,7 +21,7 @@ inline ConstInst AsConst(const Inst& inst) {
   return {inst.bits};
 }
 
-// `field` reads this field, and `extend` leaves it open.
+// `field` and `get` read this field, `set` writes it, and `extend` leaves it open.
 struct FieldInst {
   ValueId object;
   CtorId ctor;
@@ -29,7 +29,7 @@ struct FieldInst {
 };
 inline FieldInst AsField(const Inst& inst) {
   RECLAIM_CHECK(Info(inst.op).immediate == Immediate::kField, "the instruction names a field");
-  return {inst.operands.back(), inst.ctor(), inst.bits};
+  return {inst.operands[inst.op == Opcode::kExtend ? 1 : 0], inst.ctor(), inst.bits};
 }
 inline Inst MakeExtend(ValueId hole, FieldInst open) {
   return {.op = Opcode::kExtend,

@@ -83,7 +83,7 @@ absl::Status Compile(Module& module, const CompileOptions& options) {
   if (options.before_check) options.before_check("the guarantees");
   if (!options.checked) RECLAIM_RETURN_IF_ERROR(ProveGuarantees(module));
   if (options.warnings == nullptr) return absl::OkStatus();
-  AddOnce(FindHeapCycles(module), *options.warnings);
+  if (manages_itself) AddOnce(FindUnwatchedCycles(module), *options.warnings);
   if (options.warn_of_copies) AddOnce(FindCertainCopies(module), *options.warnings);
   return absl::OkStatus();
 }

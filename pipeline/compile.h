@@ -19,7 +19,7 @@ struct CompileOptions {
   PassOptions passes = {.verify_each = false};
   // Hears of each step after the passes as it starts: "the ownership check", "the guarantees".
   std::function<void(std::string_view step)> before_check;
-  // Receives the stores that may close a cycle, unless it is null.
+  // Unless it is null, receives the writes of an explicit module that may leak a cycle.
   std::vector<Diagnostic>* warnings = nullptr;
   // It also receives the copies that a loop is certain to make.
   bool warn_of_copies = true;

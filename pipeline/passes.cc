@@ -11,12 +11,14 @@
 #include "reclaim/base/text.h"
 #include "reclaim/transforms/allocate_on_stack.h"
 #include "reclaim/transforms/append_in_place.h"
+#include "reclaim/transforms/borrow_reads.h"
 #include "reclaim/transforms/bufferize.h"
 #include "reclaim/transforms/build_in_caller.h"
 #include "reclaim/transforms/coalesce_arrays.h"
 #include "reclaim/transforms/construct_ssa.h"
 #include "reclaim/transforms/convert_closures.h"
 #include "reclaim/transforms/count_references.h"
+#include "reclaim/transforms/erase_wrappers.h"
 #include "reclaim/transforms/free_statically.h"
 #include "reclaim/transforms/hoist_allocations.h"
 #include "reclaim/transforms/hoist_closed_terms.h"
@@ -38,6 +40,7 @@
 #include "reclaim/transforms/resolve_closures.h"
 #include "reclaim/transforms/reuse_blocks.h"
 #include "reclaim/transforms/reuse_cells.h"
+#include "reclaim/transforms/settle_raises.h"
 #include "reclaim/transforms/simplify.h"
 #include "reclaim/transforms/sink_allocations.h"
 #include "reclaim/transforms/sink_constructors.h"
@@ -53,47 +56,28 @@ namespace reclaim {
 
 absl::Span<const Pass> AllPasses() {
   static const auto& passes = *new std::vector<Pass>{
-      AllocateOnStackPass(),
-      AppendInPlacePass(),
-      BufferizePass(),
-      BuildInCallerPass(),
-      CoalesceArraysPass(),
-      ConstructSsaPass(),
-      ConvertClosuresPass(),
-      CountReferencesPass(),
-      FreeStaticallyPass(),
-      HoistAllocationsPass(),
-      HoistClosedCallsPass(),
-      HoistClosedTermsPass(),
-      HoistClosuresPass(),
-      HoistReadsPass(),
-      InferBorrowsPass(),
-      InferUniquenessPass(),
-      InlineCallsPass(),
-      InsertChecksPass(),
-      LoopTailCallsPass(),
-      LoopUnderConstructorsPass(),
-      LoosenCallsPass(),
-      MakeConstantsPass(),
-      MergeReadsPass(),
-      PruneSignaturesPass(),
-      RecoverTypesPass(),
-      RemoveBoundsChecksPass(),
-      RemoveDeadFunctionsPass(),
-      ResolveClosuresPass(),
-      ReuseBlocksPass(),
-      ReuseCellsPass(),
-      SimplifyPass(),
-      SinkAllocationsPass(),
-      SinkConstructorsPass(),
-      SinkUpdatesPass(),
-      SpecializeCallsPass(),
-      SpecializeDropsPass(),
-      StripFreesPass(),
-      ThreadJumpsPass(),
-      UnboxParamsPass(),
-      UnboxResultsPass(),
-      VacatePlacesPass(),
+      AllocateOnStackPass(),     AppendInPlacePass(),
+      BorrowReadsPass(),         BufferizePass(),
+      BuildInCallerPass(),       CoalesceArraysPass(),
+      ConstructSsaPass(),        ConvertClosuresPass(),
+      CountReferencesPass(),     EraseWrappersPass(),
+      FreeStaticallyPass(),      HoistAllocationsPass(),
+      HoistClosedCallsPass(),    HoistClosedTermsPass(),
+      HoistClosuresPass(),       HoistReadsPass(),
+      InferBorrowsPass(),        InferUniquenessPass(),
+      InlineCallsPass(),         InsertChecksPass(),
+      LoopTailCallsPass(),       LoopUnderConstructorsPass(),
+      LoosenCallsPass(),         MakeConstantsPass(),
+      MergeReadsPass(),          PruneSignaturesPass(),
+      RecoverTypesPass(),        RemoveBoundsChecksPass(),
+      RemoveDeadFunctionsPass(), ResolveClosuresPass(),
+      ReuseBlocksPass(),         ReuseCellsPass(),
+      SettleRaisesPass(),        SimplifyPass(),
+      SinkAllocationsPass(),     SinkConstructorsPass(),
+      SinkUpdatesPass(),         SpecializeCallsPass(),
+      SpecializeDropsPass(),     StripFreesPass(),
+      ThreadJumpsPass(),         UnboxParamsPass(),
+      UnboxResultsPass(),        VacatePlacesPass(),
   };
   return passes;
 }

@@ -8,12 +8,14 @@
 #include "reclaim/pipeline/passes.h"
 #include "reclaim/transforms/allocate_on_stack.h"
 #include "reclaim/transforms/append_in_place.h"
+#include "reclaim/transforms/borrow_reads.h"
 #include "reclaim/transforms/bufferize.h"
 #include "reclaim/transforms/build_in_caller.h"
 #include "reclaim/transforms/coalesce_arrays.h"
 #include "reclaim/transforms/construct_ssa.h"
 #include "reclaim/transforms/convert_closures.h"
 #include "reclaim/transforms/count_references.h"
+#include "reclaim/transforms/erase_wrappers.h"
 #include "reclaim/transforms/free_statically.h"
 #include "reclaim/transforms/hoist_allocations.h"
 #include "reclaim/transforms/hoist_closed_terms.h"
@@ -35,6 +37,7 @@
 #include "reclaim/transforms/resolve_closures.h"
 #include "reclaim/transforms/reuse_blocks.h"
 #include "reclaim/transforms/reuse_cells.h"
+#include "reclaim/transforms/settle_raises.h"
 #include "reclaim/transforms/simplify.h"
 #include "reclaim/transforms/sink_allocations.h"
 #include "reclaim/transforms/sink_constructors.h"
@@ -90,8 +93,8 @@ PassGroup ResolveCalls() {
   return {"resolve-calls",
           Joined({{InlineCallsPass(),
                    // The callees that are gone need not be simplified.
-                   After({InlineCallsPass()}, RemoveDeadFunctionsPass()),
-                   After({InlineCallsPass()}, SimplifyPass())},
+                   After({InlineCallsPass()}, RemoveDeadFunctionsPass()), SettleRaisesPass(),
+                   After({InlineCallsPass(), SettleRaisesPass()}, SimplifyPass())},
                   // An inlined result often decides the test that follows the call.
                   Threading(),
                   // A function that has become a loop can be inlined in the next round.
@@ -117,7 +120,7 @@ PassGroup Unbox() {
 Pipeline ClosedStage() {
   return {
       {"tidy",
-       {RemoveDeadFunctionsPass(),
+       {RemoveDeadFunctionsPass(), SettleRaisesPass(),
         // A closure that is now called directly no longer needs the address of what it captured.
         SimplifyPass(), ConstructSsaPass(),
         // Before inlining dissolves the calls.
@@ -132,7 +135,9 @@ Pipeline ClosedStage() {
       {"prune", {PruneSignaturesPass()}},
       ResolveCalls(),
       // The closures that are left. Their functions are then recursive with all who call them.
-      {"closures", {ResolveClosuresPass(), After({ResolveClosuresPass()}, SimplifyPass())}},
+      {"closures",
+       {ResolveClosuresPass(), EraseWrappersPass(),
+        After({ResolveClosuresPass(), EraseWrappersPass()}, SimplifyPass())}},
       ResolveCalls(),
       {"prune", {PruneSignaturesPass(), SinkConstructorsPass()}},
       // Fewer cells and closures are left to join the types of their contents. It gives boxes
@@ -166,7 +171,7 @@ Pipeline ClosedStage() {
 Pipeline BufferedStage() {
   return {
       // Static pointers have signatures of their own, which borrowing leaves alone.
-      {"signatures", {FreeStaticallyPass(), InferBorrowsPass()}},
+      {"signatures", {FreeStaticallyPass(), BorrowReadsPass(), InferBorrowsPass()}},
       {"arrays",
        {// A source can be built only in a destination that exists already.
         HoistAllocationsPass(), CoalesceArraysPass(),

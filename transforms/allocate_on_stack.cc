@@ -53,7 +53,7 @@ int64_t MoveBlocks(const Module& module, Function& fn, const Layouts& layouts, R
 }
 
 // An object on the stack has no count, so it escapes through any use that might count it. It may be
-// read, applied, and lent to a parameter that can be scoped.
+// read, written to, applied, and lent to a parameter that can be scoped.
 class ObjectMover {
  public:
   ObjectMover(Module& module, const Layouts& layouts, Remarks* remarks)
@@ -113,7 +113,9 @@ class ObjectMover {
         (inst.op == kApply ||
          (inst.op == kTailApply &&
           module_[ValueFlow::FunctionOf(move)][operand].block == Function::kEntry));
-    const bool is_read = move.kind == FlowMove::Kind::kGet || inst.op == kMatch || inst.op == kKeep;
+    const bool is_read = move.kind == FlowMove::Kind::kGet || inst.op == kMatch ||
+                         inst.op == kKeep || inst.op == kSame ||
+                         (inst.op == kSet && move.site.operand == 0);
     return is_applied || is_read ? FlowTreatment::kIgnore : FlowTreatment::kLose;
   }
 
@@ -164,7 +166,8 @@ class ObjectMover {
       return absl::StrCat("it is put into `", SiteName(module_, user), "`");
 
     if (user.op == kExtend) return "it becomes part of the result";
-    if (user.op == kStore || user.op == kWrite) return "it is stored";
+    if (WritesCell(user.op) || user.op == kWrite) return "it is stored";
+    if (user.op == kRaise) return "it is raised";
     if (user.op == kTailCall) return "it outlives its frame, in a tail call";
     return IsApply(user.op) ? "it is passed to a closure"
                             : absl::StrCat("it goes to `", Info(user.op).name, "`");

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "reclaim/analysis/heap_cycles.h"
 #include "reclaim/analysis/internal/borrows.h"
 #include "reclaim/analysis/internal/tail_groups.h"
 #include "reclaim/analysis/placement.h"
@@ -92,9 +93,7 @@ void KeepTailCallsFromBorrowing(Module& module) {
   }
 }
 
-}  // namespace
-
-absl::StatusOr<CountReferencesStats> CountReferences(Module& module) {
+absl::StatusOr<CountReferencesStats> RunWithRemarks(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, CountReferencesPass()));
   RemoveUnreachableCode(module);
   bool borrows = false;
@@ -104,8 +103,12 @@ absl::StatusOr<CountReferencesStats> CountReferences(Module& module) {
     WrapBorrowingClosures(module);
     KeepTailCallsFromBorrowing(module);
   }
-  PrepareForOwnershipEdits(module);
   CountReferencesStats stats;
+  for (const auto [id, write] : FindClosingWrites(module)) {
+    module[id][write].flags = kClosingCycle;
+    Say(remarks, Remark::Topic::kMayCloseCycle, module[id][write].location);
+  }
+  PrepareForOwnershipEdits(module);
   ForEachFunction(module, [&](FuncId id) {
     Function& fn = module[id];
     if (fn.is_foreign()) return;
@@ -125,6 +128,12 @@ absl::StatusOr<CountReferencesStats> CountReferences(Module& module) {
   return stats;
 }
 
+}  // namespace
+
+absl::StatusOr<CountReferencesStats> CountReferences(Module& module) {
+  return RunWithRemarks(module, nullptr);
+}
+
 Pass CountReferencesPass() {
   return DescribePass<CountReferencesStats>(
       {.name = "count-references",
@@ -132,7 +141,7 @@ Pass CountReferencesPass() {
        .required = true,
        .first_stage = Stage::kBuffered,
        .last_stage = Stage::kBuffered},
-      CountReferences,
+      RunWithRemarks,
       {{"retains", &CountReferencesStats::retains},
        {"releases", &CountReferencesStats::releases},
        {"edges_split", &CountReferencesStats::edges_split}});

@@ -24,7 +24,8 @@ struct CountReferencesStats {
 //
 // An owned reference is released at its last use, or on the edge where it dies. A `free` of a
 // counted block goes. A closure of a function that borrows gets a wrapper that owns, and a
-// parameter that a tail call could not borrow becomes owned.
+// parameter that a tail call could not borrow becomes owned. Counts cannot free a cycle, so each
+// write that may close one gets the flag `cycle`.
 //
 // It follows Lean's scheme (Ullrich and de Moura, 2019).
 //

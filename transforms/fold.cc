@@ -179,7 +179,7 @@ class Folder {
     if (!maker.valid()) return false;
     if (const Opcode op = fn_[maker].op; op != kConstruct && op != kClosure && op != kBox)
       return false;
-    if (IsTooWide(fn_[maker], 0)) return false;
+    if (IsTooWide(fn_[maker], 0) || module_.HasIdentity(fn_.TypeOf(inst.operands[0]))) return false;
     for (ValueId part : fn_[maker].operands) {
       if (holders_.Has(fn_.TypeOf(part))) build_.Emit(kKeep, {part});
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reclaim/analysis/internal/local_flow.h"
+#include "reclaim/ir/edit.h"
 #include "reclaim/ir/parallel.h"
 
 namespace reclaim {
@@ -16,6 +17,7 @@ FreshObjects::FreshObjects(const Module& module, const CallGraph& calls, Through
       supply_(flow_.graph().size()) {
   ForEachFunction(module, [&](FuncId id) { uses_[id] = FindObjectUses(flow_, id); });
   FindRecursiveTypes();
+  raises_ = !FunctionsWith(module, Opcode::kRaise).empty();
   for (FuncId id : module.functions()) DescribeUses(id);
   const auto onward = [](const FlowMove& move) {
     return move.kind == FlowMove::Kind::kJump || move.crosses_call() ? FlowMarks::kForward
@@ -94,6 +96,8 @@ void FreshObjects::DescribeInst(FuncId id, const Inst& inst, const IdMap<ValueId
     const uint32_t result =
         IsTail(inst.op) ? flow_.ResultNode(id, i) : flow_.Node(id, inst.results[i]);
     const bool builds = inst.op == Opcode::kConstruct || inst.op == Opcode::kBox;
+    // What raises returns nothing.
+    if (raises_ && IsApply(inst.op)) undefs_.push_back(result);
     if (IsCall(inst.op)) {
       supply_[result].is_free |= module_[inst.function()].is_foreign();
     } else if (inst.op == Opcode::kTailApply) {

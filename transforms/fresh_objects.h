@@ -62,6 +62,7 @@ class FreshObjects {
   std::vector<Supply> supply_;
   std::vector<Flow> flows_;
   std::vector<uint32_t> undefs_;
+  bool raises_ = false;
   FlowMarks undefined_;
 };
 

@@ -1,9 +1,11 @@
 #include "reclaim/transforms/hoist_closed_terms.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "reclaim/analysis/effects.h"
 #include "reclaim/analysis/function_analyses.h"
 #include "reclaim/analysis/internal/holdings.h"
 #include "reclaim/analysis/internal/layout.h"
@@ -25,6 +27,7 @@ class Hoister {
         holders_(module),
         is_initializer_(module.num_functions()) {
     for (GlobalId id : module.globals()) is_initializer_[module[id].initializer] = true;
+    if (!FunctionsWith(module, Opcode::kRaise).empty()) raises_.emplace(module);
   }
 
   int64_t Run(FuncId id) {
@@ -87,6 +90,7 @@ class Hoister {
     if (inst.op == kCall) {
       const Function& callee = module_[inst.function()];
       return callee.pure && callee.results[0].borrowed_from < 0 &&
+             !(raises_ && (raises_->Of(inst.function()) & kUnwinds) != 0) &&
              !module_.Is(fn.TypeOf(inst.result()), TypeKind::kOpaque) &&
              !holders_.Has(fn.TypeOf(inst.result())) &&
              std::ranges::none_of(
@@ -95,8 +99,9 @@ class Hoister {
     if (inst.op == kBlank || (inst.op == kUpdate && inst.has(kInBounds)))
       return options_.objects && !holders_.Has(fn.TypeOf(inst.result()));
     if (inst.op == kGlobal) return module_[module_[inst.global()].initializer].pure;
-    return inst.op == kConst || inst.op == kString || inst.op == kConstruct ||
-           inst.op == kClosure || inst.op == kBox;
+    if (inst.op == kConstruct)
+      return inst.operands.empty() || !module_.HasIdentity(module_[inst.ctor()].type);
+    return inst.op == kConst || inst.op == kString || inst.op == kClosure || inst.op == kBox;
   }
 
   bool Number(const Function& fn, const Inst& inst) {
@@ -203,6 +208,8 @@ class Hoister {
   Remarks* remarks_;
   const Layouts layouts_;
   const DestructorHolders holders_;
+  // Only if anything raises, which a global cannot.
+  std::optional<Effects> raises_;
   IdMap<FuncId, bool> is_initializer_;
   IdMap<ValueId, Term> terms_;
   IdMap<BlockId, bool> repeats_;

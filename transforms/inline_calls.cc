@@ -71,12 +71,7 @@ void Inline(Builder& build, const Inst& call) {
   for (ValueId param : fn[entry].params) fn[param].convention = {};
   build.location = call.location;
   build.Jump(entry, call.operands);
-  if (call.op == Opcode::kCall) {
-    build.block = fn.AddBlock();
-    fn[build.block].params = call.results;
-    for (ValueId result : call.results)
-      fn[result] = {.type = fn.TypeOf(result), .name = fn[result].name, .block = build.block};
-  }
+  if (call.op == Opcode::kCall) build.block = AddBlockForResults(fn, call);
   const bool relocates = module.sources.IsUsers(call.location);
   for (size_t index = first; index < end; ++index) {
     const BlockId block(index);

@@ -36,9 +36,36 @@ bool Rebuilds(const Function& fn, const Inst& call, CtorId ctor) {
   });
 }
 
-std::optional<Site> FindSite(const Function& fn, BlockId block, IsMember is_member,
-                             const Effects& effects, const IdMap<ValueId, uint32_t>& uses) {
+// If the block ends by passing an exception on, the block where it goes on otherwise. That may run
+// all the same, if it only builds cells around the result: whoever catches frees those.
+BlockId PastTestForRaise(const Function& fn, BlockId block, const Digraph& sources) {
   const std::vector<InstId>& insts = fn[block].insts;
+  if (insts.size() < 2 || fn[insts.back()].op != Opcode::kBranch) return {};
+  const Inst &branch = fn[insts.back()], &test = fn[insts[insts.size() - 2]];
+  const BlockId raised = branch.edges[0].target, returned = branch.edges[1].target;
+  const bool only_leaves = std::ranges::all_of(fn[raised].insts, [&](InstId id) {
+    return fn[id].op == Opcode::kUndef ||
+           (fn[id].op == Opcode::kReturn &&
+            fn.DefinedBy(fn[id].operands[0], Opcode::kUndef) != nullptr);
+  });
+  return test.op == Opcode::kRaising && branch.operands[0] == test.result() && only_leaves &&
+                 sources[returned.index].size() == 1 && fn[returned].params.empty()
+             ? returned
+             : BlockId();
+}
+
+// The instructions of `block`, without its test for an exception, and then those of `past`.
+std::vector<InstId> Joined(const Function& fn, BlockId block, BlockId past) {
+  std::vector<InstId> insts = fn[block].insts;
+  if (!past.valid()) return insts;
+  insts.resize(insts.size() - 2);
+  insts.insert(insts.end(), fn[past].insts.begin(), fn[past].insts.end());
+  return insts;
+}
+
+std::optional<Site> FindSite(const Function& fn, const std::vector<InstId>& insts,
+                             IsMember is_member, const Effects& effects,
+                             const IdMap<ValueId, uint32_t>& uses) {
   if (insts.empty() || fn[insts.back()].op != Opcode::kReturn) return std::nullopt;
   size_t call = insts.size() - 1;
   while (fn[insts[call]].op != Opcode::kCall || !is_member(fn[insts[call]].function())) {
@@ -127,12 +154,21 @@ int64_t Rewrite(Module& module, FuncId id, const std::map<FuncId, Function>& oth
   args.push_back(build.Emit(Opcode::kHole, {}, hole_type));
   build.Jump(headers[id].block, std::move(args));
   const IdMap<ValueId, uint32_t> uses = CountUses(fn);
+  const auto is_member = [&](FuncId callee) { return headers.contains(callee); };
+  const Digraph sources = SuccessorGraph(fn).Reversed();
+  for (BlockId block : fn.blocks()) {
+    const BlockId past = PastTestForRaise(fn, block, sources);
+    if (!past.valid() || uses[fn.Terminator(block).operands[0]] > 1 ||
+        !FindSite(fn, Joined(fn, block, past), is_member, effects, uses))
+      continue;
+    fn[block].insts = Joined(fn, block, past);
+    for (InstId inst : std::exchange(fn[past].insts, {})) fn[inst].block = block;
+  }
   int64_t looped = 0;
   for (BlockId block : fn.blocks()) {
     if (fn[block].insts.empty() || !fn.Edges(block).empty() || IsDeadEnd(fn.Terminator(block).op))
       continue;
-    const std::optional<Site> site =
-        FindSite(fn, block, [&](FuncId callee) { return headers.contains(callee); }, effects, uses);
+    const std::optional<Site> site = FindSite(fn, fn[block].insts, is_member, effects, uses);
     looped += site ? 1 : 0;
     build.block = block;
     RewriteExit(build, hole_in[block.index], site, headers);
@@ -180,8 +216,10 @@ class Looper {
                    absl::FunctionRef<void(FuncId callee)> visit) const {
     const Function& fn = module_[id];
     const IdMap<ValueId, uint32_t> uses = CountUses(fn);
+    const Digraph sources = SuccessorGraph(fn).Reversed();
     for (BlockId block : fn.blocks()) {
-      if (const std::optional<Site> site = FindSite(fn, block, is_member, effects_, uses))
+      const std::vector<InstId> insts = Joined(fn, block, PastTestForRaise(fn, block, sources));
+      if (const std::optional<Site> site = FindSite(fn, insts, is_member, effects_, uses))
         visit(fn[site->call].function());
     }
   }

@@ -20,9 +20,9 @@ struct LoopUnderConstructorsStats {
 //   %c = construct Cons %y, %r     =>    %next = extend Cons.1 %hole, %c
 //   return %c                            jump ^again(%rest, %next)
 //
-// Every other return fills the hole. Whatever follows the call must have no effect, and must not
-// use its result in any other way. Functions that call each other so, or in tail position, become
-// one loop, of which each has a copy.
+// Every other return fills the hole, also one that passes an exception on. Whatever follows the
+// call must have no effect, and must not use its result in any other way. Functions that call each
+// other so, or in tail position, become one loop, of which each has a copy.
 //
 // A cell around several calls of one function is left alone, unless the last descends into such a
 // cell. To allocate a new one between its subtrees scatters a tree over the free list once it is

@@ -15,7 +15,9 @@ absl::StatusOr<MakeConstantsStats> MakeConstants(Module& module, Remarks* remark
     for (uint32_t node : DepthFirstSearch(SuccessorGraph(fn), 0).preorder) {
       for (InstId inst_id : fn[BlockId(node)].insts) {
         Inst& inst = fn[inst_id];
-        if (inst.op != Opcode::kConstruct || inst.flags != 0 || inst.operands.empty()) continue;
+        if (inst.op != Opcode::kConstruct || inst.flags != 0 || inst.operands.empty() ||
+            module.HasIdentity(module[inst.ctor()].type))
+          continue;
         if (!std::ranges::all_of(inst.operands,
                                  [&](ValueId field) { return IsConstant(fn, field); }))
           continue;

@@ -51,8 +51,8 @@ class Merger {
     using enum Opcode;
     if (inst.results.size() != 1 || IsScalar(fn_.TypeOf(inst.result()))) return false;
     if (inst.op == kGlobal) return module_.Is(fn_.TypeOf(inst.result()), TypeKind::kPointer);
-    return inst.op == kLoad ? merges_loads_
-                            : inst.op == kIndex || inst.op == kField || inst.op == kPtrAdd;
+    return ReadsCell(inst.op) ? merges_loads_
+                              : inst.op == kIndex || inst.op == kField || inst.op == kPtrAdd;
   }
 
   void Visit(InstId id, Inst& inst) {
@@ -65,7 +65,7 @@ class Merger {
     InstId& earlier = latest_[std::move(key)];
     if (earlier.valid() &&
         analyses_.dominance().Dominates(fn_[earlier].block.index, inst.block.index) &&
-        (inst.op != Opcode::kLoad || IsUnwrittenBetween(earlier, id))) {
+        (!ReadsCell(inst.op) || IsUnwrittenBetween(earlier, id))) {
       merged_into_[inst.result()] = fn_[earlier].result();
     } else {
       earlier = id;
@@ -77,8 +77,8 @@ class Merger {
   }
 
   bool MayWrite(const Inst& inst, TypeId type) const {
-    return inst.op == Opcode::kStore ? fn_.TypeOf(inst.operands[1]) == type
-                                     : (effects_.Of(fn_, inst) & kWritesMemory) != 0;
+    return WritesCell(inst.op) ? fn_.TypeOf(inst.operands[1]) == type
+                               : (effects_.Of(fn_, inst) & kWritesMemory) != 0;
   }
 
   // Walks backwards. Every path comes to `first`, which dominates `second`.
@@ -124,12 +124,12 @@ class Merger {
 absl::StatusOr<MergeReadsStats> MergeReads(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, MergeReadsPass()));
   MergeReadsStats stats;
-  if (FunctionsWith(module, {Opcode::kLoad, Opcode::kIndex}).empty()) return stats;
+  if (FunctionsWith(module, {Opcode::kLoad, Opcode::kGet, Opcode::kIndex}).empty()) return stats;
   RemoveUnreachableCode(module);
   const Effects effects(module);
   const bool merges_loads = !module.target.threads && !HasDestructors(module);
   ForEachFunction(module, remarks, [&](FuncId id, Remarks* own) {
-    if (HasAny(module[id], {Opcode::kLoad, Opcode::kIndex}))
+    if (HasAny(module[id], {Opcode::kLoad, Opcode::kGet, Opcode::kIndex}))
       Tally(stats.reads_merged, Merger(module, module[id], effects, merges_loads, own).Run());
   });
   return stats;

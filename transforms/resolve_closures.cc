@@ -166,13 +166,7 @@ class Resolver {
     const TypeId type = fn.TypeOf(apply.operands[0]);
     if (ConstructorsOf(type, set) == nullptr) return false;
     ++stats_.applies_replaced;
-    BlockId join;
-    if (!IsTail(apply.op)) {
-      join = fn.AddBlock();
-      fn[join].params = apply.results;
-      for (ValueId result : apply.results)
-        fn[result] = {.type = fn.TypeOf(result), .name = fn[result].name, .block = join};
-    }
+    const BlockId join = IsTail(apply.op) ? BlockId() : AddBlockForResults(fn, apply);
     build.location = apply.location;
     if (arms_[{type, set}].size() <= kMaxArmsInPlace) {
       Dispatch(build, set, apply.operands, join);

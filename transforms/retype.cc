@@ -15,8 +15,8 @@ ValueId Unboxed(Builder& build, ValueId value, TypeId type) {
   if (!fn[value].inst.valid()) return build.Emit(Opcode::kUnbox, {value}, type);
   const Inst& maker = fn[fn[value].inst];
   if (maker.op == Opcode::kBox && fn.TypeOf(maker.operands[0]) == type) return maker.operands[0];
-  if (!IsPlaceholder(build.module(), fn, maker)) return build.Emit(Opcode::kUnbox, {value}, type);
   if (maker.op == Opcode::kUndef) return build.Undef(type);
+  if (!IsPlaceholder(build.module(), fn, maker)) return build.Emit(Opcode::kUnbox, {value}, type);
   // Where a scalar is an immediate, a constructor is the box of its tag.
   const bool is_tag = maker.op == Opcode::kConstruct && IsInteger(type) && BitWidth(type) < 64;
   return build.Const(type, is_tag ? Normalize(type, build.module()[maker.ctor()].tag) : 0);
@@ -126,6 +126,8 @@ void Retyper::UnboxOperands(Builder& build, Inst& inst) const {
     ValueId& operand = inst.operands[i];
     if (inst.op == Opcode::kConstruct)
       operand = Unboxed(build, operand, module_[inst.ctor()].fields[i].type);
+    if (inst.op == Opcode::kSet && i == 1)
+      operand = Unboxed(build, operand, module_[inst.ctor()].fields[AsField(inst).position].type);
     if (!IsCall(inst.op)) continue;
     const Function& callee = module_[inst.function()];
     operand = Unboxed(build, operand, callee.TypeOf(callee.params()[i]));
@@ -152,11 +154,11 @@ void Retyper::RetypeCode(const Use& use, Function& fn) {
               build.Emit(Opcode::kBox, {Unboxed(build, inst.operands[i], type)}, kAnyType);
       }
       build.Keep(id);
-      if (inst.op != Opcode::kField && inst.op != Opcode::kCall) continue;
+      const bool reads = inst.op == Opcode::kField || inst.op == Opcode::kGet;
+      if (!reads && inst.op != Opcode::kCall) continue;
       for (size_t i = 0; i < inst.results.size(); ++i) {
-        const TypeId type = inst.op == Opcode::kField
-                                ? module_[inst.ctor()].fields[AsField(inst).position].type
-                                : module_[inst.function()].results[i].type;
+        const TypeId type = reads ? module_[inst.ctor()].fields[AsField(inst).position].type
+                                  : module_[inst.function()].results[i].type;
         if (!IsScalar(type) || fn.TypeOf(inst.results[i]) != kAnyType) continue;
         const ValueId box = std::exchange(
             inst.results[i],

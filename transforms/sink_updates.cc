@@ -83,7 +83,8 @@ class Sinker {
     const Inst& inst = fn_[id];
     if (before_.contains(id) || (!IsTerminator(inst.op) && !written_[id].empty())) return false;
     // A foreign update that is called pure may still complain of an index.
-    const EffectSet barred = effects_.Of(fn_, fn_[update]) == kNoEffect ? kDoesIo : kAllEffects;
+    const EffectSet barred =
+        effects_.Of(fn_, fn_[update]) == kNoEffect ? kDoesIo | kUnwinds : kAllEffects;
     if ((effects_.Of(fn_, inst) & barred) != 0) return false;
     return std::ranges::none_of(inst.operands,
                                 [&](ValueId use) { return fn_[use].inst == update; });

@@ -29,12 +29,13 @@ struct Facts {
   const std::map<NameId, FuncId> vacaters;
 };
 
-// A pointer, or an array and its indices, with the type of what is there.
+// A pointer, an object, or an array and its indices, with the type of what is there.
 struct Place {
   ValueList path;
   TypeId type;
   bool is_cell;
   NameId vacated_by;
+  std::pair<CtorId, uint64_t> field;
 };
 
 // Declares the functions that empty foreign places.
@@ -98,7 +99,8 @@ class Vacater {
     Place place = {{access.path.begin(), access.path.end()},
                    fn_.TypeOf(access.writes ? inst.operands.back() : inst.result()),
                    access.is_cell,
-                   access.vacated_by};
+                   access.vacated_by,
+                   access.field};
     if (access.writes && !access.is_cell) place.path[0] = inst.result();
     return place;
   }
@@ -112,7 +114,8 @@ class Vacater {
   bool Writes(const Inst& inst, const Place& place) const {
     const std::optional<PlaceAccess> access = AccessOf(module_, inst);
     return access && access->writes && access->vacated_by == place.vacated_by &&
-           access->path[0] == place.path[0] && inst.operands.back() != place.path[0] &&
+           access->field == place.field && access->path[0] == place.path[0] &&
+           inst.operands.back() != place.path[0] &&
            std::ranges::equal(access->path, place.path,
                               [&](ValueId a, ValueId b) { return IsSame(a, b); });
   }
@@ -216,6 +219,8 @@ class Vacater {
     if (!is_foreign) operands.push_back(build.Undef(place.type));
     if (is_foreign) {
       rest = build.Call(facts_.vacaters.at(place.vacated_by), operands);
+    } else if (place.field.first.valid()) {
+      build.SetField(operands[0], place.field.first, place.field.second, operands[1]);
     } else if (place.is_cell) {
       build.Emit(Opcode::kStore, operands);
     } else {
@@ -251,7 +256,8 @@ absl::StatusOr<VacatePlacesStats> VacatePlaces(Module& module, Remarks* remarks)
   VacatePlacesStats stats;
   if (!UpdatesAnything(module)) return stats;
   std::map<NameId, FuncId> vacaters = DeclareVacaters(module);
-  if (vacaters.empty() && FunctionsWith(module, {Opcode::kStore, Opcode::kUpdate}).empty())
+  if (vacaters.empty() &&
+      FunctionsWith(module, {Opcode::kStore, Opcode::kSet, Opcode::kUpdate}).empty())
     return stats;
   RemoveUnreachableCode(module);
   const bool frees = !FunctionsWith(module, Opcode::kFree).empty();

@@ -11,9 +11,10 @@ struct VacatePlacesStats {
   int64_t elements_vacated = 0;
 };
 
-// Empties a cell of memory, or an element of an array, whose value is about to be updated, if the
-// place is certain to be overwritten before anything can look at it. The value has then moved out,
-// and need not be copied. It works to any depth, also through fields, loops and callees.
+// Empties a cell of memory, a mutable field, or an element of an array, whose value is about to be
+// updated, if the place is certain to be overwritten before anything can look at it. The value has
+// then moved out, and need not be copied. It works to any depth, also through fields, loops and
+// callees.
 //
 //   %row = index %a, %i                  %row = index %a, %i
 //   %new = update %row, %j, %x     =>    %rest = update %a, %i, undef

@@ -36,9 +36,11 @@ const char* Complaint(Opcode op) {
     case kRetain:
       return "it is retained";
     case kStore:
+    case kSet:
     case kWrite:
       return "it is stored in memory";
     case kLoad:
+    case kGet:
     case kIndex:
       return "it is read from memory";
     case kConstruct:
@@ -124,9 +126,11 @@ SecondReferences::SecondReferences(const Module& module, const Function& functio
     if (blamed_[id] != nullptr || module[value.type].is_static) continue;
     blamed_[id] = blamed;
     if (value.inst.valid()) {
-      // A field is an object of its own.
+      // What is read out of an object is an object of its own.
       const ValueId lender = ProvenanceOf(module, function[value.inst], position[id]).owner;
-      if (lender.valid() && function[value.inst].op != kField) work.emplace_back(lender, blamed);
+      if (lender.valid() && function[value.inst].op != kField &&
+          !ReadsCell(function[value.inst].op))
+        work.emplace_back(lender, blamed);
     } else if (value.convention.borrowed) {
       for (const Edge* edge : edges_into[value.block])
         work.emplace_back(edge->args[position[id]], blamed);

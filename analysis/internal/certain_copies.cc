@@ -100,7 +100,7 @@ class CopyFinder {
       if (const std::optional<Cause> cause =
               may_have_moved ? std::nullopt : HolderKeeps(inst, array, update))
         return cause;
-      may_have_moved |= inst.op == Opcode::kStore || inst.op == Opcode::kWrite ||
+      may_have_moved |= WritesCell(inst.op) || inst.op == Opcode::kWrite ||
                         inst.op == Opcode::kBlit || IsApply(inst.op) ||
                         (IsCall(inst.op) &&
                          !(module_[inst.function()].is_foreign() && module_[inst.function()].pure));

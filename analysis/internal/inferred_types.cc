@@ -4,6 +4,7 @@
 
 #include "reclaim/analysis/call_graph.h"
 #include "reclaim/analysis/effects.h"
+#include "reclaim/analysis/internal/holdings.h"
 #include "reclaim/analysis/internal/scheme_nodes.h"
 #include "reclaim/ir/scheme.h"
 #include "reclaim/ir/views.h"
@@ -44,7 +45,9 @@ bool IsPlaceholder(const Module& module, const Function& function, const Inst& i
 }
 
 TypeId DataOperatedOn(const Module& module, const Inst& inst) {
-  if (inst.op == Opcode::kConstruct || inst.op == Opcode::kField) return module[inst.ctor()].type;
+  if (inst.op == Opcode::kConstruct || inst.op == Opcode::kField || inst.op == Opcode::kGet ||
+      inst.op == Opcode::kSet)
+    return module[inst.ctor()].type;
   if (inst.op != Opcode::kMatch || inst.edges[0].key == Edge::kElse) return {};
   return module[CtorId(inst.edges[0].key)].type;
 }
@@ -66,14 +69,19 @@ class InferredTypes::Inference {
   void Run() && {
     // A second evaluation of these could be seen.
     const Effects effects(module_);
+    const std::vector<bool> is_mutable = MayHold(module_, [&](TypeId type) {
+      return module_.Is(type, TypeKind::kPointer) || module_.HasIdentity(type);
+    });
     for (GlobalId id : module_.globals()) {
       const Global& global = module_[id];
-      is_single_[global.initializer] |=
-          !global.lazy || (effects.Of(global.initializer) & ~kDiverges) != 0;
+      is_single_[global.initializer] |= !global.lazy || is_mutable[global.type.index] ||
+                                        (effects.Of(global.initializer) & ~kDiverges) != 0;
     }
     for (FuncId id : module_.functions()) {
       if (module_[id].scheme.valid()) schemes_[id] = SchemeOf(module_, module_[id]);
     }
+    if (flow_.exception_node() != kNoNode)
+      types_.Learn(flow_.exception_node(), {.is_shared = true});
     for (uint32_t group = 0; group < result_.groups_.size(); ++group) Infer(group);
   }
 
@@ -202,8 +210,7 @@ class InferredTypes::Inference {
         const TypeId type = fn.TypeOf(value);
         const bool is_made_up = inst.op == kUndef,
                    is_inspected = inst.op == kKind || inst.op == kMatch || inst.op == kExtend;
-        if (type == kAnyType && (is_made_up || is_inspected))
-          types_.Learn(Node(value), {.is_object = true});
+        if (type == kAnyType && is_inspected) types_.Learn(Node(value), {.is_object = true});
         if (inst.op == kExtend || (type != kAnyType && type != data && !is_made_up))
           types_.Learn(Node(value), {.is_pinned = true});
       }

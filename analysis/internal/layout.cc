@@ -11,11 +11,14 @@ Layouts::Layouts(const Module& module)
     : module_(module),
       has_shape_(module.num_types()),
       is_strided_(module.num_types()),
+      is_watched_block_(module.num_types()),
+      is_watched_cell_(module.num_ctors()),
       cells_(module.num_ctors()) {
   FindShapes();
   for (CtorId id : module.ctors()) {
     TypeList fields;
     for (const Field& field : module[id].fields) fields.push_back(field.type);
+    if (IsWatched(id)) fields.push_back(kU32Type);
     if (!fields.empty())
       cells_[id] = Pack(fields, module.target.fixed_layouts            ? 8
                                 : HasShape(module[id].type)            ? 6
@@ -44,6 +47,9 @@ void Layouts::FindShapes() {
                                           ? AsAxis(inst).axis + 2 == array.rank()
                                           : AsSelection(inst).Picks(array.rank() - 1);
       }
+      if (inst.has(kClosingCycle))
+        (inst.op == Opcode::kSet ? is_watched_cell_[inst.ctor()]
+                                 : is_watched_block_[fn.TypeOf(inst.operands[0])]) = true;
       if (inst.op == Opcode::kBox) has_shape_[fn.TypeOf(inst.operands[0])] = true;
       if (inst.op == Opcode::kConstruct && fn.TypeOf(inst.result()) == kAnyType)
         has_shape_[module_[inst.ctor()].type] = true;

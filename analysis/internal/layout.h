@@ -35,6 +35,10 @@ class Layouts {
   // After the header and the code pointer.
   CellLayout OfClosure(absl::Span<const TypeId> captured) const;
   bool HasShape(TypeId data) const { return has_shape_[data]; }
+  // Whether a write to a block of this type, or to such a cell, may close a cycle. The object then
+  // has 32 bits for its place among those that are watched: a cell's last offset says where.
+  bool IsWatched(TypeId pointer) const { return is_watched_block_[pointer]; }
+  bool IsWatched(CtorId ctor) const { return is_watched_cell_[ctor]; }
   // Whether the last axis of every array with these elements has stride 1, which is then not
   // stored.
   bool HasUnitStride(TypeId array) const { return !is_strided_[module_[array].element]; }
@@ -50,6 +54,8 @@ class Layouts {
   const Module& module_;
   IdMap<TypeId, bool> has_shape_;
   IdMap<TypeId, bool> is_strided_;
+  IdMap<TypeId, bool> is_watched_block_;
+  IdMap<CtorId, bool> is_watched_cell_;
   IdMap<CtorId, CellLayout> cells_;
 };
 

@@ -1,10 +1,15 @@
 #include "reclaim/analysis/internal/places.h"
 
+#include "reclaim/ir/views.h"
+
 namespace reclaim {
 
 std::optional<PlaceAccess> AccessOf(const Module& module, const Inst& inst) {
   using enum Opcode;
   const absl::Span<const ValueId> all = inst.operands;
+  if (inst.op == kGet || inst.op == kSet)
+    return PlaceAccess{
+        inst.op == kSet, all.first(1), true, {}, {inst.ctor(), AsField(inst).position}};
   if (inst.op == kLoad || inst.op == kIndex) return PlaceAccess{false, all, inst.op == kLoad};
   if (inst.op == kStore || inst.op == kUpdate)
     return PlaceAccess{true, all.first(all.size() - 1), inst.op == kStore};

@@ -4,11 +4,19 @@
 #include "reclaim/backends/c/debug_names.h"
 #include "reclaim/backends/c/packed_objects.h"
 #include "reclaim/backends/runtime/sources.h"
+#include "reclaim/ir/signatures.h"
 namespace reclaim::c {
 
 using absl::StrAppend;
 using absl::StrCat;
 using absl::Substitute;
+
+namespace {
+// No exception crosses to C.
+std::string_view TrapIfRaised(const Unit& unit) {
+  return unit.raises ? "\n  if (rc_raised) rc_uncaught();" : "";
+}
+}  // namespace
 
 // A view is the bare contents of a string, an opaque value or a block.
 std::string PackedObjects::InterfaceType(TypeId type, bool as_view) {
@@ -120,7 +128,9 @@ absl::Status PackedObjects::ReserveSymbols() {
     const Function& fn = module_[id];
     if (fn.linkage == Linkage::kInternal) continue;
     reserve(module_[fn.is_foreign() ? fn.c_name : fn.name]);
-    if (fn.is_foreign() || !IsTakenSymbol(module_[fn.name])) continue;
+    const std::string_view name = module_[fn.name];
+    const bool is_of_prelude = unit_.uses_prelude && (name == "fread" || name == "getdelim");
+    if (fn.is_foreign() || (!IsTakenSymbol(name) && !is_of_prelude)) continue;
     errors.push_back(
         {fn.location,
          StrCat("cannot export ", module_.Describe(id),
@@ -148,6 +158,7 @@ void PackedObjects::EmitExports() {
     StrAppend(&unit_.support,
               unit_.Settled(StrCat(unit_.Name(id), "(", absl::StrJoin(args, ", "), ")"), results,
                             unit_.TailsOf(id) == Unit::Tails::kBounces, "r"),
+              TrapIfRaised(unit_),
               results.empty()
                   ? ""
                   : StrCat("\n  return (", InterfaceType(results[0], /*as_view=*/false), ")r;"),
@@ -190,11 +201,24 @@ void PackedObjects::EmitMain() {
   if (is_library) return;
   unit_.support += OverflowSuspects(unit_);
   const Function& main = module_[module_.main];
+  const bool takes_all = TakesAllArguments(module_);
+  const size_t named = main.params().size() - (takes_all ? 1 : 0);
   std::string body =
-      StrCat("  rc_reserve_memory(2);\n  rc_expect_arguments(", main.params().size(), ");\n");
-  for (size_t i = 0; i < main.params().size(); ++i) {
+      Substitute("  rc_reserve_memory(2);\n  rc_expect_arguments($0, $1);\n", named, takes_all);
+  for (size_t i = 0; i < named; ++i) {
     const TypeId type = main.TypeOf(main.params()[i]);
     StrAppend(&body, "  ", unit_.Type(type), " a", i, " = ", ReadArgument(type, i + 1), ";\n");
+  }
+  if (takes_all) {
+    const TypeId type = main.TypeOf(main.params().back());
+    StrAppend(&body, Substitute(R"(  $0 a$1 = {.d0 = rc_argc - 1 - $1$2};
+  a$1.block = rc_new_block(a$1.d0, 8);
+  a$1.data = RC_CONTENTS(a$1.block);
+  for (int i = 0; i < a$1.d0; ++i)
+    ((rc_obj*)a$1.data)[i] = rc_new_string(rc_argv[1 + $1 + i], strlen(rc_argv[1 + $1 + i]));
+)",
+                                unit_.Type(type), named,
+                                unit_.layouts.HasUnitStride(type) ? "" : ", .s0 = 1"));
   }
   const std::string call =
       StrCat(unit_.Name(module_.main), "(", Unit::Args(main.params().size()), ")");
@@ -202,7 +226,7 @@ void PackedObjects::EmitMain() {
             "  rc_start();\n  uint64_t status = 0;\n  ",
             unit_.Settled(call, main.ResultTypes(),
                           unit_.TailsOf(module_.main) == Unit::Tails::kBounces, "status"),
-            "\n  return status & 0xFF;\n}\n");
+            TrapIfRaised(unit_), "\n  return status & 0xFF;\n}\n");
 }
 
 }  // namespace reclaim::c

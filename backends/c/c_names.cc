@@ -78,8 +78,8 @@ bool IsOfTheRuntime(std::string_view name) {
   for (const std::string_view text :
        {RuntimeCommonHeader(), RuntimeCommonSource(), RuntimeObjectsHeader(),
         RuntimeObjectsSource(), RuntimeReservationSource(), RuntimeTextSource(),
-        RuntimeStartSource(), RuntimeUnloadSource(), RuntimeHandlesSource(),
-        RuntimeProfileSource()}) {
+        RuntimeStartSource(), RuntimeUnloadSource(), RuntimeHandlesSource(), RuntimeProfileSource(),
+        RuntimeCyclesHeader(), RuntimeCyclesSource(), RuntimePreludeSource()}) {
     for (size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
       if (is_separator(text[at - 1]) && is_separator(text[at + name.size()])) return true;
     }

@@ -34,6 +34,8 @@ std::string FunctionEmitter::Allocate(const Inst& inst) {
             result, length, size));
   }
   if (!module_.IsReference(element)) return code;
+  if (unit_.layouts.IsWatched(fn_.TypeOf(inst.result())))
+    StrAppend(&code, " RC_AT(rc_u32, ", result, ".block, 4) = 0;");
   return code + Substitute(" for (int64_t i = 0; i < $0; ++i) (($1*)$2$3)[i] = $4;", length,
                            unit_.Type(element), result, has_block ? ".address" : "",
                            model_.UndefinedValue(element));
@@ -60,34 +62,55 @@ std::string FunctionEmitter::Free(const Inst& inst) {
         "for (int64_t i = 0; i < $0; ++i) { $1 }", Operand(*maker, 0),
         model_.Release(type.element, Substitute("(($0*)$1)[i]", unit_.Type(type.element), name)));
   }
-  // The variables that it was made from still hold its fields.
-  for (ValueId field : maker->operands) {
+  // The variables that it was made from still hold the fields that cannot change.
+  for (size_t i = 0; i < maker->operands.size(); ++i) {
+    const ValueId field = maker->operands[i];
+    const bool is_mutable =
+        maker->op == Opcode::kConstruct && module_[maker->ctor()].fields[i].is_mutable;
     if (module_.IsReference(fn_.TypeOf(field)))
-      StrAppend(&code, " ", model_.Release(fn_.TypeOf(field), Name(field)));
+      StrAppend(&code, " ",
+                model_.Release(fn_.TypeOf(field),
+                               is_mutable ? FieldOf(name, maker->ctor(), i) : Name(field)));
   }
   return code;
+}
+
+std::string FunctionEmitter::Access(const Inst& inst, const std::string& place, TypeId type) {
+  const bool counts = module_.IsReference(type);
+  if (ReadsCell(inst.op))
+    return Set(inst, place) +
+           (counts && !inst.has(kBorrowing) ? " " + model_.Retain(type, Name(inst.result())) : "");
+  if (!counts) return StrCat(place, " = ", Operand(inst, 1), ";");
+  const std::string watch =
+      inst.has(kClosingCycle)
+          ? model_.Watch(fn_.TypeOf(inst.operands[0]),
+                         inst.op == Opcode::kSet ? inst.ctor() : CtorId(), Operand(inst, 0))
+          : "";
+  return Substitute("{ $0 old = $1; $1 = $2; $3 }$4", unit_.Type(type), place, Operand(inst, 1),
+                    model_.Release(type, "old"), watch);
 }
 
 std::string FunctionEmitter::Memory(const Inst& inst) {
   using enum Opcode;
   if (inst.op == kAlloc) return Allocate(inst);
   if (inst.op == kFree) return Free(inst);
+  if (inst.op == kGet || inst.op == kSet) {
+    const FieldInst field = AsField(inst);
+    return Access(inst, FieldOf(Name(field.object), field.ctor, field.position),
+                  module_[field.ctor].fields[field.position].type);
+  }
   const TypeId element = module_[fn_.TypeOf(inst.operands[0])].element;
   const uint32_t size = unit_.layouts.SizeOf(element);
   const std::string pointer = Operand(inst, 0),
                     member = CType(inst.operands[0]) == "rc_ptr" ? ".address" : "";
-  const std::string cell = unit_.Field(pointer + member, element, 0);
-  const bool counts = module_.IsReference(element);
+
   switch (inst.op) {
     case kPtrAdd:
       return Substitute("$0 = $1; $0$2 += (uintptr_t)$3 * $4;", Name(inst.result()), pointer,
                         member, Operand(inst, 1), size);
     case kLoad:
-      return Set(inst, cell) + (counts ? " " + model_.Retain(element, Name(inst.result())) : "");
     case kStore:
-      if (!counts) return StrCat(cell, " = ", Operand(inst, 1), ";");
-      return Substitute("{ $0 old = $1; $1 = $2; $3 }", unit_.Type(element), cell, Operand(inst, 1),
-                        model_.Release(element, "old"));
+      return Access(inst, unit_.Field(pointer + member, element, 0), element);
     default:
       return Substitute("rc_check($0, $1, $2, $3);", pointer, size,
                         inst.op == kCheckLoad    ? "RC_LOAD"
@@ -155,7 +178,7 @@ std::string FunctionEmitter::Take(const Inst& inst) {
   if (fields.empty()) return ";";
   const std::string cell = Operand(inst, 0);
   const bool gives_token = AsTake(inst).token.valid();
-  std::string reads, unique, shared;
+  std::string reads, unique = model_.Unwatch(ctor, cell), shared;
   for (size_t i = 0, next = gives_token ? 1 : 0; i < fields.size(); ++i) {
     if (AsTake(inst).Takes(i)) {
       const std::string field = Name(inst.results[next++]);
@@ -178,6 +201,19 @@ std::string FunctionEmitter::Take(const Inst& inst) {
   }
   return Substitute("$0if (rc_is_unique($1)) { $2 } else { $3rc_unshare($1); }", reads, cell,
                     unique, shared);
+}
+
+std::string FunctionEmitter::Exception(const Inst& inst) {
+  if (inst.op == Opcode::kRaising) return Set(inst, unit_.raises ? "RC_UNLIKELY(rc_raised)" : "0");
+  const std::string nothing = model_.UndefinedValue(kAnyType);
+  if (inst.op == Opcode::kCatch)
+    return unit_.raises ? Set(inst, "rc_raised ? rc_raised : " + nothing) + " rc_raised = 0;"
+                        : Set(inst, nothing);
+  const std::string_view name = module_[inst.text()];
+  return Substitute("if (RC_UNLIKELY(rc_raised)) { $0 } rc_raised = $1; rc_raised_at = $2;",
+                    model_.Release(kAnyType, "rc_raised"), Operand(inst, 0),
+                    Literal(StrCat(unit_.Where(inst.location), "uncaught exception",
+                                   name.empty() ? "" : ": ", name)));
 }
 
 std::string FunctionEmitter::Object(const Inst& inst) {
@@ -213,6 +249,16 @@ std::string FunctionEmitter::Object(const Inst& inst) {
           Set(inst, "&" + FieldOf(Operand(inst, 1), inst.ctor(), AsField(inst).position)));
     case kFill:
       return StrCat("*", Operand(inst, 0), " = ", Operand(inst, 1), "; ", Set(inst, HoleRoot()));
+    case kSame: {
+      const auto address = [&](ValueId value) {
+        return Name(value) + (CType(value) == "rc_ptr" ? ".address" : "");
+      };
+      return Set(inst, StrCat(address(inst.operands[0]), " == ", address(inst.operands[1])));
+    }
+    case kRaise:
+    case kRaising:
+    case kCatch:
+      return Exception(inst);
     case kRetain:
       return StrCat(Set(inst, Operand(inst, 0)), " ", model_.Retain(first, Operand(inst, 0)));
     default:

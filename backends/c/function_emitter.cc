@@ -122,10 +122,10 @@ void FunctionEmitter::EmitFastCopy(BlockId block, absl::Span<const std::string> 
 // Tells the profile who is responsible for what `inst` allocates or copies.
 std::string FunctionEmitter::Charge(const Inst& inst) {
   using enum Opcode;
-  constexpr Opcode kCostly[] = {kConcat,   kSubstring, kToString,   kAlloc, kConstruct,
-                                kBox,      kGlobal,    kClosure,    kCall,  kApply,
-                                kTake,     kBlank,     kMakeUnique, kBlit,  kFit,
-                                kTailCall, kTailApply, kResize,     kAppend};
+  constexpr Opcode kCostly[] = {
+      kConcat,    kSubstring, kToString, kAlloc,       kConstruct,  kBox,      kGlobal,  kClosure,
+      kCall,      kApply,     kTake,     kBlank,       kMakeUnique, kBlit,     kFit,     kTailCall,
+      kTailApply, kResize,    kAppend,   kFormatFixed, kFromBytes,  kReadLine, kReadFile};
   if (unit_.sites.empty() || std::ranges::count(kCostly, inst.op) == 0) return "";
   return module_.sources.IsUsers(inst.location) ? StrCat("rc_site = ", unit_.SiteOf(inst), "; ")
                                                 : StrCat("rc_site = caller_site", id_.index, "; ");
@@ -166,6 +166,8 @@ std::string FunctionEmitter::Statement(const Inst& inst) {
       return Text(inst);
     case Family::kMemory:
       return Memory(inst);
+    case Family::kPrelude:
+      return Prelude(inst);
     case Family::kArray:
       return Array(inst);
     default:

@@ -12,8 +12,7 @@
 namespace reclaim::c {
 
 // Writes the body of one function: a variable per value, and a label per block. Control flow and
-// calls are in function_emitter.cc, the other instructions in emit_scalars.cc, emit_objects.cc and
-// emit_arrays.cc.
+// calls are in function_emitter.cc, the other instructions in a file for each family.
 class FunctionEmitter {
  public:
   FunctionEmitter(Unit& unit, ObjectModel& model, FuncId id);
@@ -62,11 +61,16 @@ class FunctionEmitter {
   std::string Convert(const Inst& inst);
   std::string Text(const Inst& inst);
 
+  // In emit_prelude.cc.
+  std::string Prelude(const Inst& inst);
+
   // In emit_objects.cc.
   std::string Memory(const Inst& inst);
   std::string Allocate(const Inst& inst);
   std::string Free(const Inst& inst);
   std::string Object(const Inst& inst);
+  std::string Exception(const Inst& inst);
+  std::string Access(const Inst& inst, const std::string& place, TypeId type);
   std::string FieldOf(const std::string& cell, CtorId ctor, size_t position);
   std::string ConstantValue(ValueId value);
   std::string Construct(const Inst& inst);

@@ -38,6 +38,13 @@ class ObjectModel {
   virtual std::string Retag(CtorId ctor, const std::string& cell) = 0;
   virtual std::string FreeCell(CtorId ctor, const std::string& cell) = 0;
 
+  // After a write that may close a cycle at a block of `type`, or at a cell of `ctor`.
+  virtual std::string Watch(TypeId /*type*/, CtorId /*ctor*/, const std::string& /*object*/) {
+    return "";
+  }
+  // Before a cell is given up, or kept for reuse.
+  virtual std::string Unwatch(CtorId /*ctor*/, const std::string& /*cell*/) { return ""; }
+
   virtual std::string Box(TypeId type, const std::string& target, const std::string& value) = 0;
   virtual std::string UnboxedValue(TypeId type, const std::string& box) = 0;
 

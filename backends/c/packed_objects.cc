@@ -25,6 +25,7 @@ PackedObjects::PackedObjects(Unit& unit)
       varieties_(module_.num_types()),
       cell_number_(module_.num_ctors()),
       has_destroyer_(module_.num_types()) {
+  FindTracedTypes();
   for (CtorId id : module_.ctors()) {
     const Constructor& ctor = module_[id];
     Variety& variety = varieties_[ctor.type];
@@ -37,11 +38,13 @@ PackedObjects::PackedObjects(Unit& unit)
     if (varieties_[type].cells == 0 || !unit.layouts.HasShape(type)) continue;
     varieties_[type].first_shape = num_shapes_;
     num_shapes_ += varieties_[type].cells;
-    StrAppend(&shape_cases_, "    case ", varieties_[type].first_shape, " ... ", num_shapes_ - 1,
-              ":\n");
+    const std::string cases =
+        StrCat("    case ", varieties_[type].first_shape, " ... ", num_shapes_ - 1, ":\n");
+    if (!Tracer(type).empty())
+      StrAppend(&trace_cases_, cases, "      ", Tracer(type), "(o); return;\n");
     if (num_shapes_ > kMaxShapes)
       refusal_.Update(module_.sources.Error(module_.DataOf(type).location, kTooManyShapes));
-    StrAppend(&shape_cases_, "      ", Destroyer(type), "(o, depth); return;\n");
+    StrAppend(&shape_cases_, cases, "      ", Destroyer(type), "(o, depth); return;\n");
   }
 }
 
@@ -114,7 +117,7 @@ std::string PackedObjects::DestroyCell(CtorId id) {
   if (looped < ctor.fields.size())
     StrAppend(&releases, Substitute("if ($0) { o = a$1; continue; } ",
                                     Drops(ctor.type, StrCat("a", looped)), looped));
-  return StrCat("{ ", reads, FreeCell(id, "o"), " ", releases, "return; }\n");
+  return StrCat("{ ", reads, Unwatch(id, "o"), FreeCell(id, "o"), " ", releases, "return; }\n");
 }
 
 std::string PackedObjects::DestroyerBody(TypeId id) {
@@ -134,6 +137,8 @@ std::string PackedObjects::DestroyerBody(TypeId id) {
     const std::string free =
         StrCat("  rc_free_block(o, ", unit_.layouts.SizeOf(type.element), ");\n");
     if (!module_.IsReference(type.element)) return free;
+    if (unit_.layouts.IsWatched(id))
+      StrAppend(&body, "  rc_unwatch(&", PlaceOfWatched({}, "o"), ");\n");
     return Substitute(
         "$0  for (int64_t i = 0; i < RC_LENGTH(o); ++i) { $1 a = (($1*)RC_CONTENTS(o))[i]; $2}\n$3",
         body, unit_.Type(type.element), ReleaseWithin(type.element, "a"), free);
@@ -160,17 +165,23 @@ uint32_t PackedObjects::ShapeOf(CtorId ctor) const {
   return varieties_[module_[ctor].type].first_shape + cell_number_[ctor];
 }
 
-uint32_t PackedObjects::Shape(const std::string& destroy) {
-  const auto [entry, added] = shapes_.emplace(destroy, num_shapes_);
-  if (added) StrAppend(&shape_cases_, "    case ", num_shapes_++, ": { ", destroy, " return; }\n");
-  return entry->second;
+uint32_t PackedObjects::Shape(const std::string& destroy, const std::string& trace) {
+  const auto [entry, added] = shapes_.emplace(std::pair(destroy, trace), num_shapes_);
+  if (!added) return entry->second;
+  StrAppend(&shape_cases_, "    case ", num_shapes_, ": { ", destroy, " return; }\n");
+  if (!trace.empty())
+    StrAppend(&trace_cases_, "    case ", num_shapes_, ": { ", trace, " return; }\n");
+  return num_shapes_++;
 }
 
 uint32_t PackedObjects::RecordShape(absl::Span<const TypeId> fields, const CellLayout& layout) {
-  std::string destroy;
-  for (size_t i = 0; i < fields.size(); ++i)
-    destroy += ReleaseWithin(fields[i], unit_.Field("o", fields[i], layout.offsets[i]));
-  return Shape(StrCat(destroy, "rc_free(o, ", layout.size, ");"));
+  std::string destroy, trace;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const std::string field = unit_.Field("o", fields[i], layout.offsets[i]);
+    destroy += ReleaseWithin(fields[i], field);
+    trace += Reach(fields[i], field);
+  }
+  return Shape(StrCat(destroy, "rc_free(o, ", layout.size, ");"), trace);
 }
 
 std::string PackedObjects::UndefinedValue(TypeId type) {
@@ -226,7 +237,8 @@ std::string PackedObjects::HasConstructorValue(CtorId id, const std::string& val
 
 std::string PackedObjects::Retag(CtorId ctor, const std::string& cell) {
   const TypeId type = module_[ctor].type;
-  return unit_.layouts.HasShape(type) ? StrCat(cell, "->shape = ", ShapeOf(ctor), "; ") : "";
+  return StrCat(unit_.layouts.HasShape(type) ? StrCat(cell, "->shape = ", ShapeOf(ctor), "; ") : "",
+                unit_.layouts.IsWatched(ctor) ? PlaceOfWatched(ctor, cell) + " = 0; " : "");
 }
 
 std::string PackedObjects::NewCell(CtorId ctor, const std::string& cell) {
@@ -370,12 +382,16 @@ std::string PackedObjects::GlobalValue(GlobalId id) {
     unit_.DefineVariable(StrCat(unit_.Type(global.type), " ", name));
     unit_.DefineVariable(StrCat("int ", name, "_state"));
     const bool bounces = unit_.TailsOf(global.initializer) == Unit::Tails::kBounces;
-    unit_.Define(Substitute("void force_$0(void)", name),
-                 Substitute("  if ($0_state++) $1\n  $2\n  $0_state = 2;\n", name,
-                            unit_.Trap(global.location, "a global depends on itself"),
-                            unit_.Settled(unit_.Name(global.initializer) + "()", {global.type},
-                                          bounces, name)),
-                 "RC_COLD ");
+    unit_.Define(
+        Substitute("void force_$0(void)", name),
+        // A constant may be needed while an exception is in flight.
+        Substitute(
+            unit_.raises ? "  if ($0_state++) $1\n  const rc_obj raised = rc_raised;\n  $2\n  if "
+                           "(rc_raised != raised) rc_uncaught();\n  $0_state = 2;\n"
+                         : "  if ($0_state++) $1\n  $2\n  $0_state = 2;\n",
+            name, unit_.Trap(global.location, "a global depends on itself"),
+            unit_.Settled(unit_.Name(global.initializer) + "()", {global.type}, bounces, name)),
+        "RC_COLD ");
   }
   return Substitute("(RC_LIKELY($0_state == 2) ? (void)0 : force_$0(), $0)", name);
 }
@@ -396,8 +412,12 @@ void PackedObjects::EmitKind() {
 }
 
 std::string PackedObjects::Prelude() {
-  return StrCat(uses_handles_ ? "#define RC_HANDLES 1\n" : "", RuntimeCommonHeader(),
-                RuntimeObjectsHeader(), uses_handles_ ? RuntimeHandlesHeader() : "");
+  const bool collects = !is_traced_.empty();
+  return StrCat(
+      uses_handles_ ? "#define RC_HANDLES 1\n" : "", unit_.raises ? "#define RC_RAISES 1\n" : "",
+      collects ? "#define RC_CYCLES 1\n" : "", RuntimeCommonHeader(), RuntimeObjectsHeader(),
+      uses_handles_ ? RuntimeHandlesHeader() : "", collects ? RuntimeCyclesHeader() : "",
+      unit_.uses_prelude ? RuntimePreludeHeader() : "");
 }
 
 absl::Status PackedObjects::Finish() {
@@ -406,6 +426,7 @@ absl::Status PackedObjects::Finish() {
   EmitExports();
   EmitMain();
   if (module_.target.checked) EmitKind();
+  if (!is_traced_.empty()) EmitTracers();
   // Destroyers ask for those of their fields.
   for (size_t i = 0; i < wanted_destroyers_.size(); ++i) {
     const TypeId type = wanted_destroyers_[i];
@@ -415,7 +436,9 @@ absl::Status PackedObjects::Finish() {
   if (num_shapes_ > kMaxShapes) return module_.sources.Error({}, kTooManyShapes);
   unit_.support = StrCat(RuntimeProfileSource(), RuntimeCommonSource(), RuntimeReservationSource(),
                          RuntimeObjectsSource(), RuntimeTextSource(),
-                         uses_handles_ ? RuntimeHandlesSource() : "", unit_.support, R"(
+                         uses_handles_ ? RuntimeHandlesSource() : "",
+                         is_traced_.empty() ? "" : RuntimeCyclesSource(),
+                         unit_.uses_prelude ? RuntimePreludeSource() : "", unit_.support, R"(
 RC_DEFINE void rc_destroy(rc_obj o, int depth) {
   if (rc_send_home(o)) return;
   if (RC_UNLIKELY(depth > RC_MAX_DEPTH)) { rc_defer(rc_destroy, o); return; }

@@ -12,7 +12,8 @@
 namespace reclaim::c {
 
 // The object model of Reclaim's own runtime (backends/runtime/objects.h): packed cells, typed
-// closures, and one destroyer per type. Its entry points and calls into C are in c_interface.cc.
+// closures, and one destroyer per type. Its entry points and calls into C are in c_interface.cc,
+// and what the collector of cycles needs in tracers.cc.
 class PackedObjects : public ObjectModel {
  public:
   explicit PackedObjects(Unit& unit);
@@ -28,6 +29,8 @@ class PackedObjects : public ObjectModel {
   std::string PinCell(CtorId ctor, const std::string& cell) override;
   std::string Retag(CtorId ctor, const std::string& cell) override;
   std::string FreeCell(CtorId ctor, const std::string& cell) override;
+  std::string Watch(TypeId type, CtorId ctor, const std::string& object) override;
+  std::string Unwatch(CtorId ctor, const std::string& cell) override;
   std::string Box(TypeId type, const std::string& target, const std::string& value) override;
   std::string UnboxedValue(TypeId type, const std::string& box) override;
   std::string NewClosure(TypeId type, FuncId code, const std::string& target, Operands captured,
@@ -61,13 +64,24 @@ class PackedObjects : public ObjectModel {
   std::string DestroyerBody(TypeId type);
   std::string DestroyCell(CtorId ctor);
   uint32_t ShapeOf(CtorId ctor) const;
-  // A shape whose objects `destroy` ends; it sees them as `o`.
-  uint32_t Shape(const std::string& destroy);
+  // A shape whose objects `destroy` ends, and `trace` traces; both see them as `o`.
+  uint32_t Shape(const std::string& destroy, const std::string& trace = "");
   uint32_t OpaqueShape(TypeId type) { return Shape(Destroyer(type) + "(o, depth);"); }
   uint32_t RecordShape(absl::Span<const TypeId> fields, const CellLayout& layout);
   std::string ClosureEntry(TypeId type, FuncId code, size_t num_captured);
   std::string PartialFunction(FuncId code);
   void EmitKind();
+
+  // In tracers.cc.
+  void FindTracedTypes();
+  // Where an object notes its place among those that are watched; of a block if `ctor` is none.
+  std::string PlaceOfWatched(CtorId ctor, const std::string& object) const;
+  std::string Tracer(TypeId type);
+  std::string Reach(TypeId type, const std::string& value);
+  std::string Cut(TypeId type, const std::string& place);
+  std::string TraceCell(CtorId ctor);
+  std::string TracerBody(TypeId type);
+  void EmitTracers();
 
   // In c_interface.cc.
   std::string InterfaceType(TypeId type, bool as_view);
@@ -84,8 +98,10 @@ class PackedObjects : public ObjectModel {
   IdMap<CtorId, uint32_t> cell_number_;
   IdMap<TypeId, bool> has_destroyer_;
   std::vector<TypeId> wanted_destroyers_;
-  std::map<std::string, uint32_t> shapes_;
-  std::string shape_cases_;
+  // By type index, whether a value may lead to a watched object. Empty if none is watched.
+  std::vector<bool> is_traced_;
+  std::map<std::pair<std::string, std::string>, uint32_t> shapes_;
+  std::string shape_cases_, trace_cases_;
   uint32_t num_shapes_ = 1;
   bool uses_handles_ = false;
   absl::Status refusal_;

@@ -19,8 +19,9 @@ absl::Status UniformObjects::CheckSupported(const Module& module) {
       const bool is_typed_closure =
           inst.op == Opcode::kClosure && fn.TypeOf(inst.result()) != kAnyType;
       const Family family = Info(inst.op).family;
-      const bool needs_our_runtime =
-          family == Family::kText || family == Family::kMemory || family == Family::kArray;
+      const bool needs_our_runtime = family == Family::kText || family == Family::kMemory ||
+                                     family == Family::kArray || family == Family::kPrelude ||
+                                     inst.op == Opcode::kRaise;
       if (!is_typed_closure &&
           (!needs_our_runtime || inst.op == Opcode::kString || inst.op == Opcode::kFree))
         return;

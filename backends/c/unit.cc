@@ -40,7 +40,12 @@ std::string Literal(std::string_view text) {
   return literal + '"';
 }
 
-Unit::Unit(const Module& ir) : module(ir), layouts(ir), tails(ir), symbols(ir.num_functions()) {
+Unit::Unit(const Module& ir)
+    : module(ir),
+      layouts(ir),
+      tails(ir),
+      raises(!FunctionsWith(ir, Opcode::kRaise).empty()),
+      symbols(ir.num_functions()) {
   if (module.target.fixed_layouts) repeats_ = FindRepeated(module);
   const std::vector<bool> is_large = tails.FindLargeGroups();
   std::vector<size_t> members(module.num_functions() + module.num_types());

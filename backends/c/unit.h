@@ -28,6 +28,9 @@ class Unit {
   const Module& module;
   const Layouts layouts;
   const TailGroups tails;
+  // A program carries only the parts of the runtime that it uses.
+  const bool raises;
+  bool uses_prelude = false;
 
   // Seen by every file of the program.
   std::string types;

@@ -56,6 +56,7 @@ struct Object {
   bool marked_dead = false;
   // Releasing it changes no count, since it has none.
   bool is_of_unique_type = false;
+  bool is_watched = false;
   uint32_t generation = 0;
   // Its constructor, function or opaque type; of a hole, the field to fill.
   uint32_t symbol = 0;
@@ -89,6 +90,10 @@ class Heap {
   // Ends an object whose fields have been moved out.
   void Discard(Word word);
 
+  // In cycles.cc. Only the cycles through a watched object are ever freed, as in emitted code.
+  void Watch(Word word, bool collects_at_once);
+  void FreeCycles();
+
  private:
   // Returns whether that was the last reference.
   bool Decrement(Word word);
@@ -97,6 +102,9 @@ class Heap {
   std::deque<Object> objects_{1};
   std::vector<uint32_t> unused_;
   int64_t live_bytes_ = 0;
+  std::vector<Word> watched_;
+  // In live bytes and watched objects together.
+  int64_t next_collection_ = 0;
 };
 
 }  // namespace interpreter

@@ -17,6 +17,8 @@ void Machine::Compute(const Inst& inst) {
       return ComputeString(inst);
     case Family::kMemory:
       return AccessMemory(inst);
+    case Family::kPrelude:
+      return RunPrelude(inst);
     case Family::kArray:
       return ComputeArray(inst);
     default:
@@ -81,6 +83,8 @@ void Machine::ComputeString(const Inst& inst) {
     if (word.is_unset()) return heap_.Fail("use of an undefined value");
   }
   const TypeId type = fn().TypeOf(inst.operands[0]);
+  if (inst.op == kPrint && raised_by_ != nullptr)
+    return heap_.Fail("an exception in flight was ignored");
   if (inst.op == kPrint)
     return Write(type == kStrType ? Text(in[0]) : FormatScalar(type, in[0].bits));
   if (inst.op == kPrintDecimals) return Write(FormatDecimals(FloatValue(type, in[0].bits)));
@@ -143,6 +147,16 @@ void Machine::Free(const Inst& inst) {
   heap_.Discard(word);
 }
 
+void Machine::Access(const Inst& inst, Word& cell) {
+  if (WritesCell(inst.op)) {
+    Release(std::exchange(cell, Operand(inst, 1)));
+    if (inst.has(kClosingCycle)) heap_.Watch(Operand(inst, 0), options_.collects_at_once);
+    return;
+  }
+  At(inst.result()) = cell;
+  if (!inst.has(kBorrowing)) Retain(cell);
+}
+
 void Machine::AccessMemory(const Inst& inst) {
   using enum Opcode;
   if (inst.op == kSlot || inst.op == kAlloc) {
@@ -155,6 +169,11 @@ void Machine::AccessMemory(const Inst& inst) {
       Free(inst);
     return;
   }
+  if (inst.op == kGet || inst.op == kSet) {
+    if (Object& cell = Cell(Operand(inst, 0), inst.ctor()); running())
+      Access(inst, cell.fields[AsField(inst).position]);
+    return;
+  }
   Word pointer = Operand(inst, 0);
   if (inst.op == kPtrAdd) {
     pointer.bits += Operand(inst, 1).bits;
@@ -165,9 +184,7 @@ void Machine::AccessMemory(const Inst& inst) {
   const bool in_bounds = pointer.bits < block.fields.size();
   if (inst.op == kLoad || inst.op == kStore) {
     if (!in_bounds) return heap_.Fail("access out of bounds");
-    Word& cell = block.fields[pointer.bits];
-    if (inst.op == kStore) return Release(std::exchange(cell, Operand(inst, 1)));
-    return Retain(At(inst.result()) = cell);
+    return Access(inst, block.fields[pointer.bits]);
   }
   if (block.marked_dead) return Trap(inst.op == kCheckFree ? "double free" : "use after free");
   if (inst.op == kCheckFree) {
@@ -265,6 +282,7 @@ void Machine::Take(const Inst& inst) {
   } else if (gives_token) {
     // Old references to the cell must not work again when it is reused.
     cell.kind = Kind::kToken;
+    cell.is_watched = false;
     cell.fields.clear();
     token = {0, word.object, ++cell.generation};
   } else {
@@ -324,6 +342,16 @@ void Machine::ComputeObject(const Inst& inst) {
       if (!layouts_.BoxesOnHeap(fn().TypeOf(inst.result())) || result.object == 0) break;
       if (const Object& box = heap_.Get(result, Kind::kBox); running()) result = box.fields[0];
       break;
+    case kSame: {
+      const Word other = Operand(inst, 1);
+      result = result.is_unset() || other.is_unset()
+                   ? Word::Unset()
+                   : Word{result.bits == other.bits && result.object == other.object &&
+                                  result.generation == other.generation
+                              ? 1U
+                              : 0U};
+      break;
+    }
     case kKind:
       result = {result.object == 0 ? uint64_t{kOtherKind} : KindOf(heap_.Get(result))};
       break;
@@ -345,7 +373,7 @@ void Machine::ComputeObject(const Inst& inst) {
       break;
     }
     default:
-      heap_.Retain(result);
+      Retain(result);
   }
   At(inst.result()) = result;
 }

@@ -9,6 +9,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
 #include "reclaim/ir/scalar.h"
+#include "reclaim/ir/signatures.h"
 #include "reclaim/ir/views.h"
 
 namespace reclaim {
@@ -40,13 +41,16 @@ Machine::Machine(const Module& module, const InterpreterOptions& options)
 
 absl::StatusOr<Machine::Words> Machine::ReadArguments() {
   const Function& main = module_[module_.main];
-  if (options_.arguments.size() != main.params().size()) {
+  const bool takes_all = TakesAllArguments(module_);
+  const size_t named = main.params().size() - (takes_all ? 1 : 0),
+               given = options_.arguments.size();
+  if (takes_all ? given < named : given != named) {
     return absl::InvalidArgumentError(absl::StrCat("error: the program takes ",
-                                                   Plural(main.params().size(), "argument"),
-                                                   ", not ", options_.arguments.size()));
+                                                   takes_all ? "at least " : "",
+                                                   Plural(named, "argument"), ", not ", given));
   }
   Words args;
-  for (const std::string& text : options_.arguments) {
+  for (const std::string& text : absl::MakeConstSpan(options_.arguments).first(named)) {
     const TypeId type = main.TypeOf(main.params()[args.size()]);
     const std::optional<uint64_t> bits = type == kStrType ? 0 : ParseScalar(type, text);
     if (!bits)
@@ -55,6 +59,12 @@ absl::StatusOr<Machine::Words> Machine::ReadArguments() {
                                                      ": ", text));
     args.push_back(type == kStrType ? NewString(text) : Word{*bits});
   }
+  if (!takes_all) return args;
+  const View rest =
+      NewArray(main.TypeOf(main.params().back()), {static_cast<int64_t>(given - named)});
+  for (size_t i = named; i < given; ++i)
+    heap_.Get(rest.block).fields[i - named] = NewString(options_.arguments[i]);
+  args.push_back(Pack(rest));
   return args;
 }
 
@@ -90,12 +100,15 @@ void Machine::RunProgram(const Words& args) {
   returned_.clear();
   if (running()) Enter(module_.main, args, 0);
   Execute();
+  TrapIfRaised();
   if (running()) {
+    heap_.FreeCycles();
     outcome_.exit_status = returned_.empty() ? 0 : static_cast<int>(returned_[0].bits & 0xFF);
     // Constants are never freed, and so are no leak.
     const HeapCounters before = heap_.counters;
     heap_.on_destroy = nullptr;
     for (GlobalId id : module_.globals()) Release(globals_[id].value.value_or(Word()));
+    heap_.FreeCycles();
     const int64_t leaked = heap_.counters.allocations - heap_.counters.frees;
     (heap_.counters = before).leaked = leaked;
   }
@@ -156,7 +169,7 @@ void Machine::Step(const Inst& inst) {
       const Words results = Gather(inst.operands);
       const GlobalId global = frames_.back().initializes;
       std::vector<Word> surplus = Leave();
-      if (global.valid()) globals_[global].value = results[0];
+      if (global.valid()) Finish(global, results[0]);
       return Deliver(results, std::move(surplus));
     }
     case kGlobal:
@@ -168,6 +181,10 @@ void Machine::Step(const Inst& inst) {
       return;
     case kDefine:
       return;
+    case kRaise:
+    case kRaising:
+    case kCatch:
+      return Unwind(inst);
     case kTrap:
       return Trap(module_[inst.text()]);
     case kUnreachable:
@@ -210,12 +227,39 @@ void Machine::Branch(const Inst& inst) {
 void Machine::Force(GlobalId global) {
   outcome_.location = module_[global].location;
   if (std::exchange(globals_[global].started, true)) return Trap("a global depends on itself");
+  globals_[global].started_in_flight = raised_by_ != nullptr;
   Enter(module_[global].initializer, {}, 0);
   if (module_[module_[global].initializer].is_foreign()) {
     if (running()) globals_[global].value = returned_[0];
   } else if (running()) {
     frames_.back().initializes = global;
   }
+}
+
+void Machine::Finish(GlobalId global, Word value) {
+  globals_[global].value = value;
+  if (!globals_[global].started_in_flight) TrapIfRaised();
+}
+
+void Machine::Unwind(const Inst& inst) {
+  if (inst.op == Opcode::kRaising) {
+    At(inst.result()) = {raised_by_ != nullptr ? 1U : 0U};
+  } else if (inst.op == Opcode::kCatch) {
+    At(inst.result()) = std::exchange(raised_by_, nullptr) != nullptr ? exception_ : Word::Unset();
+  } else {
+    if (std::exchange(raised_by_, &inst) != nullptr)
+      heap_.Fail("an exception in flight was ignored");
+    exception_ = Operand(inst, 0);
+  }
+}
+
+void Machine::TrapIfRaised() {
+  if (raised_by_ == nullptr || !running()) return;
+  const bool is_text =
+      exception_.object != 0 && heap_.Get(exception_).kind == Object::Kind::kString;
+  const std::string_view what = is_text ? Text(exception_) : module_[raised_by_->text()];
+  outcome_.location = raised_by_->location;
+  Trap(absl::StrCat("uncaught exception", what.empty() ? "" : ": ", what));
 }
 
 uint32_t Machine::EnvironmentFor(FuncId callee) {
@@ -268,7 +312,7 @@ void Machine::Deliver(const Words& results, std::vector<Word> surplus) {
   for (size_t i = 0; i < call.results.size(); ++i) At(call.results[i]) = results[i];
   // The frame of a global's initializer outlasts its tail call, to keep the result.
   if (!IsTail(call.op)) return;
-  globals_[frames_.back().initializes].value = results[0];
+  Finish(frames_.back().initializes, results[0]);
   Leave();
   Deliver(results, {});
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,15 @@ struct InterpreterOptions {
   int64_t max_steps = -1;
   // Deeper recursion is a trap.
   size_t max_depth = size_t{1} << 24;
+  // The world of the prelude. Without these, the input is empty, there are no files, and errors go
+  // to the outcome.
+  std::function<std::string()> read_line;
+  std::function<std::optional<std::string>(const std::string& path)> read_file;
+  std::function<bool(const std::string& path, std::string_view contents, bool appends)> write_file;
+  std::function<void(std::string_view)> write_error;
+  // Looks for dead cycles after each write that may close one, and not only when the heap has
+  // grown.
+  bool collects_at_once = false;
 };
 
 struct Outcome {
@@ -53,6 +63,8 @@ struct Outcome {
   // `leaked` is what was not freed when `main` returned, so 0 is expected only in the explicit
   // stage.
   HeapCounters counters;
+  // What the program wrote as errors.
+  std::string errors;
 };
 
 // Runs `main` of a verified module of any stage, on a heap that catches every use after free,

@@ -14,7 +14,7 @@
 namespace reclaim::interpreter {
 
 // The state of `Interpret`. Control and calls are in interpreter.cc, values and objects in
-// instructions.cc, and arrays in arrays.cc.
+// instructions.cc, arrays in arrays.cc, and the prelude in prelude.cc.
 class Machine {
  public:
   Machine(const Module& module, const InterpreterOptions& options);
@@ -44,10 +44,13 @@ class Machine {
   struct GlobalState {
     std::optional<Word> value;
     bool started = false;
+    // A constant may be needed while an exception is in flight.
+    bool started_in_flight = false;
   };
 
   bool running() const {
-    return outcome_.kind == Outcome::Kind::kExited && heap_.fault.empty() && failure_.ok();
+    return outcome_.kind == Outcome::Kind::kExited && heap_.fault.empty() && failure_.ok() &&
+           !has_exited_;
   }
   bool counting() const { return module_.stage == Stage::kExplicit; }
   const Function& fn() const { return *frames_.back().function; }
@@ -77,12 +80,16 @@ class Machine {
   std::vector<Word> Leave();
   void Deliver(const Words& results, std::vector<Word> surplus);
   void Force(GlobalId global);
+  void Finish(GlobalId global, Word value);
+  void Unwind(const Inst& inst);
+  void TrapIfRaised();
 
   // In instructions.cc.
   void Compute(const Inst& inst);
   void ComputeScalar(const Inst& inst);
   void ComputeString(const Inst& inst);
   void AccessMemory(const Inst& inst);
+  void Access(const Inst& inst, Word& cell);
   void ComputeObject(const Inst& inst);
   Word NewString(std::string text);
   const std::string& Text(Word word) { return heap_.Get(word, Object::Kind::kString).text; }
@@ -93,6 +100,9 @@ class Machine {
   void Take(const Inst& inst);
   void Plug(Object& hole, Word value);
   void Free(const Inst& inst);
+
+  // In prelude.cc.
+  void RunPrelude(const Inst& inst);
 
   // In arrays.cc. The `bits` of an array are where its layout stands in `layouts_of_views_`.
   struct View {
@@ -120,6 +130,10 @@ class Machine {
   std::vector<Word> stack_;
   std::vector<int64_t> layouts_of_views_ = std::vector<int64_t>(1 + 2 * kMaxRank);
   Words returned_;
+  // The exception in flight, and the instruction that raised it.
+  Word exception_;
+  const Inst* raised_by_ = nullptr;
+  bool has_exited_ = false;
   int64_t steps_ = 0;
   IdMap<GlobalId, GlobalState> globals_;
   IdMap<NameId, Word> literals_;

@@ -52,13 +52,13 @@ RC_DEFINE void rc_check(rc_ptr pointer, size_t size, enum rc_access access, cons
   const char* problem = 0;
   if (block == RC_NOTHING) {
     problem = "use of an undefined value";
-  } else if (RC_IS_DEAD(block)) {
+  } else if (written[length]) {
     problem = access == RC_FREE ? "double free" : "use after free";
   } else if (access == RC_FOREIGN) {
     memset(written, 1, length);
   } else if (access == RC_FREE) {
     if (index != 0) problem = "free of a pointer into the middle of a block";
-    RC_IS_DEAD(block) = 1;
+    written[length] = 1;
   } else if (index >= length) {
     problem = "access out of bounds";
   } else if (access == RC_STORE) {
@@ -130,3 +130,18 @@ RC_DEFINE rc_obj rc_apply(rc_obj closure, size_t count, const rc_obj* arguments)
     count -= taken;
   }
 }
+
+#ifdef RC_RAISES
+RC_DEFINE rc_obj rc_raised;
+RC_DEFINE const char* rc_raised_at;
+
+RC_DEFINE void rc_uncaught(void) {
+  const rc_obj o = rc_raised;
+  if (!RC_IS_CELL(o) || o->shape != RC_BUILT_IN || RC_VARIETY(o) != RC_STRING || RC_LENGTH(o) == 0)
+    rc_trap(rc_raised_at);
+  fflush(stdout);
+  fprintf(stderr, "%s: ", rc_raised_at);
+  fwrite(RC_CONTENTS(o), 1, RC_LENGTH(o), stderr);
+  rc_trap("");
+}
+#endif

@@ -53,10 +53,19 @@ enum { RC_GRAIN = 8, RC_PREFIX = 0 };
 RC_DECLARE void* rc_allocate_large(size_t size);
 #define rc_free_large(memory) free((char*)(memory) - RC_PREFIX)
 
+/* In a program that can make cycles: by how many bytes the heap may grow before they are sought. */
+#ifdef RC_CYCLES
+RC_DECLARE int64_t rc_room;
+#define rc_count_room(bytes) ((void)(rc_room += (bytes)))
+#else
+#define rc_count_room(bytes) ((void)0)
+#define rc_collect() ((void)0)
+#endif
+
 #ifdef RC_MALLOC
 #define rc_reserve_memory(shares) ((void)0)
-#define rc_take_memory(size) rc_allocate_large(size)
-#define rc_give_memory(memory, size) rc_free_large(memory)
+#define rc_take_memory(size) (rc_count_room(-(int64_t)(size)), rc_allocate_large(size))
+#define rc_give_memory(memory, size) (rc_count_room(size), rc_free_large(memory))
 #else
 RC_ALIASING(rc_link, void*);
 RC_DECLARE void* rc_free_lists[RC_MAX_SMALL / 8 + 1];
@@ -69,6 +78,7 @@ RC_DECLARE char* rc_fresh_end;
 RC_DECLARE void rc_reserve_memory(size_t shares);
 
 RC_INLINE void* rc_take_memory(size_t size) {
+  rc_count_room(-(int64_t)size);
   if (size > RC_MAX_SMALL) return rc_allocate_large(size);
   const size_t words = RC_WORDS(size);
   void* memory = rc_free_lists[words];
@@ -88,6 +98,7 @@ RC_INLINE void* rc_take_memory(size_t size) {
 }
 
 RC_INLINE void rc_give_memory(void* memory, size_t size) {
+  rc_count_room(size);
   if (size > RC_MAX_SMALL) {
     rc_free_large(memory);
     return;
@@ -164,10 +175,11 @@ typedef struct __attribute__((may_alias)) {
   uintptr_t address;
 } rc_ptr;
 
-/* A checked block has one more byte per element, which says whether it was written. */
+/* A checked block has one more byte per element, which says whether it was written, and a last one
+   that says whether it was freed. */
 #ifdef RC_CHECKED
 #define RC_CHECK_BYTES 1
-#define RC_IS_DEAD(o) RC_AT(rc_u8, o, 6)
+
 enum rc_access { RC_LOAD, RC_STORE, RC_FREE, RC_FOREIGN };
 RC_DECLARE void rc_check(rc_ptr pointer, size_t size, enum rc_access access, const char* where);
 #else
@@ -177,19 +189,18 @@ RC_DECLARE void rc_check(rc_ptr pointer, size_t size, enum rc_access access, con
 RC_INLINE rc_obj rc_new_block(int64_t length, size_t size) {
   if (RC_UNLIKELY((uint64_t)length > ((uint64_t)1 << 56) / size)) rc_trap("trap: out of memory");
   rc_count_allocation(length * size);
-  rc_obj o = (rc_obj)rc_take_memory(16 + length * (size + RC_CHECK_BYTES));
+  rc_obj o = (rc_obj)rc_take_memory(16 + length * size + (length + 1) * RC_CHECK_BYTES);
   o->count = 1;
   RC_LENGTH(o) = length;
 #ifdef RC_CHECKED
-  RC_IS_DEAD(o) = 0;
-  memset(RC_CONTENTS(o), 0, length * (size + 1));
+  memset(RC_CONTENTS(o), 0, length * (size + 1) + 1);
 #endif
   return o;
 }
 
 RC_INLINE void rc_free_block(rc_obj o, size_t size) {
   rc_count_free(RC_LENGTH(o) * size);
-  rc_give_memory(o, 16 + RC_LENGTH(o) * (size + RC_CHECK_BYTES));
+  rc_give_memory(o, 16 + RC_LENGTH(o) * size + (RC_LENGTH(o) + 1) * RC_CHECK_BYTES);
 }
 
 /* An array is a block, the address of its first element, and a size and a stride for each axis. */
@@ -275,3 +286,10 @@ RC_DECLARE rc_obj rc_new_partial(const struct rc_function* function, size_t coun
 RC_DECLARE void rc_destroy_built_in(rc_obj o, int depth);
 /* Consumes everything. The last call that it makes may bounce. */
 RC_DECLARE rc_obj rc_apply(rc_obj closure, size_t count, const rc_obj* arguments);
+
+#ifdef RC_RAISES
+/* The exception in flight, if any, and what to say if nobody catches it. */
+RC_DECLARE rc_obj rc_raised;
+RC_DECLARE const char* rc_raised_at;
+RC_DECLARE RC_COLD __attribute__((noreturn)) void rc_uncaught(void);
+#endif

@@ -1,5 +1,5 @@
 /* Starts a program: reads its arguments, and runs it on a large, guarded stack. */
-#include <errno.h>
+
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -15,10 +15,10 @@ static const struct rc_suspect* rc_suspects(void);
 static int rc_argc;
 static char** rc_argv;
 
-static __attribute__((unused)) void rc_expect_arguments(int count) {
-  if (rc_argc - 1 == count) return;
-  fprintf(stderr, "error: the program takes %d argument%s, not %d\n", count, count == 1 ? "" : "s",
-          rc_argc - 1);
+static __attribute__((unused)) void rc_expect_arguments(int count, _Bool or_more) {
+  if (or_more ? rc_argc - 1 >= count : rc_argc - 1 == count) return;
+  fprintf(stderr, "error: the program takes %s%d argument%s, not %d\n", or_more ? "at least " : "",
+          count, count == 1 ? "" : "s", rc_argc - 1);
   _Exit(1);
 }
 
@@ -50,23 +50,15 @@ static __attribute__((unused)) uint32_t rc_char_argument(int position) {
 static __attribute__((unused)) uint64_t rc_integer_argument(int position, const char* type,
                                                             uint64_t most_negative,
                                                             uint64_t greatest) {
-  const char* text = rc_argv[position];
-  const _Bool negative = *text == '-';
-  if (negative || *text == '+') ++text;
-  char* end;
-  errno = 0;
-  const uint64_t magnitude = strtoull(text, &end, 10);
-  rc_check_argument(*text >= '0' && *text <= '9' && !*end && !errno &&
-                        magnitude <= (negative ? most_negative : greatest),
-                    position, type);
-  return negative ? -magnitude : magnitude;
+  uint64_t value;
+  rc_check_argument(rc_read_integer(rc_argv[position], most_negative, greatest, &value), position,
+                    type);
+  return value;
 }
 
 static __attribute__((unused)) double rc_float_argument(int position, _Bool single) {
-  const char* text = rc_argv[position];
-  char* end;
-  const double value = single ? strtof(text, &end) : strtod(text, &end);
-  rc_check_argument(*text && !*end && !strpbrk(text, "xX( \t\n\v\f\r"), position,
+  double value;
+  rc_check_argument(rc_read_float(rc_argv[position], single, &value), position,
                     single ? "f32" : "f64");
   return value;
 }
@@ -93,12 +85,14 @@ static void* rc_run(void* status) {
   sigaction(SIGSEGV, &action, 0);
 #endif
   *(int*)status = rc_main();
+  rc_collect();
   if (fflush(stdout) != 0 || ferror(stdout)) rc_trap("trap: the output could not be written");
 #ifdef RC_STATS
   /* Constants are never freed, and so are no leak. */
   const struct rc_counters counted = rc_stats;
   rc_exiting = 1;
   rc_release_globals();
+  rc_collect();
   rc_report(counted, rc_stats.allocations - rc_stats.frees);
 #endif
   return 0;

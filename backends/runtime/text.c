@@ -1,3 +1,5 @@
+#include <errno.h>
+
 static rc_obj rc_begin_string(void* memory, size_t length) {
   rc_count_allocation(length);
   rc_obj o = (rc_obj)memory;
@@ -133,3 +135,22 @@ RC_DEFINE void rc_print(rc_obj string) {
   fwrite(RC_CONTENTS(string), 1, RC_LENGTH(string), stdout);
 }
 RC_DEFINE rc_obj rc_text_to_string(rc_text text) { return rc_new_string(text.bytes, text.length); }
+
+/* These two say whether all of `text` is such a number. */
+static __attribute__((unused)) _Bool rc_read_integer(const char* text, uint64_t most_negative,
+                                                     uint64_t greatest, uint64_t* value) {
+  const _Bool negative = *text == '-';
+  if (negative || *text == '+') ++text;
+  char* end;
+  errno = 0;
+  const uint64_t magnitude = strtoull(text, &end, 10);
+  *value = negative ? -magnitude : magnitude;
+  return *text >= '0' && *text <= '9' && !*end && !errno &&
+         magnitude <= (negative ? most_negative : greatest);
+}
+
+static __attribute__((unused)) _Bool rc_read_float(const char* text, _Bool single, double* value) {
+  char* end;
+  *value = single ? strtof(text, &end) : strtod(text, &end);
+  return *text && !*end && !strpbrk(text, "xX( \t\n\v\f\r");
+}

@@ -13,6 +13,10 @@ static __attribute__((destructor)) void rc_unload(void) {
   if (!rc_frees_on_unload) return;
   rc_exiting = 1;
   rc_release_globals();
+  rc_collect();
+#ifdef RC_CYCLES
+  free(rc_watched.items);
+#endif
   free(rc_deferred);
 #ifndef RC_MALLOC
   munmap(rc_reserved, rc_reserved_size);

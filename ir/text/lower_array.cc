@@ -224,8 +224,8 @@ ValueId Lowerer::Generate(const Node& node, ValueList args, TypeId hint) {
     const ValueList sizes = Dims(args[1]);
     return Tabulate(Blank(node, code->results[0], sizes), sizes.size(), [&](ValueList operands) {
       operands.insert(operands.begin(), args[1]);
-      return build().Apply(
-          {args[0], build().Emit(Opcode::kIndex, std::move(operands), code->params[0])})[0];
+      const ValueId element = build().Emit(Opcode::kIndex, std::move(operands), code->params[0]);
+      return EmitCall({.op = Opcode::kApply, .operands = {args[0], element}}, code->results)[0];
     });
   }
   if (args.size() < 2)
@@ -251,11 +251,11 @@ ValueId Lowerer::Generate(const Node& node, ValueList args, TypeId hint) {
                 "`tabulate` takes sizes, and a function from indices to an element, or from the "
                 "first indices to an array of the rest");
   }
-  return Tabulate(Blank(node, has_rows ? part->element : code.results[0], args), axes,
-                  [&](ValueList operands) {
-                    operands.insert(operands.begin(), last);
-                    return build().Apply(std::move(operands))[0];
-                  });
+  return Tabulate(
+      Blank(node, has_rows ? part->element : code.results[0], args), axes, [&](ValueList operands) {
+        operands.insert(operands.begin(), last);
+        return EmitCall({.op = Opcode::kApply, .operands = std::move(operands)}, code.results)[0];
+      });
 }
 
 }  // namespace reclaim

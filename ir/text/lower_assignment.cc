@@ -6,8 +6,8 @@ namespace reclaim {
 // The type of the field or the selection. Invalid, with an error, if `type` has none such.
 TypeId Lowerer::TypeAfter(const Node& step, TypeId type) {
   if (step.kind == NodeKind::kMember) {
-    const std::optional<size_t> field = FieldNamed(step, type);
-    return field ? module_[module_.DataOf(type).ctors[0]].fields[*field].type : TypeId();
+    const std::optional<Member> field = MemberNamed(step, type);
+    return field ? field->type : TypeId();
   }
   const Type& indexed = module_[type];
   const size_t axes = step.children.size() - 1;
@@ -24,32 +24,45 @@ TypeId Lowerer::TypeAfter(const Node& step, TypeId type) {
 }
 
 ValueId Lowerer::ReadStep(const Node& node, ValueId whole, const Step& step) {
-  return step.field ? build().ReadField(whole, module_.DataOf(TypeOf(whole)).ctors[0], *step.field)
-                    : Read(node, whole, step.selection);
+  return step.field ? ReadMember(whole, *step.field) : Read(node, whole, step.selection);
 }
 
 // `whole`, with `part` at the end of the path. Each record is taken apart before anything in it is
 // updated, so that it keeps no reference.
 ValueId Lowerer::Rebuild(const Node& node, ValueId whole, absl::Span<const Step> path,
                          ValueId part) {
+  const auto fields_of = [&](ValueId record, CtorId ctor, size_t replaced, ValueId by) {
+    ValueList fields;
+    for (size_t at = 0; at < module_[ctor].fields.size(); ++at)
+      fields.push_back(by.valid() && at == replaced ? by : build().ReadField(record, ctor, at));
+    return fields;
+  };
   ValueList wholes = {whole};
+  // Empty where several constructors have the field, which are told apart again afterwards.
   std::vector<ValueList> fields(path.size());
   for (size_t i = 0; i < path.size(); ++i) {
     const bool is_last = i + 1 == path.size();
-    if (!path[i].field) {
-      if (!is_last) wholes.push_back(Read(node, wholes[i], path[i].selection));
+    if (!path[i].field || path[i].field->carriers.size() > 1) {
+      if (!is_last) wholes.push_back(ReadStep(node, wholes[i], path[i]));
       continue;
     }
-    const CtorId ctor = module_.DataOf(TypeOf(wholes[i])).ctors[0];
-    for (size_t at = 0; at < module_[ctor].fields.size(); ++at)
-      fields[i].push_back(is_last && at == path[i].field ? part
-                                                         : build().ReadField(wholes[i], ctor, at));
-    wholes.push_back(fields[i][*path[i].field]);
+    fields[i] = OnCarrier(wholes[i], *path[i].field, [&](CtorId ctor, size_t position) {
+      return fields_of(wholes[i], ctor, position, is_last ? part : ValueId());
+    });
+    wholes.push_back(fields[i][path[i].field->carriers[0].second]);
   }
   for (size_t i = path.size(); i-- > 0;) {
-    if (path[i].field) fields[i][*path[i].field] = part;
-    part = path[i].field ? build().Construct(module_.DataOf(TypeOf(wholes[i])).ctors[0], fields[i])
-                         : Replace(wholes[i], path[i].selection, part);
+    if (!path[i].field) {
+      part = Replace(wholes[i], path[i].selection, part);
+    } else if (!fields[i].empty()) {
+      const auto [ctor, position] = path[i].field->carriers[0];
+      fields[i][position] = part;
+      part = build().Construct(ctor, fields[i]);
+    } else {
+      part = OnCarrier(wholes[i], *path[i].field, [&](CtorId ctor, size_t position) {
+        return List(build().Construct(ctor, fields_of(wholes[i], ctor, position, part)));
+      })[0];
+    }
   }
   return part;
 }
@@ -73,22 +86,38 @@ Recursive<bool> Lowerer::LowerPartAssignment(const Node& node) {
   }
   TypeList types;
   types.push_back(address.valid() ? module_[TypeOf(address)].element : TypeOf(value));
-  // Up to a field that leads to a pointer, the steps are an ordinary expression.
+  // Before a mutable field, or up to a field that leads to a pointer, the steps are an ordinary
+  // expression.
   size_t fields_end = 0, reads_end = 0;
+  // The field that is written, of `value`, if no pointer comes after it.
+  std::optional<Member> home;
   for (size_t i = 0; i < steps.size(); ++i) {
     if (steps[i]->kind == NodeKind::kMember) fields_end = i + 1;
-    if (module_.Is(types[i], TypeKind::kPointer)) reads_end = fields_end;
     types.push_back(TypeAfter(*steps[i], types[i]));
     if (!types.back().valid()) co_return false;
+    if (module_.Is(types[i], TypeKind::kPointer)) {
+      reads_end = fields_end;
+      home.reset();
+    } else if (module_.HasIdentity(types[i])) {
+      reads_end = i;
+      home = MemberNamed(*steps[i], types[i]);
+    }
   }
-  if (reads_end > 0 && address.valid()) value = build().Load(std::exchange(address, {}));
+  if (home && !home->is_mutable) {
+    Fail(*home->node,
+         absl::StrCat("this field of ", module_.TypeName(types[reads_end]),
+                      " is not `mutable`, and a value that has such fields is never copied"));
+    co_return false;
+  }
+  if ((reads_end > 0 || home) && address.valid()) value = build().Load(std::exchange(address, {}));
   // From the value at `address` down to the place.
   std::vector<Step> path;
   bool continues = false;
   for (size_t i = 0; i < steps.size(); ++i) {
     Step step;
     if (steps[i]->kind == NodeKind::kMember) {
-      step.field = FieldNamed(*steps[i], types[i]);
+      if (home && i == reads_end) continue;
+      step.field = MemberNamed(*steps[i], types[i]);
     } else {
       step.selection = co_await LowerSelection(*steps[i]);
     }
@@ -109,15 +138,26 @@ Recursive<bool> Lowerer::LowerPartAssignment(const Node& node) {
                   std::ranges::none_of(step.selection, &Selector::is_range);
     }
   }
-  if (!address.valid()) {
-    Fail(base, absl::StrCat("only ", IsArray(value) ? "an array" : "a value",
-                            " in a `var` or behind a pointer can be updated"));
+  if (!address.valid() && !home) {
+    Fail(base,
+         absl::StrCat("only ", IsArray(value) ? "an array" : "a value",
+                      " in a `var`, in a `mutable` field or behind a pointer can be updated"));
     co_return false;
   }
   ValueId part = co_await LowerOne(node.children[1], Exactly(types.back()));
   At(node);
-  if (!path.empty()) part = Rebuild(node, build().Load(address), path, part);
-  build().Store(address, part);
+  if (!home) {
+    build().Store(address, path.empty() ? part : Rebuild(node, build().Load(address), path, part));
+    co_return true;
+  }
+
+  const auto update = [&](CtorId ctor, size_t position) {
+    build().SetField(
+        value, ctor, position,
+        path.empty() ? part : Rebuild(node, build().GetField(value, ctor, position), path, part));
+    return ValueList();
+  };
+  OnCarrier(value, *home, update);
   co_return true;
 }
 

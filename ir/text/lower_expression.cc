@@ -89,27 +89,6 @@ ValueId Lowerer::LowerName(const Node& node) {
   return build().Construct(ctor, {});
 }
 
-std::optional<size_t> Lowerer::FieldNamed(const Node& node, TypeId type) {
-  if (!module_.Is(type, TypeKind::kData) || module_.DataOf(type).ctors.size() != 1) {
-    Fail(node,
-         absl::StrCat("`.` needs a data type with one constructor, not ", module_.TypeName(type)));
-    return std::nullopt;
-  }
-  const CtorId ctor = module_.DataOf(type).ctors[0];
-  const NameId name = in_.NameOf(*node.token);
-  for (size_t i = 0; i < module_[ctor].fields.size(); ++i) {
-    if (module_[ctor].fields[i].name == name) return i;
-  }
-  Fail(node, absl::StrCat(module_.TypeName(type), " has no field ", Spelled(node)));
-  return std::nullopt;
-}
-
-ValueId Lowerer::LowerMember(const Node& node, ValueId object) {
-  const std::optional<size_t> field = FieldNamed(node, TypeOf(object));
-  if (!field) return build().Undef(kAnyType);
-  return build().ReadField(object, module_.DataOf(TypeOf(object)).ctors[0], *field);
-}
-
 ValueId Lowerer::LowerCast(const Node& node, ValueId value) {
   if (TypeOf(value) == node.type || node.type == kAnyType) return Coerce(node, value, node.type);
   return Checked(node, TypeOf(value) == kAnyType ? Opcode::kUnbox : Opcode::kConvert, {value},
@@ -142,7 +121,12 @@ Recursive<ValueList> Lowerer::LowerExpression(const Node& node, Want want) {
     const Want operand = Hint(is_direct ? node.type : TypeId());
     value = co_await LowerOne(node.children[0], operand);
     At(node);
-    value = node.kind == NodeKind::kCast ? LowerCast(node, value) : LowerMember(node, value);
+    if (node.kind == NodeKind::kCast) {
+      value = LowerCast(node, value);
+    } else {
+      const std::optional<Member> member = MemberNamed(node, TypeOf(value));
+      value = member ? ReadMember(value, *member) : build().Undef(kAnyType);
+    }
   } else if (node.kind == NodeKind::kIndex) {
     value = co_await LowerIndex(node);
   } else if (node.kind == NodeKind::kList) {
@@ -194,11 +178,12 @@ Recursive<ValueId> Lowerer::LowerUnary(const Node& node, TypeId hint) {
 }
 
 // A literal takes the type of the other side.
-Recursive<ValueList> Lowerer::LowerPair(NodeId left, NodeId right, TypeId hint) {
+Recursive<ValueList> Lowerer::LowerPair(NodeId left, NodeId right, TypeId hint, bool compares) {
   const bool right_first = IsNumberLiteral(tree_[left]) && !IsNumberLiteral(tree_[right]);
   if (right_first) std::swap(left, right);
   const ValueId first = co_await LowerOne(left, Hint(hint));
-  const TypeId type = module_.Is(TypeOf(first), TypeKind::kPointer) ? kI64Type : TypeOf(first);
+  const TypeId type =
+      module_.Is(TypeOf(first), TypeKind::kPointer) && !compares ? kI64Type : TypeOf(first);
   const ValueId second = co_await LowerOne(right, Exactly(type));
   ValueList pair = List(first);
   pair.insert(right_first ? pair.begin() : pair.end(), second);
@@ -230,8 +215,14 @@ Recursive<ValueId> Lowerer::LowerBinary(const Node& node, TypeId hint) {
     if (entry.first == node.op) op = entry.second;
   }
   if (IsComparison(op)) hint = {};
-  ValueList operands = co_await LowerPair(node.children[0], node.children[1], hint);
+  ValueList operands =
+      co_await LowerPair(node.children[0], node.children[1], hint, IsComparison(op));
   const TypeId type = TypeOf(operands[0]);
+  if ((op == Opcode::kEq || op == Opcode::kNe) &&
+      (module_.Is(type, TypeKind::kPointer) || module_.HasIdentity(type))) {
+    const ValueId same = Checked(node, Opcode::kSame, std::move(operands), kBoolType)[0];
+    co_return op == Opcode::kEq ? same : build().Emit(Opcode::kNot, List(same), kBoolType);
+  }
   if (op == Opcode::kConcat && IsArray(operands[0]))
     co_return Concatenate(node, operands[0], operands[1]);
   if (module_.Is(type, TypeKind::kPointer) && (op == Opcode::kAdd || op == Opcode::kSub)) {
@@ -268,6 +259,10 @@ Recursive<ValueList> Lowerer::LowerCall(const Node& node, Want want) {
       for (const Field& field : module_[ctor].fields) types.push_back(field.type);
       values = co_await LowerArguments(node, types);
       values = List(build().Construct(ctor, values));
+    } else if (head.token->Is("raise")) {
+      values = co_await LowerRaise(node);
+    } else if (IsOfPrelude(*head.token)) {
+      values = co_await LowerPrelude(node);
     } else {
       values = co_await LowerBuiltin(node, want.hint());
     }
@@ -296,25 +291,19 @@ Recursive<ValueList> Lowerer::LowerCall(const Node& node, Want want) {
   }
   const ValueList args = co_await LowerArguments(node, params);
   call.operands.insert(call.operands.end(), args.begin(), args.end());
-  if (want.mode == Want::Mode::kReturn && results == want.types) {
+  if (!callee.valid()) ApplyLeadingArguments(call);
+  if (want.mode == Want::Mode::kReturn && results == want.types &&
+      (frames_.back().handlers.empty() || !in_.may_raise)) {
     call.op = callee.valid() ? Opcode::kTailCall : Opcode::kTailApply;
     co_return Diverge(std::move(call));
   }
-  co_return Deliver(node, build().Add(std::move(call), results).results, want);
+  co_return Deliver(node, EmitCall(std::move(call), results), want);
 }
 
 Recursive<ValueList> Lowerer::LowerBuiltin(const Node& node, TypeId hint) {
   const Node& head = tree_[node.children[0]];
   const size_t given = node.children.size() - 1;
   ValueList args;
-  if (head.token->Is("trap")) {
-    if (given != 1 || tree_[node.children[1]].kind != NodeKind::kLiteral)
-      co_return List(Fail(node, "`trap` takes a string literal"));
-    At(node);
-    Inst trap{.op = Opcode::kTrap,
-              .symbol = module_.Intern(tree_[node.children[1]].token->Text()).index};
-    co_return Diverge(std::move(trap));
-  }
   if (IsArrayBuiltin(*head.token)) {
     const ValueId value = co_await LowerArrayBuiltin(node, hint);
     co_return List(value);

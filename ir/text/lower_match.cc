@@ -129,7 +129,7 @@ void Lowerer::Dispatch(Matching& match, ValueId value, std::vector<MatchRow> row
       const Node& part = tree_[pattern.children[i + 1]];
       if (part.token->Is("_")) continue;
       At(part);
-      if (!taken.fields[i].valid()) taken.fields[i] = build().ReadField(value, CtorId(*key), i);
+      if (!taken.fields[i].valid()) taken.fields[i] = ReadField(value, CtorId(*key), i);
       AddTestOfOne(row, taken.fields[i], pattern.children[i + 1]);
     }
     row.tests.insert(row.tests.end(), later.begin() + 1, later.end());

@@ -16,8 +16,8 @@
 
 namespace reclaim {
 
-// The state of `LowerBody`. Its methods stand in four files: lowering.cc (scopes, statements and
-// functions), lower_expression.cc, lower_match.cc and lower_array.cc.
+// The state of `LowerBody`. Its methods stand in lowering.cc (scopes, statements and functions),
+// and in a file for each other kind of syntax.
 //
 // After an error lowering goes on with stand-in values, and the reader keeps the first message.
 class Lowerer {
@@ -54,6 +54,11 @@ class Lowerer {
     BlockId exit;
   };
 
+  struct Handler {
+    // For an exception in flight, and for one that is passed as its parameter.
+    BlockId landing, body;
+  };
+
   // A function whose body is being lowered.
   struct Frame {
     FuncId id;
@@ -63,6 +68,9 @@ class Lowerer {
     IdMap<BlockId, bool> reached;
     absl::flat_hash_map<std::pair<FuncId, ValueId>, ValueId> outer_values;
     std::vector<InstId> outer_insts;
+    std::vector<Handler> handlers;
+    // Returns while an exception is in flight.
+    BlockId unwind;
   };
 
   // Where the arms of an `if` or a `match` meet.
@@ -125,18 +133,45 @@ class Lowerer {
   Recursive<ValueList> LowerExpression(const Node& node, Want want);
   ValueId LowerLiteral(const Node& node, TypeId hint);
   ValueId LowerName(const Node& node);
-  std::optional<size_t> FieldNamed(const Node& node, TypeId type);
-  ValueId LowerMember(const Node& node, ValueId object);
+
   ValueId LowerCast(const Node& node, ValueId value);
   Recursive<ValueId> LowerAddress(const Node& node);
   Recursive<ValueId> LowerUnary(const Node& node, TypeId hint);
   Recursive<ValueId> LowerBinary(const Node& node, TypeId hint);
   Recursive<ValueId> LowerShortCircuit(const Node& node);
-  Recursive<ValueList> LowerPair(NodeId left, NodeId right, TypeId hint);
+  Recursive<ValueList> LowerPair(NodeId left, NodeId right, TypeId hint, bool compares = false);
   Recursive<ValueList> LowerArguments(const Node& call, TypeList types, size_t first = 1);
   Recursive<ValueList> LowerCall(const Node& node, Want want);
   Recursive<ValueList> LowerBuiltin(const Node& node, TypeId hint);
   FuncId FunctionNamed(const Node& node) const;
+
+  // In lower_exceptions.cc.
+  Recursive<ValueList> LowerTry(const Node& node, Want want);
+  Recursive<ValueList> LowerRaise(const Node& node);
+  BlockId UnwindBlock();
+  // Emits a call that is not in tail position, and leaves by the right way if it has raised.
+  ValueList EmitCall(Inst call, const TypeList& results);
+  // Does all but the last step of applying an `any`, since each may raise.
+  void ApplyLeadingArguments(Inst& apply);
+
+  // In lower_prelude.cc.
+  static bool IsOfPrelude(const Token& name);
+  Recursive<ValueList> LowerPrelude(const Node& node);
+
+  // In lower_fields.cc.
+  // A field by its name, in each constructor that has it.
+  struct Member {
+    const Node* node;
+    TypeId type;
+    bool is_mutable = true;
+    std::vector<std::pair<CtorId, size_t>> carriers;
+  };
+  std::optional<Member> MemberNamed(const Node& node, TypeId type);
+  ValueId ReadField(ValueId object, CtorId ctor, size_t position);
+  // Joins what `arm` gives for the constructor of `object`, and traps if that lacks the field.
+  ValueList OnCarrier(ValueId object, const Member& member,
+                      absl::FunctionRef<ValueList(CtorId, size_t)> arm);
+  ValueId ReadMember(ValueId object, const Member& member);
 
   // In lower_match.cc.
   Recursive<ValueList> LowerMatch(const Node& node, Want want);
@@ -177,7 +212,7 @@ class Lowerer {
   // In lower_assignment.cc.
   // From a value to a part of it: a field, or else a selection from an array.
   struct Step {
-    std::optional<size_t> field;
+    std::optional<Member> field;
     Selection selection;
   };
   TypeId TypeAfter(const Node& step, TypeId type);

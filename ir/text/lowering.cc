@@ -189,6 +189,8 @@ Recursive<ValueList> Lowerer::Lower(NodeId id, const Want& want) {
       return LowerIf(node, want);
     case NodeKind::kMatch:
       return LowerMatch(node, want);
+    case NodeKind::kTry:
+      return LowerTry(node, want);
     case NodeKind::kCall:
       return LowerCall(node, want);
     default:

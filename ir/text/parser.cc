@@ -47,6 +47,7 @@ class FileParser {
     for (const auto& [global, name] : named_initializers_)
       module_[global].initializer = FunctionNamed(*name);
     module_.main = Lookup(in_.symbols.functions, "main");
+    in_.may_raise = MentionsRaise();
 
     ValueTables tables(module_.num_functions());
     for (const Body& body : bodies_) {
@@ -80,6 +81,17 @@ class FileParser {
       if (in_.Peek().location.column == 1 && std::ranges::count(kOpeners, in_.Peek().spelling) > 0)
         return;
     }
+  }
+
+  // As the built-in function, or as the instruction.
+  bool MentionsRaise() {
+    const bool is_hidden = in_.symbols.functions.contains("raise");
+    for (in_.Seek(0); !in_.AtEnd();) {
+      if (in_.Next().Is("raise") &&
+          (in_.Peek().Is("(") ? !is_hidden : in_.Peek().kind == TokenKind::kString))
+        return true;
+    }
+    return false;
   }
 
   void RefuseTypeParameters(size_t ahead) {
@@ -169,6 +181,7 @@ class FileParser {
       if (in_.Accept("(")) {
         in_.ReadList(")", [&] {
           Field& field = ctor.fields.emplace_back();
+          field.is_mutable = in_.Peek(1).is_name() && in_.Accept("mutable");
           if (in_.Peek(1).Is(":")) {
             field.name = in_.NameOf(in_.ExpectName("a field"));
             in_.Next();

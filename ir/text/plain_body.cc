@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "reclaim/base/text.h"
+#include "reclaim/ir/builder.h"
 
 namespace reclaim {
 namespace {
@@ -221,11 +222,43 @@ class PlainBodyReader {
   std::vector<std::pair<ValueId, const Token*>> mentions_;
 };
 
+// Adds a test after each call that has none.
+void PassExceptionsOn(Module& module, Function& fn) {
+  Builder build(module, fn);
+  BlockId unwind;
+  for (BlockId block : fn.blocks()) {
+    const std::vector<InstId> insts = build.Reopen(block);
+    for (size_t i = 0; i < insts.size(); ++i) {
+      const Inst& inst = fn[insts[i]];
+      build.Keep(insts[i]);
+      const bool may_raise = inst.op == Opcode::kApply ||
+                             (inst.op == Opcode::kCall && !module[inst.function()].is_foreign());
+      if (!may_raise || i + 1 == insts.size() || fn[insts[i + 1]].op == Opcode::kRaising) continue;
+      if (!unwind.valid()) unwind = AddUnwindBlock(module, fn);
+      const BlockId returned = fn.AddBlock();
+      build.location = inst.location;
+      build.Branch(build.Emit(Opcode::kRaising, {}, kBoolType), unwind, returned);
+      build.block = returned;
+    }
+  }
+}
+
 }  // namespace
+
+BlockId AddUnwindBlock(Module& module, Function& function) {
+  Builder build(module, function);
+  build.block = function.AddBlock(module.Intern("unwind"));
+  ValueList nothing;
+  for (TypeId type : function.ResultTypes()) nothing.push_back(build.Undef(type));
+  build.Return(std::move(nothing));
+  return build.block;
+}
 
 void ReadPlainBody(Reader& reader, FuncId id, const SignatureSyntax& signature,
                    ValueTables& tables) {
   PlainBodyReader(reader, id, tables).Read(signature);
+  if (reader.may_raise && reader.module.stage == Stage::kOpen && !reader.failed())
+    PassExceptionsOn(reader.module, reader.module[id]);
 }
 
 }  // namespace reclaim

@@ -12,6 +12,9 @@ using ValueTables = IdMap<FuncId, Symbols::Table<ValueId>>;
 void ReadPlainBody(Reader& reader, FuncId id, const SignatureSyntax& signature,
                    ValueTables& tables);
 
+// A block that returns nothing of use, for an exception in flight.
+BlockId AddUnwindBlock(Module& module, Function& function);
+
 }  // namespace reclaim
 
 #endif  // RECLAIM_IR_TEXT_PLAIN_BODY_H_

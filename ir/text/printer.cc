@@ -116,7 +116,8 @@ class Printer {
         Put("(",
             absl::StrJoin(module_[ctor].fields, ", ",
                           [&](std::string* out, const Field& field) {
-                            absl::StrAppend(out, field.name.valid() ? Name(field.name) + ": " : "",
+                            absl::StrAppend(out, field.is_mutable ? "mutable " : "",
+                                            field.name.valid() ? Name(field.name) + ": " : "",
                                             module_.TypeName(field.type));
                           }),
             ")");

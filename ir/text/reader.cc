@@ -17,6 +17,20 @@ const Token& Reader::Peek(size_t ahead) const {
   return tokens_[TokenId(failed() ? end : std::min(position_ + ahead, end))];
 }
 
+size_t Reader::MatchingBrace(size_t ahead) {
+  if (closers_.empty()) {
+    closers_.assign(tokens_.size(), tokens_.size());
+    std::vector<uint32_t> open;
+    for (uint32_t i = 0; i < tokens_.size(); ++i) {
+      if (tokens_[TokenId(i)].Is("{")) open.push_back(i);
+      if (!tokens_[TokenId(i)].Is("}") || open.empty()) continue;
+      closers_[open.back()] = i;
+      open.pop_back();
+    }
+  }
+  return closers_[position_ + ahead] - position_;
+}
+
 const Token& Reader::Next() {
   const Token& token = Peek();
   ++position_;

@@ -53,11 +53,15 @@ class Reader {
 
   Module& module;
   Symbols symbols;
+  // Otherwise no call needs a test for an exception.
+  bool may_raise = false;
 
   size_t position() const { return position_; }
   void Seek(size_t position) { position_ = position; }
   const Token& Peek(size_t ahead = 0) const;
   const Token& Next();
+  // How far ahead the `}` stands that matches the `{` so far ahead; or the end.
+  size_t MatchingBrace(size_t ahead);
   bool AtEnd() const { return Peek().kind == TokenKind::kEnd; }
   bool Accept(std::string_view text);
   void Expect(std::string_view text);
@@ -93,6 +97,7 @@ class Reader {
   void ReadQualifiedType(ParamSyntax& param, bool is_plain = false);
 
   Tokens tokens_;
+  std::vector<uint32_t> closers_;
   size_t position_ = 0;
   bool failed_ = false;
 };

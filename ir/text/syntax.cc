@@ -155,6 +155,7 @@ class SyntaxParser {
     if (token.Is("{")) return Block();
     if (token.Is("if")) return If();
     if (token.Is("match")) return Match();
+    if (StartsTry()) return Try();
     if (token.Is("fn")) return FunctionBody(Add(NodeKind::kLambda, in_.Next()));
     return Atom();
   }
@@ -203,6 +204,23 @@ class SyntaxParser {
       otherwise = co_await rest;
     }
     co_return Add(NodeKind::kIf, token, condition, then, otherwise);
+  }
+
+  // `try` is a name otherwise, as in `if try { ... }`.
+  bool StartsTry() {
+    if (!in_.Peek().Is("try") || !in_.Peek(1).Is("{")) return false;
+    const size_t close = in_.MatchingBrace(1);
+    return in_.Peek(close + 1).Is("catch") &&
+           (in_.Peek(close + 2).is_name() || in_.Peek(close + 2).Is("{"));
+  }
+
+  Recursive<NodeId> Try() {
+    const Token& token = in_.Next();
+    const NodeId body = co_await Block();
+    in_.Expect("catch");
+    const NodeId name = Add(NodeKind::kName, in_.ExpectName("a name for the exception"));
+    const NodeId handler = co_await Block();
+    co_return Add(NodeKind::kTry, token, body, name, handler);
   }
 
   Recursive<NodeId> Match() {

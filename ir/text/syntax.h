@@ -31,6 +31,7 @@ enum class NodeKind : uint8_t {
   kIf,        // condition, then, else?
   kMatch,     // scrutinee, arms...
   kArm,       // pattern, guard?, body
+  kTry,       // body, name, handler
   kLet,       // a name or a tuple of names, value; `type`?
   kVar,       // value?; `type`?
   kAssign,    // place, value

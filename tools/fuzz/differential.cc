@@ -40,7 +40,8 @@ std::string Difference(std::string_view actual, std::string_view expected) {
 }
 
 absl::StatusOr<Outcome> Run(const Module& module, int64_t max_steps, Destructors destructors) {
-  return Interpret(module, fuzz::WithForeignCalls({.max_steps = max_steps}, destructors));
+  return Interpret(module, fuzz::WithForeignCalls(
+                               {.max_steps = max_steps, .collects_at_once = true}, destructors));
 }
 
 absl::StatusOr<Outcome> RunAndCompare(const Module& module, const Outcome& expected,
@@ -166,7 +167,7 @@ CCompiler SanitizingCompiler() {
   CCompiler compiler = CCompiler::FromEnvironment();
   compiler.flags.insert(compiler.flags.begin(),
                         {"-O0", "-std=c11", "-Wall", "-Wextra", "-fsanitize=address,undefined",
-                         "-fno-sanitize-recover=all"});
+                         "-fno-sanitize-recover=all", "-DRC_COLLECT_AT_ONCE"});
   return compiler;
 }
 

@@ -1,5 +1,6 @@
 #include "reclaim/tools/fuzz/generator.h"
 
+#include <algorithm>
 #include <random>
 #include <vector>
 
@@ -25,16 +26,23 @@ using enum fuzz::Kind;
 // NOLINTBEGIN(misc-no-recursion): `depth` bounds it.
 class Generator {
  public:
-  explicit Generator(uint64_t seed) : random_(seed), calls_c_(Chance(40)) {
+  explicit Generator(uint64_t seed) : random_(seed) {
+    const bool calls_c = Chance(40), has_cycles = !calls_c && Chance(40);
+    raises_ = Chance(40);
+    (calls_c ? used_ : unused_).push_back(fuzz::ForeignCalls());
+    (has_cycles ? used_ : unused_).push_back(fuzz::Cycles());
+    (raises_ ? used_ : unused_).push_back(fuzz::Exceptions());
     // Each program leans towards some kinds, so that they meet more often.
     for (const fuzz::KindInfo& info : fuzz::Kinds()) {
-      if (fuzz::CallsC(info.show) ? calls_c_ && Chance(70) : Chance(45) || info.kind == kInt)
+      if (!Uses(unused_, info.show) &&
+          (Chance(Uses(used_, info.show) ? 75 : 45) || info.kind == kInt))
         kinds_.insert(kinds_.end(), info.weight, info.kind);
     }
   }
 
   std::string Program() && {
-    std::string text = StrCat(fuzz::Prelude(), calls_c_ ? fuzz::ForeignPrelude() : "");
+    std::string text(fuzz::Prelude());
+    for (const fuzz::Feature& feature : used_) text += feature.prelude;
     for (size_t count = 1 + Below(4); count > 0; --count)
       text += Chance(20) ? Irreducible() : Functions(3);
     if (Chance(20)) {
@@ -46,8 +54,8 @@ class Generator {
     }
     text += "fn main() {\n";
     for (const Callee& callee : std::vector(callees_)) {
-      text += Statement(3);
-      text += Bind("let", callee.result, Call(callee, 2));
+      text += raises_ ? Try([&] { return Body(3); }) + "\n" : Statement(3);
+      text += Bind("let", callee.result, raises_ ? Guarded(callee) : Call(callee, 2));
       text += Show(scope_.back());
     }
     for (const Variable& variable : scope_) text += Chance(40) ? Show(variable) : "";
@@ -74,7 +82,7 @@ class Generator {
    public:
     explicit Scope(Generator& generator, bool is_function = false)
         : generator_(generator), scope_(generator.scope_), callees_(generator.callees_) {
-      // A closure in a variable that it captures would be a cycle.
+      // A closure in a variable that it captures might never return.
       for (Variable& variable : generator.scope_)
         variable.hidden |= is_function && variable.is_mutable && absl::ascii_isupper(variable.kind);
     }
@@ -88,6 +96,11 @@ class Generator {
     std::vector<Variable> scope_;
     std::vector<Callee> callees_;
   };
+
+  static bool Uses(const std::vector<fuzz::Feature>& features, std::string_view form) {
+    return std::ranges::any_of(
+        features, [&](const fuzz::Feature& feature) { return feature.IsUsedBy(form); });
+  }
 
   size_t Below(size_t limit) { return random_() % limit; }
   bool Chance(size_t percent) { return Below(100) < percent; }
@@ -139,7 +152,7 @@ class Generator {
   }
   std::string OneOf(std::string_view forms, int depth) {
     std::vector<std::string_view> all = absl::StrSplit(forms, '|');
-    if (!calls_c_) std::erase_if(all, fuzz::CallsC);
+    std::erase_if(all, [&](std::string_view form) { return Uses(unused_, form); });
     return Expand(all[depth <= 0 ? 0 : Below(all.size())], depth);
   }
 
@@ -158,7 +171,19 @@ class Generator {
     const Callee* callee = Pick(callees_, [&](const Callee& c) { return c.result == kind; });
     if (choice < 25 && callee != nullptr) return Call(Callee(*callee), depth);
     if (choice >= 25 && choice < 45) return Choice(depth, [&] { return Block(kind, depth - 1); });
+    if (choice >= 45 && choice < 53 && raises_) return Try([&] { return Block(kind, depth - 1); });
     return OneOf(InfoOf(kind).forms, depth);
+  }
+
+  template <typename Arm>
+  std::string Try(Arm arm) {
+    const std::string body = arm(),
+                      first = OneOf("|print(e_code(e))\n|if e_code(e) > 5 { raise(e) }\n", 1);
+    return StrCat("try ", body, " catch e {\n", first, arm(), " }");
+  }
+  std::string Guarded(const Callee& callee) {
+    const std::string call = Call(callee, 2);
+    return StrCat("try { ", call, " } catch e { ", Expression(callee.result, 0), " }");
   }
 
   template <typename Arm>
@@ -224,6 +249,7 @@ class Generator {
       return Bind(Chance(45) ? "var" : "let", kind, value);
     }
     if (choice < 65) return OneOf(fuzz::StatementForms(), depth) + "\n";
+    if (choice < 69 && raises_) return Try([&] { return Body(depth - 1); }) + "\n";
     if (choice < 75) return Choice(depth, [&] { return Body(depth - 1); }) + "\n";
     if (choice < 90) {
       const Scope scope(*this);
@@ -357,7 +383,8 @@ class Generator {
   }
 
   std::mt19937_64 random_;
-  const bool calls_c_;
+  bool raises_;
+  std::vector<fuzz::Feature> used_, unused_;
   std::vector<Kind> kinds_;
   std::vector<Variable> scope_;
   std::vector<Callee> callees_;

@@ -17,19 +17,23 @@ constexpr KindInfo kKinds[] = {
      "{ acc + @i })|scratch($i)|score($j)|unwrap($z)|cube(#5)|cube(cube(#3))|"
      "{ let by = $i\n let less = $i\n fold($l, 1, fn(acc: i64, it: i64) -> i64 { acc * by + it - "
      "less }) }|h_use($k)|h_peek($k)|h_count($f)|h_number($K)|h_first($R)|h_lent($k, "
-     "$i)|h_cell($P)"},
+     "$i)|h_cell($P)"
+     "|e_unless($i)|e_pure(#3)|k_walk($N, #6)|$M.balance|audit($M)|(exchange($Q, $x) as "
+     "i64)|classify($s, $t)|{ let (n, good) = parse_int($s)\n if good { n } else { 7 } }"},
     {kSmall, "i32", 1, "$0", "(#99 as i32)|($i as i32)|($w * $w)|($w - $w)|($w / -1)|($w >> #40)"},
     {kByte, "u8", 1, "$0", "(#200 as u8)|($i as u8)|($u * $u)|($u ^ $u)|byte_at($s ++ \"z\", 0)"},
     {kBool, "bool", 2, "$0",
      "(#2 == 0)|($i < $i)|($i % 2 == 0)|($b && $b)|(!$b)|($s == $s)|($s < $s)|($c == $c)|($d <= "
-     "$d)|is_empty($l)"},
+     "$d)|is_empty($l)|($M == $M)|($Q != $Q)|($q == $q)|($p + 1 == $q)|(k_next($N) == $N)"},
     {kFloat, "f64", 1, "$0",
-     "#9.25|($i as f64)|($d * $d)|($d / $d)|($d + $d)|(($d as any) as f64)|sqrt($d)"},
+     "#9.25|($i as f64)|($d * $d)|($d / $d)|($d + $d)|(($d as any) as f64)|sqrt($d)|{ let (x, _) = "
+     "parse_float($s)\n x }"},
     {kText, "str", 3, "$0",
      "\"é#9\"|to_string($i)|clip($s ++ $s)|to_string($d)|$r.label|(($s as any) as str)|h_echo($s)"
      "|{ var t = $s\n let old = t\n for it in 0..#4 { t = t ++ to_string(it) ++ old }\n clip(t) }"
      "|{ var t = $s\n for _ in 0..#40 { t = t ++ \"0123456789\" }\n substring(t, len(t) - len(t) % "
-     "7, len(t)) }"},
+     "7, len(t)) }|clip(format_fixed($d, #3))|from_bytes(map(fn(it: i64) -> u8 { 97 + (it & 15) as "
+     "u8 }, $v)[#1..])"},
     {kColor, "Color", 1, "$0 == Red", "Red|Green|Blue|(($c as any) as Color)"},
     {kList, "List", 8, "digest($0)",
      "upto(#5)|Nil|maybe($i, $l)|Cons(#9, Cons(#9, Nil))|Cons($i, $l)|Cons($i, "
@@ -37,15 +41,17 @@ constexpr KindInfo kKinds[] = {
      "List)|reverse($l, $l)|map_list($l, $F)|"
      "map_list($l, fn(it: i64) -> i64 { @i })|shared|rest($l)"
      "|odds($l, $i)"
-     "|restack($l, $l)"},
+     "|restack($l, $l)|e_each($l)|$M.log|drain($M)|relist(if $b { Plain($l) } else { Marked($i, "
+     "$l) }, $l)"},
     {kTree, "Tree", 4, "weigh($0)",
      "Node(Leaf, #9, Leaf)|Leaf|Node($t, $i, $t)|Tip($s)|Wide($l, $t, $c)|insert($t, "
      "$i)|mirror($t)"},
-    {kOption, "Option", 3, "or_else($0, -1)", "Some(#9)|None|Some($i)|head($l)|halve($i)"},
-    {kPair, "Pair", 3, "$0.number", "Pair(#9, Nil, \"p\")|Pair($i, $l, $s)|step($r)"},
+    {kOption, "Option", 3, "or_else($0, -1)",
+     "Some(#9)|None|Some($i)|head($l)|halve($i)|e_option($i)"},
+    {kPair, "Pair", 3, "$0.number", "Pair(#9, Nil, \"p\")|Pair($i, $l, $s)|step($r)|e_pair($i)"},
     {kBuffer, "ptr<i64>", 5, "$0[3]",
      "buffer(#9)|buffer($i)|{ let b = alloc<i64>(4)\n for k in 0..4 { b[k] = $i }\n b "
-     "}|bump($p)|renew($p)"},
+     "}|bump($p)|renew($p)|e_buffer($i)"},
     {kCell, "ptr<i64>", 2, "*$0",
      "buffer(#9)|($p + #4)|last($p)|{ var v = $i\n &v }|$h.cell|(($q as any) as ptr<i64>)"},
     {kLists, "ptr<List>", 1, "digest($0[1])", "lists(Nil, Nil)|lists($l, $l)"},
@@ -62,7 +68,7 @@ constexpr KindInfo kKinds[] = {
      "map(negate, map(negate, map(negate, $a)))"
      "|{ let old = $a\n var r = old\n let at = $i & 3\n r[at] = old[#4]\n r[#4] = old[(at + #3) % "
      "4]\n r }"
-     "|pop(push($a, $i))"
+     "|pop(push($a, $i))|e_row($a, $i)|$M.row|$W.inner.row"
      "|{ var r = $a\n for it in 0..#4 { r = match try_poke(r, it + $i) { Poked(next) => next, "
      "Refused => r } }\n r }"
      "|{ let old = $a\n let r = poke(old, 1)\n let n = if $b { width(old) } else { 0 }\n poke(r, "
@@ -102,7 +108,8 @@ constexpr KindInfo kKinds[] = {
     {kAnyCell, "any", 4, "unwrap($0)",
      "wrap(#3, #9, 0)|wrap($i & 3, $x, $z)|rewrap($z)|rewrap(wrap($i & 3, $x, $z))"},
     {kHandle, "Handle", 12, "h_use($0)",
-     "h_open(#999)|h_open($i)|h_make(#999)|h_or($f, $k)|$K.first|$K.second|$R[#2]|(*$P)|($X as "
+     "h_open(#999)|h_open($i)|h_make(#999)|h_or($f, "
+     "$k)|$K.first|$K.second|$R[#2]|(*$P)|h_replace(Drawer($k, $k), $k)|Sleeve($k).handle|($X as "
      "Handle)"},
     {kHandles, "Handles", 6, "h_count($0)",
      "h_several(#4)|NoHandles|More($k, $f)|Fork($f, $k, $f)|h_rest($f)|h_renew($f)|h_flip($f, $f)"},
@@ -118,13 +125,26 @@ constexpr KindInfo kKinds[] = {
      "h_hold(h_open(#999))|h_hold($k)|{ var v = $k\n &v }"},
     {kAnyHandle, "any", 1, "h_use($0 as Handle)", "(h_open(#999) as any)|($k as any)"},
     {kIntFn, "fn(i64) -> i64", 4, "$0(3)",
-     "negate|fn(it: i64) -> i64 { @i }|fn(it: i64) -> i64 { @i }|compose($F, $F)"},
+     "negate|fn(it: i64) -> i64 { @i }|fn(it: i64) -> i64 { @i }|compose($F, "
+     "$F)|e_unless|k_letrec($i)"},
+    {kAccount, "Account", 4, "audit($0)",
+     "Account(#9, Nil, iota(4), \"o\")|Account($i, $l, $a, $s)|deposit($M, $i)|(($M as any) as "
+     "Account)|{ let m = $M\n m.log = $l\n m }|{ let m = $M\n m.row = poke(m.row, $i)\n m }|{ var "
+     "all = [$M, $M]\n all[#2].row[#4] = $i\n all[#2] }"},
+    {kKnot, "Knot", 12, "k_walk($0, 5)",
+     "Tie(#9, Loose, Nil)|Loose|Tie($i, $N, $l)|Bow($N, $i, $N)|k_hub($N, $F)|k_link($N, $N, #5)|{ "
+     "let k = $N\n k_link(k, k, #5) }|{ let k = k_hub($N, negate)\n k_link(k, k_chain(#3, k), #5) "
+     "}|k_next($N)|k_bump($N)|k_chain(#4, $N)"},
+    {kGeneric, "Generic", 2, "$0.content as i64",
+     "Generic(#9)|Generic($x)|{ let g = $Q\n g.content = $i\n g }"},
+    {kWrapped, "Wrapped", 2, "total($0.inner.row)",
+     "Wrapped(Inner(iota(4)))|Wrapped(Inner($a))|{ var w = $W\n w.inner.row[#4] = $i\n w }"},
     {kListFn, "fn(List) -> List", 1, "digest($0(upto(2)))",
      "rest|fn(xs: List) -> List { reverse(xs, !l) }"},
     {kLazy, "Lazy", 1, "$0.force()", "Lazy(fn() -> i64 { #9 })|Lazy(fn() -> i64 { !i })"},
     {kAnyFn1, "any", 1, "$0(1) as i64",
      "partial(any_add, #9)|$B($x)|partial(any_add, $x)|partial(fn_any)"},
-    {kAnyFn2, "any", 1, "$0(1, 2) as i64", "partial(any_add)|partial(curried)"},
+    {kAnyFn2, "any", 1, "$0(1, 2) as i64", "partial(any_add)|partial(curried)|partial(e_curried)"},
 };
 
 }  // namespace
@@ -157,17 +177,64 @@ std::string_view StatementForms() {
          "h_open($i) }|h_check($i)"
          "|{ let old = Columns($a, $i, $a)\n let next = with_left(old, poke(old.left, $i))\n "
          "println(total(next.left), total(next.right), if $i > 2 { total(old.left) } else { 0 }) }"
-         "|println(len(pop($v)))"
+         "|println(len(pop($v)))|e_check($i, $s)|e_check($i, $l)|e_check($i, h_open($i))|if "
+         "e_unless($i) > 3 { raise(Oops($i, $l)) }|{ let m = $M\n m.balance = $i }|{ let _ = "
+         "k_link($N, $N, #5) }"
          "|{ let old = $a\n var r = old\n r[#4] = $i\n print(1)\n println(old[$i % 5], r[0]) }";
 }
 
-bool CallsC(std::string_view form) {
-  const size_t at = form.find("h_");
-  return at != std::string_view::npos && (at == 0 || !absl::ascii_isalpha(form[at - 1]));
+bool Feature::IsUsedBy(std::string_view form) const {
+  for (size_t at = form.find(prefix); at != std::string_view::npos;
+       at = form.find(prefix, at + 1)) {
+    if (at == 0 || !absl::ascii_isalpha(form[at - 1])) return true;
+  }
+  return false;
 }
 
-std::string_view ForeignPrelude() {
-  return R"(opaque Handle destructor "h_close"
+Feature Exceptions() {
+  return {"e_", R"(data Oops { Oops(number: i64, list: List) }
+fn e_unless(n: i64) -> i64 = if n % 3 == 1 { raise(Oops(n, upto(2))) } else { n }
+noinline fn e_check(n: i64, payload: any) { if n % 3 == 0 { raise(payload) } }
+fn e_code(e: any) -> i64 = match e { Oops(n, xs) => n + sum(xs), _ => 1 }
+fn e_each(xs: List) -> List = match xs { Nil => Nil, Cons(x, more) => Cons(e_unless(x + 2), e_each(more)) }
+noinline fn e_pair(n: i64) -> Pair = Pair(e_unless(n), upto(1), to_string(n))
+noinline fn e_option(n: i64) -> Option = if n == 2 { raise("two") } else { halve(e_unless(n)) }
+noinline fn e_row(a: array<i64>, n: i64) -> array<i64> { var b = poke(a, n); b[0] = e_unless(n); b }
+noinline fn e_buffer(n: i64) -> ptr<i64> { let b = buffer(n); b[1] = e_unless(n); b }
+fn e_curried(a: any) -> any { let n = e_unless(a as i64)
+  fn inner(b: any) -> any = e_unless(n - (b as i64))
+  partial(inner) }
+pure noinline fn e_pure(n: i64) -> i64 = e_unless(n)
+)"};
+}
+
+Feature Cycles() {
+  return {
+      "k_",
+      R"(data Knot { Loose, Tie(mutable value: i64, mutable next: Knot, notes: List), Bow(left: Knot, value: i64, mutable next: Knot),
+  Hub(mutable all: array<Knot>, mutable other: any, mutable code: fn(i64) -> i64, cell: ptr<Knot>) }
+fn k_hub(k: Knot, f: fn(i64) -> i64) -> Knot { let p = alloc<Knot>(1); *p = k; Hub([k, Loose], k, f, p) }
+fn k_next(k: Knot) -> Knot = match k { Tie(_, next, _) | Bow(_, _, next) => next, Hub(all, _, _, cell) => if all[0] == *cell { all[1] } else { *cell }, _ => k }
+noinline fn k_walk(k: Knot, steps: i64) -> i64 = if steps == 0 { 0 } else { k_walk(k_next(k), steps - 1) * 3 + match k { Tie(_, _, _) | Bow(_, _, _) => k.value, Hub(_, _, _, _) => 7, _ => 1 } }
+fn k_first(a: any, b: any) -> any = a
+fn k_link(k: Knot, to: Knot, way: i64) -> Knot {
+  match k {
+    Tie(_, _, _) | Bow(_, _, _) => k.next = to,
+    Hub(_, _, _, cell) => match way { 0 => k.all[1] = to, 1 => k.other = to, 2 => k.code = fn(n: i64) -> i64 { k_walk(to, n & 3) }, 3 => k.other = partial(k_first)(to), _ => *cell = to },
+    _ => {},
+  }
+  k
+}
+fn k_bump(k: Knot) -> Knot = match k { Tie(n, next, xs) => Tie(n + 1, next, xs), Bow(l, n, next) => Tie(n, l, Nil), _ => k }
+fn k_chain(n: i64, end: Knot) -> Knot = if n <= 0 { end } else { Tie(n, k_chain(n - 1, end), Nil) }
+fn k_letrec(by: i64) -> fn(i64) -> i64 { var f = negate
+  f = fn(n: i64) -> i64 { if n & 3 == 0 { by } else { f(n - 1) + 1 } }
+  f }
+)"};
+}
+
+Feature ForeignCalls() {
+  return {"h_", R"(opaque Handle destructor "h_close"
 extern fn h_open(number: i64) -> Handle
 extern pure fn h_make(number: i64) -> Handle
 extern fn h_use(handle: borrowed Handle) -> i64
@@ -190,7 +257,10 @@ fn h_lent(h: borrowed Handle, n: i64) -> i64 { let m = h_peek(h); print("lent");
 fn h_hold(h: Handle) -> ptr<Handle> { let p = alloc<Handle>(1); *p = h; p }
 fn h_cell(p: ptr<Handle>) -> i64 { let n = h_use(*p); print("cell"); n }
 fn h_check(n: i64) { if n % 8 == 1 { trap("checked") } }
-)";
+data Drawer { Drawer(mutable handle: Handle, spare: Handle) }
+data Sleeve { Sleeve(handle: Handle) }
+fn h_replace(d: Drawer, h: Handle) -> Handle { let old = d.handle; d.handle = h; print("replaced"); if h_peek(old) % 2 == 0 { old } else { d.spare } }
+)"};
 }
 
 std::string_view Prelude() {
@@ -266,6 +336,17 @@ fn lists(a: List, b: List) -> ptr<List> { let m = alloc<List>(2)
   m[0] = a
   m[1] = b
   m }
+data Account { Account(mutable balance: i64, mutable log: List, mutable row: array<i64>, owner: str) }
+noinline fn deposit(a: Account, n: i64) -> Account { a.balance = a.balance + n; a.log = Cons(n, a.log); a.row[n & 3] = n; a }
+fn audit(a: Account) -> i64 = match a { Account(n, xs, row, owner) => n + digest(xs) + total(row) + len(owner) }
+noinline fn drain(a: Account) -> List = match a.log { Cons(_, more) => { a.log = Nil; more }, _ => upto(1) }
+data Generic { Generic(mutable content: any) }
+noinline fn exchange(g: Generic, x: any) -> any { let old = g.content; g.content = x; old }
+data Wrapped { Wrapped(inner: Inner) }
+data Inner { Inner(row: array<i64>) }
+data Tagged { Plain(list: List), Marked(mark: i64, list: List), Bare }
+fn relist(t: Tagged, xs: List) -> List { var u = t; let old = u.list; u.list = xs; reverse(old, u.list) }
+fn classify(s: str, t: Tree) -> i64 = match (s, t) { ("1" | "2" | "", _) => 1, (_, Node(Leaf, k, _) | Node(_, k, Leaf)) => k, (_, Tip("3") | Leaf) => 3, _ => 4 }
 data Note { Note(text: str, next: Notes) }
 data Notes { NoNotes, Notes(first: Note) }
 noinline fn note(n: i64) -> Note = Note(to_string(n), NoNotes)

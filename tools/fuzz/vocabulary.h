@@ -38,6 +38,10 @@ enum Kind : char {
   kHandles = 'f',  // A list of them.
   // From here on they may hold code.
   kIntFn = 'F',
+  kAccount = 'M',  // With mutable fields.
+  kKnot = 'N',     // It may be on a cycle.
+  kGeneric = 'Q',  // A mutable `any`, which holds a number.
+  kWrapped = 'W',
   kListFn = 'G',
   kLazy = 'Z',
   kGuard = 'K',      // A number between two handles.
@@ -67,9 +71,15 @@ const KindInfo& InfoOf(Kind kind);
 std::string_view StatementForms();
 // The declarations that the forms use.
 std::string_view Prelude();
-// Only some programs call C, and have these too. A kind or a form is theirs if it names `h_`.
-std::string_view ForeignPrelude();
-bool CallsC(std::string_view form);
+// What only some programs use. A kind or a form is theirs if it has a word with the prefix.
+struct Feature {
+  std::string_view prefix, prelude;
+  bool IsUsedBy(std::string_view form) const;
+};
+Feature ForeignCalls();
+Feature Exceptions();
+// Never with foreign calls, since the destructors of a cycle run at no promised moment.
+Feature Cycles();
 
 }  // namespace reclaim::fuzz
 
