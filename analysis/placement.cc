@@ -356,7 +356,7 @@ class Placer {
   Liveness& live_;
   const bool frugal_;
   const bool has_destructors_ = frugal_ && HasDestructors(module_);
-  const bool has_keeps_ = HasAny(fn_, {Opcode::kKeep});
+  const bool has_keeps_ = HasAny(fn_, {Opcode::kKeep}) && HasDestructors(module_);
   IdMap<ValueId, State> state_;
   // What is live just before each terminator.
   IdMap<BlockId, Set> at_end_;

@@ -16,8 +16,8 @@ namespace reclaim {
 //   ^drop: return %head                 ^drop: %h = retain %head; release %list; return %h
 //
 // What is read out of an object stays borrowed while that object lives anyway, and is retained only
-// where it outlives it. Paths that go straight to a trap release nothing, unless the function has a
-// `keep`.
+// where it outlives it. Paths that go straight to a trap release nothing, unless a `keep` may stand
+// for a destructor.
 //
 // Where releasing on each edge would take far more code than the function has (N values live
 // across N exits), exits share chains of clean-up blocks instead, at their ends.

@@ -49,9 +49,12 @@ constexpr Workload kWorkloads[] = {{"rbtree", "4200000", "1000"},
 
 constexpr Flag kFlags[] = {
     {"--reference", "FOLDER", "where NAME.c, the reference C of each workload, stands"},
-    {"--reference-flags", "FLAGS", "what that is compiled with (-O3 -fno-strict-aliasing)"},
+    {"--reference-flags", "FLAGS",
+     "what C is compiled with (-O3, and for those -fno-strict-aliasing)"},
     {"--lean-programs", "FOLDER",
      "instead of the workloads, its Lean programs against Lean's own back end"},
+    {"--twins", "FOLDER",
+     "instead of the workloads, its `.rir` programs against their twins in OCaml or C"},
     {"--only", "PATTERNS", "just the workloads that one of these regular expressions matches"},
     {"--peers", "NAMES", "just these of ocaml and lean"},
     {"--rounds", "N", "how often each runs (5)"},
@@ -69,6 +72,7 @@ class Runner {
     if (!absl::SimpleAtoi(line_.Value("--rounds", "5"), &rounds) || rounds < 1)
       return UsageError("`--rounds` needs a positive number");
     if (line_.Has("--lean-programs")) return RunLeanPrograms(rounds);
+    if (line_.Has("--twins")) return RunTwins(rounds);
     std::vector<Contest> all;
     for (const bool arrays : {false, true}) {
       std::vector<Contest> contests;
@@ -96,13 +100,41 @@ class Runner {
            });
   }
 
-  absl::Status RunLeanPrograms(int rounds) const {
+  std::set<fs::path> ProgramsIn(std::string_view flag, std::string_view extension) const {
     std::set<fs::path> programs;
     std::error_code ignored;
-    for (const fs::path& path : fs::directory_iterator(UsersPath("--lean-programs"), ignored)) {
-      if (path.extension() == ".lean" && IsWanted(path.stem()))
+    for (const fs::path& path : fs::directory_iterator(UsersPath(flag), ignored)) {
+      if (path.extension() == extension && IsWanted(path.stem()))
         programs.insert(fs::canonical(path, ignored));
     }
+    return programs;
+  }
+
+  absl::Status RunTwins(int rounds) const {
+    std::vector<Contest> contests;
+    for (const fs::path& program : ProgramsIn("--twins", ".rir")) {
+      std::cerr << program.stem().string() << "...\n";
+      RECLAIM_ASSIGN_OR_RETURN(const std::string text, ReadFile(program));
+      std::string listed;
+      RE2::PartialMatch(text, "// ARGS: (.*)", &listed);
+      const std::vector<std::string> arguments = SplitWords(listed);
+      Contest& contest = contests.emplace_back(Contest{program.stem()});
+      RECLAIM_RETURN_IF_ERROR(EnterOurs(contest, program, arguments));
+      RECLAIM_RETURN_IF_ERROR(
+          EnterOcaml(contest, fs::path(program).replace_extension(".ml"), arguments));
+      if (const fs::path twin = fs::path(program).replace_extension(".c"); fs::exists(twin))
+        RECLAIM_RETURN_IF_ERROR(EnterC(contest, twin, "-O3", arguments));
+      if (contest.entrants.size() == 1)
+        return UsageError(absl::StrCat(program.string(), " has no twin that can be built here"));
+      RECLAIM_RETURN_IF_ERROR(RunContest(contest, rounds, folder_));
+    }
+    if (contests.empty()) return UsageError("the folder has no such program");
+    std::cout << Table(contests, contests[0].entrants[1].name, {"our allocations"});
+    return absl::OkStatus();
+  }
+
+  absl::Status RunLeanPrograms(int rounds) const {
+    const std::set<fs::path> programs = ProgramsIn("--lean-programs", ".lean");
     if (programs.empty()) return UsageError("the folder has no such Lean program");
     std::vector<Contest> contests;
     double logarithms = 0;
@@ -133,37 +165,54 @@ class Runner {
            Tool({program, "--version"}).ok();
   }
 
-  absl::Status Enter(Contest& contest, const std::string& size) const {
-    const std::string& name = contest.workload;
-    Process build = PlainBuild(line_.Value("--driver"), "benchmarks/workloads/" + name + ".rir",
-                               line_.Value("--disable-pass"), folder_ / "ours");
+  Process Running(const char* executable, std::vector<std::string> arguments) const {
+    arguments.insert(arguments.begin(), folder_ / executable);
+    return {std::move(arguments)};
+  }
+
+  absl::Status EnterOurs(Contest& contest, const fs::path& program,
+                         const std::vector<std::string>& arguments) const {
+    Process build = PlainBuild(line_.Value("--driver"), program, line_.Value("--disable-pass"),
+                               folder_ / "ours");
     build.words.emplace_back("--stats");
     RECLAIM_RETURN_IF_ERROR(RunTool(build).status());
-    RECLAIM_ASSIGN_OR_RETURN(const std::string counted, RunTool({{folder_ / "ours", size}}));
+    RECLAIM_ASSIGN_OR_RETURN(const std::string counted, RunTool(Running("ours", arguments)));
     if (!RE2::PartialMatch(counted, R"("allocations":(\d+),"frees":\d+,"leaked":0,)",
                            &contest.notes.emplace_back())) {
-      return absl::InternalError(absl::StrCat(name, " leaks:\n", counted));
+      return absl::InternalError(absl::StrCat(contest.workload, " leaks:\n", counted));
     }
     build.words.pop_back();
-    RECLAIM_RETURN_IF_ERROR(RunTool(build).status());
-    contest.entrants.push_back({"Reclaim", {{folder_ / "ours", size}}});
+    contest.entrants.push_back({"Reclaim", Running("ours", arguments)});
+    return RunTool(build).status();
+  }
 
-    if (line_.Has("--reference")) {
-      std::vector<std::string> words =
-          SplitWords(absl::StrCat(EnvironmentVariable("CC", "cc"), " ",
-                                  line_.Value("--reference-flags", "-O3 -fno-strict-aliasing")));
-      words.insert(words.end(),
-                   {UsersPath("--reference") / (name + ".c"), "-o", folder_ / "reference"});
-      RECLAIM_RETURN_IF_ERROR(Tool(words));
-      contest.entrants.push_back({"C", {{folder_ / "reference", size}}});
-    }
+  absl::Status EnterC(Contest& contest, const fs::path& source, std::string_view flags,
+                      const std::vector<std::string>& arguments) const {
+    std::vector<std::string> words = SplitWords(absl::StrCat(
+        EnvironmentVariable("CC", "cc"), " ", line_.Value("--reference-flags", flags)));
+    words.insert(words.end(), {source, "-o", folder_ / "reference", "-lm"});
+    contest.entrants.push_back({"C", Running("reference", arguments)});
+    return Tool(words);
+  }
+
+  // If there are both the source and a compiler.
+  absl::Status EnterOcaml(Contest& contest, const fs::path& path,
+                          const std::vector<std::string>& arguments) const {
+    const absl::StatusOr<std::string> source = ReadFile(path);
+    if (!source.ok() || !HasPeer("ocaml", "ocamlopt")) return absl::OkStatus();
+    RECLAIM_RETURN_IF_ERROR(WriteFile(folder_ / "peer.ml", *source));
+    contest.entrants.push_back({"OCaml", Running("ocaml", arguments)});
+    return Tool({"ocamlopt", "-O3", "peer.ml", "-o", "ocaml"}, folder_);
+  }
+
+  absl::Status Enter(Contest& contest, const std::string& size) const {
+    const std::string& name = contest.workload;
+    RECLAIM_RETURN_IF_ERROR(EnterOurs(contest, "benchmarks/workloads/" + name + ".rir", {size}));
+    if (line_.Has("--reference"))
+      RECLAIM_RETURN_IF_ERROR(EnterC(contest, UsersPath("--reference") / (name + ".c"),
+                                     "-O3 -fno-strict-aliasing", {size}));
     const std::string peer = "benchmarks/peers/" + name;
-    if (const absl::StatusOr<std::string> source = ReadFile(peer + ".ml");
-        source.ok() && HasPeer("ocaml", "ocamlopt")) {
-      RECLAIM_RETURN_IF_ERROR(WriteFile(folder_ / "peer.ml", *source));
-      RECLAIM_RETURN_IF_ERROR(Tool({"ocamlopt", "-O3", "peer.ml", "-o", "ocaml"}, folder_));
-      contest.entrants.push_back({"OCaml", {{folder_ / "ocaml", size}}});
-    }
+    RECLAIM_RETURN_IF_ERROR(EnterOcaml(contest, peer + ".ml", {size}));
     if (const absl::StatusOr<std::string> source = ReadFile(peer + ".lean");
         source.ok() && HasPeer("lean", "lean")) {
       RECLAIM_RETURN_IF_ERROR(WriteFile(folder_ / "Peer.lean", *source));

@@ -24,6 +24,7 @@
 #include "reclaim/transforms/hoist_closed_terms.h"
 #include "reclaim/transforms/hoist_closures.h"
 #include "reclaim/transforms/hoist_reads.h"
+#include "reclaim/transforms/hold_searches.h"
 #include "reclaim/transforms/infer_borrows.h"
 #include "reclaim/transforms/infer_uniqueness.h"
 #include "reclaim/transforms/inline_calls.h"
@@ -33,6 +34,7 @@
 #include "reclaim/transforms/loosen_calls.h"
 #include "reclaim/transforms/make_constants.h"
 #include "reclaim/transforms/merge_reads.h"
+#include "reclaim/transforms/narrow_pointers.h"
 #include "reclaim/transforms/prune_signatures.h"
 #include "reclaim/transforms/recover_types.h"
 #include "reclaim/transforms/remove_bounds_checks.h"
@@ -56,28 +58,29 @@ namespace reclaim {
 
 absl::Span<const Pass> AllPasses() {
   static const auto& passes = *new std::vector<Pass>{
-      AllocateOnStackPass(),     AppendInPlacePass(),
-      BorrowReadsPass(),         BufferizePass(),
-      BuildInCallerPass(),       CoalesceArraysPass(),
-      ConstructSsaPass(),        ConvertClosuresPass(),
-      CountReferencesPass(),     EraseWrappersPass(),
-      FreeStaticallyPass(),      HoistAllocationsPass(),
-      HoistClosedCallsPass(),    HoistClosedTermsPass(),
-      HoistClosuresPass(),       HoistReadsPass(),
-      InferBorrowsPass(),        InferUniquenessPass(),
-      InlineCallsPass(),         InsertChecksPass(),
-      LoopTailCallsPass(),       LoopUnderConstructorsPass(),
-      LoosenCallsPass(),         MakeConstantsPass(),
-      MergeReadsPass(),          PruneSignaturesPass(),
-      RecoverTypesPass(),        RemoveBoundsChecksPass(),
-      RemoveDeadFunctionsPass(), ResolveClosuresPass(),
-      ReuseBlocksPass(),         ReuseCellsPass(),
-      SettleRaisesPass(),        SimplifyPass(),
-      SinkAllocationsPass(),     SinkConstructorsPass(),
-      SinkUpdatesPass(),         SpecializeCallsPass(),
-      SpecializeDropsPass(),     StripFreesPass(),
-      ThreadJumpsPass(),         UnboxParamsPass(),
-      UnboxResultsPass(),        VacatePlacesPass(),
+      AllocateOnStackPass(),       AppendInPlacePass(),
+      BorrowReadsPass(),           BufferizePass(),
+      BuildInCallerPass(),         CoalesceArraysPass(),
+      ConstructSsaPass(),          ConvertClosuresPass(),
+      CountReferencesPass(),       EraseWrappersPass(),
+      FreeStaticallyPass(),        HoistAllocationsPass(),
+      HoistClosedCallsPass(),      HoistClosedTermsPass(),
+      HoistClosuresPass(),         HoistReadsPass(),
+      HoldSearchesPass(),          InferBorrowsPass(),
+      InferUniquenessPass(),       InlineCallsPass(),
+      InsertChecksPass(),          LoopTailCallsPass(),
+      LoopUnderConstructorsPass(), LoosenCallsPass(),
+      MakeConstantsPass(),         MergeReadsPass(),
+      NarrowPointersPass(),        PruneSignaturesPass(),
+      RecoverTypesPass(),          RemoveBoundsChecksPass(),
+      RemoveDeadFunctionsPass(),   ResolveClosuresPass(),
+      ReuseBlocksPass(),           ReuseCellsPass(),
+      SettleRaisesPass(),          SimplifyPass(),
+      SinkAllocationsPass(),       SinkConstructorsPass(),
+      SinkUpdatesPass(),           SpecializeCallsPass(),
+      SpecializeDropsPass(),       StripFreesPass(),
+      ThreadJumpsPass(),           UnboxParamsPass(),
+      UnboxResultsPass(),          VacatePlacesPass(),
   };
   return passes;
 }

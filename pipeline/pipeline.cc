@@ -21,6 +21,7 @@
 #include "reclaim/transforms/hoist_closed_terms.h"
 #include "reclaim/transforms/hoist_closures.h"
 #include "reclaim/transforms/hoist_reads.h"
+#include "reclaim/transforms/hold_searches.h"
 #include "reclaim/transforms/infer_borrows.h"
 #include "reclaim/transforms/infer_uniqueness.h"
 #include "reclaim/transforms/inline_calls.h"
@@ -30,6 +31,7 @@
 #include "reclaim/transforms/loosen_calls.h"
 #include "reclaim/transforms/make_constants.h"
 #include "reclaim/transforms/merge_reads.h"
+#include "reclaim/transforms/narrow_pointers.h"
 #include "reclaim/transforms/prune_signatures.h"
 #include "reclaim/transforms/recover_types.h"
 #include "reclaim/transforms/remove_bounds_checks.h"
@@ -142,7 +144,7 @@ Pipeline ClosedStage() {
       {"prune", {PruneSignaturesPass(), SinkConstructorsPass()}},
       // Fewer cells and closures are left to join the types of their contents. It gives boxes
       // to remove.
-      {"types", {RecoverTypesPass()}},
+      {"types", {NarrowPointersPass(), RecoverTypesPass()}},
       Unbox(),
       {"finish-values",
        {// Marks the tail calls that unboxing demoted.
@@ -171,7 +173,8 @@ Pipeline ClosedStage() {
 Pipeline BufferedStage() {
   return {
       // Static pointers have signatures of their own, which borrowing leaves alone.
-      {"signatures", {FreeStaticallyPass(), BorrowReadsPass(), InferBorrowsPass()}},
+      {"signatures",
+       {FreeStaticallyPass(), BorrowReadsPass(), HoldSearchesPass(), InferBorrowsPass()}},
       {"arrays",
        {// A source can be built only in a destination that exists already.
         HoistAllocationsPass(), CoalesceArraysPass(),

@@ -341,11 +341,11 @@ class Hoister {
 absl::StatusOr<HoistReadsStats> HoistReads(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, HoistReadsPass()));
   HoistReadsStats stats;
-  if (!UpdatesAnything(module)) return stats;
+  if (!UpdatesAnything(module, Updates::Cells::kCounted)) return stats;
   RemoveUnreachableCode(module);
   const Effects effects(module);
   const DestructorHolders holders(module);
-  const Updates updates(module);
+  const Updates updates(module, Updates::Cells::kCounted);
   ForEachFunction(module, remarks, [&](FuncId id, Remarks* own) {
     const IdMap<InstId, ValueList> written = updates.In(id);
     if (written.size() > 0)

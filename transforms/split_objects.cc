@@ -13,10 +13,8 @@ namespace {
 
 // Where each part of a split value stands.
 struct Parts {
-  // A part that has the field of only one constructor can be split further, so fields are overlaid
-  // only past this many. Those of type `any` never are, since they hold different things.
-  static constexpr size_t kMaxApart = 8;
-
+  // Fields of type `any` are never overlaid, since they hold different things, and each may be
+  // split further.
   Parts(const Module& module, TypeId type, Forms split) {
     if (split.mask == 0 || IsScalar(split.type)) {
       types = {split.mask == 0 ? type : split.type};
@@ -38,7 +36,7 @@ struct Parts {
       if ((split.mask >> module[ctor].tag & 1) == 0) continue;
       std::map<TypeId, size_t> used;
       for (const Field& field : module[ctor].fields) {
-        if (ctors.size() <= kMaxApart || field.type == kAnyType) {
+        if (field.type == kAnyType) {
           field_parts.push_back(types.size());
           types.push_back(field.type);
           continue;
@@ -62,7 +60,7 @@ struct Parts {
   absl::Span<const CtorId> ctors;
   Forms::Mask cells = 0, fieldless = 0;
   std::optional<size_t> object;
-  absl::InlinedVector<size_t, kMaxApart> first_field, field_parts;
+  absl::InlinedVector<size_t, 8> first_field, field_parts;
 };
 
 class Splitter {

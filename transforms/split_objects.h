@@ -11,7 +11,7 @@ namespace reclaim {
 
 // A value that is *split* into some forms travels as parts: a tag, unless its type has only one
 // form; the object itself, if it may have a cell of another form; and the fields of each of those
-// forms, which share parts if the type has many. Parts that do not apply are undefined. A value
+// forms, which share parts by type. Parts that do not apply are undefined. A value
 // with no forms is its own only part.
 TypeList PartTypes(const Module& module, TypeId type, Forms split);
 

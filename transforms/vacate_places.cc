@@ -254,7 +254,7 @@ class Vacater {
 absl::StatusOr<VacatePlacesStats> VacatePlaces(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, VacatePlacesPass()));
   VacatePlacesStats stats;
-  if (!UpdatesAnything(module)) return stats;
+  if (!UpdatesAnything(module, Updates::Cells::kCounted)) return stats;
   std::map<NameId, FuncId> vacaters = DeclareVacaters(module);
   if (vacaters.empty() &&
       FunctionsWith(module, {Opcode::kStore, Opcode::kSet, Opcode::kUpdate}).empty())
@@ -264,7 +264,7 @@ absl::StatusOr<VacatePlacesStats> VacatePlaces(Module& module, Remarks* remarks)
   const Facts facts = {Effects(module), DestructorHolders(module),
                        !module.target.threads && !HasDestructors(module) && !frees,
                        std::move(vacaters)};
-  const Updates updates(module);
+  const Updates updates(module, Updates::Cells::kCounted);
   ForEachFunction(module, remarks, [&](FuncId id, Remarks* own) {
     const IdMap<InstId, ValueList> written = updates.In(id);
     if (written.size() == 0) return;

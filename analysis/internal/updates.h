@@ -12,7 +12,9 @@ namespace reclaim {
 // Costs: near linear.
 class Updates {
  public:
-  explicit Updates(const Module& module);
+  // Whether to reuse a cell counts as updating it.
+  enum class Cells : uint8_t { kIgnored, kCounted };
+  explicit Updates(const Module& module, Cells cells = Cells::kIgnored);
 
   // For each instruction, the operands that it updates or passes on to be. Empty if there are none.
   IdMap<InstId, ValueList> In(FuncId function) const;
@@ -23,7 +25,7 @@ class Updates {
 };
 
 // False if `Updates` would find nothing. This is much cheaper.
-bool UpdatesAnything(const Module& module);
+bool UpdatesAnything(const Module& module, Updates::Cells cells = Updates::Cells::kIgnored);
 
 }  // namespace reclaim
 
