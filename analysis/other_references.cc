@@ -120,6 +120,9 @@ class OtherReferences::Describer {
                   StrCat("it may be what is put into `", SiteName(module_, inst), "` here")}},
                 true});
         return;
+      case kUnbox:
+        if (move.kind == Kind::kCopy && inst.has(kMoving)) Hand(move, move.to);
+        return;
       case kExtend:
       case kFill:
       case kBox:

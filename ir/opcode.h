@@ -156,8 +156,10 @@ inline constexpr InstFlags kInBounds = 64;     // The indices are proved right, 
 inline constexpr InstFlags kImplicit = 128;
 // The write may close a cycle, so the object that it writes to is watched from then on.
 inline constexpr InstFlags kClosingCycle = 256;
-inline constexpr std::array<std::string_view, 9> kFlagNames = {
-    "stack", "constant", "reuse", "borrow", "copy", "unique", "in_bounds", "implicit", "cycle"};
+inline constexpr InstFlags kMoving = 512;  // The box is consumed, and is itself the owned result.
+inline constexpr std::array<std::string_view, 10> kFlagNames = {
+    "stack",  "constant",  "reuse",    "borrow", "copy",
+    "unique", "in_bounds", "implicit", "cycle",  "move"};
 
 // What an instruction names besides its operands. views.h gives each its own name.
 enum class Immediate : uint8_t {
@@ -306,8 +308,9 @@ inline constexpr OpcodeInfo kRows[] = {
     Row<Family::kObject>({kConstruct, "construct", kAny, 1, I::kConstructor, kNoEffect, C::kAll,
                           G::kOwned, kOnStack | kConstant | kReusing}),
     Row<Family::kObject>({kField, "field", 1, 1, I::kField, kNoEffect, C::kNone, G::kPartOfFirst}),
-    Row<Family::kObject>({kBox, "box", 1, 1, I::kNone, kNoEffect, C::kAll}),
-    Row<Family::kObject>({kUnbox, "unbox", 1, 1, I::kNone, kNoEffect, C::kNone, G::kPartOfFirst}),
+    Row<Family::kObject>({kBox, "box", 1, 1, I::kNone, kNoEffect, C::kAll, G::kOwned, kConstant}),
+    Row<Family::kObject>(
+        {kUnbox, "unbox", 1, 1, I::kNone, kNoEffect, C::kNone, G::kPartOfFirst, kMoving}),
     Row<Family::kObject>({kKind, "kind", 1, 1}),
     Row<Family::kObject>({kKeep, "keep", 1, 0, I::kNone, kWritesMemory}),
     Row<Family::kObject>({kGlobal, "global", 0, 1, I::kGlobal, kAllEffects, C::kNone, G::kShared}),

@@ -11,7 +11,7 @@ bool ConsumesOperand(const Module& module, const Function& function, const Inst&
                      size_t position) {
   switch (Info(inst.op).consumes) {
     case Consumes::kNone:
-      return false;
+      return inst.has(kMoving);
     case Consumes::kAll:
       return position != 0 || !inst.has(kBorrowing);
     case Consumes::kFirst:
@@ -28,6 +28,7 @@ bool ConsumesOperand(const Module& module, const Function& function, const Inst&
 
 Provenance ProvenanceOf(const Module& module, const Inst& inst, size_t result_position) {
   const Gives gives = Info(inst.op).gives;
+  if (inst.has(kMoving)) return {Gives::kOwned};
   if (gives == Gives::kPartOfFirst || (ReadsCell(inst.op) && inst.has(kBorrowing)))
     return {Gives::kPartOfFirst, inst.operands[0]};
   if (gives == Gives::kBySignature) {
@@ -36,7 +37,7 @@ Provenance ProvenanceOf(const Module& module, const Inst& inst, size_t result_po
                      : Provenance{Gives::kPartOfFirst, inst.operands[owner]};
   }
   const bool builds = inst.op == Opcode::kConstruct || inst.op == Opcode::kClosure;
-  if (builds && (inst.operands.empty() || inst.has(kConstant))) return {Gives::kImmortal};
+  if ((builds && inst.operands.empty()) || inst.has(kConstant)) return {Gives::kImmortal};
   return {gives};
 }
 

@@ -85,7 +85,8 @@ class InstChecker {
     const Stage stage = module_.stage;
     const Opcode op = inst_.op;
     const bool counts = (HasTrait(op, kIsCounting) && op != Opcode::kRetain) ||
-                        inst_.has(kClosingCycle) || (inst_.has(kReusing) && op != Opcode::kBlank);
+                        inst_.has(kClosingCycle | kMoving) ||
+                        (inst_.has(kReusing) && op != Opcode::kBlank);
     const bool is_in_memory =
         (IsArrayOp(op) && (HasTrait(op, kNeedsBuffers) || inst_.has(kReusing))) ||
         op == Opcode::kRetain || (ReadsCell(op) && inst_.has(kBorrowing));
@@ -349,6 +350,11 @@ class InstChecker {
       case kUnbox: {
         const TypeId content = inst_.op == kBox ? in_[0] : out_[0];
         Accepts(content != kAnyType && IsStorable(module_, content), content);
+        Need(!inst_.has(kConstant) ||
+                 (IsFreeBox(module_, fn_, inst_) && IsConstant(fn_, inst_.operands[0])),
+             "can be constant only for a constant that needs no cell");
+        Need(!inst_.has(kMoving) || IsOwnBox(module_, content),
+             "can move only what is its own box");
         return inst_.op == kBox ? Signature({content}, {kAnyType})
                                 : Signature({kAnyType}, {content});
       }
@@ -509,7 +515,22 @@ class InstChecker {
 
 }  // namespace
 
+bool IsOwnBox(const Module& module, TypeId type) {
+  return module.IsReference(type) && !module.Is(type, TypeKind::kArray) &&
+         !module.Is(type, TypeKind::kPointer);
+}
+
+bool IsFreeBox(const Module& module, const Function& function, const Inst& inst) {
+  if (inst.op != Opcode::kBox || module.target.fixed_layouts) return false;
+  const TypeId type = function.TypeOf(inst.operands[0]);
+  const Inst* number = function.DefinedBy(inst.operands[0], Opcode::kConst);
+  if (number != nullptr)
+    return !IsFloat(type) && number->bits + (uint64_t{1} << 62) < uint64_t{1} << 63;
+  return type == kStrType || module.Is(type, TypeKind::kData);
+}
+
 bool IsConstant(const Function& function, ValueId value) {
+  if (const Inst* box = function.DefinedBy(value, Opcode::kBox)) return box->has(kConstant);
   const Inst* cell = function.DefinedBy(value, Opcode::kConstruct);
   return function.DefinedBy(value, Opcode::kConst) != nullptr ||
          function.DefinedBy(value, Opcode::kString) != nullptr ||

@@ -13,6 +13,10 @@ std::string TypeError(const Module& module, const Function& function, const Inst
 
 // Whether `value` can be a field of static data.
 bool IsConstant(const Function& function, ValueId value);
+// Whether a value of the type is the same object as its `any`.
+bool IsOwnBox(const Module& module, TypeId type);
+// Whether `inst` is a `box` that is known to need no cell of its own.
+bool IsFreeBox(const Module& module, const Function& function, const Inst& inst);
 
 // Whether values of `type` can be kept in a field, in memory, in a global or in a closure.
 bool IsStorable(const Module& module, TypeId type);

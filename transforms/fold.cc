@@ -149,7 +149,10 @@ class Folder {
         const Inst* inverse = fn_.DefinedBy(inst.operands[0], inst.op == kBox ? kUnbox : kBox);
         if (inverse != nullptr && fn_.TypeOf(inverse->operands[0]) == fn_.TypeOf(inst.result()))
           return Replace(inst, inverse->operands[0]);
-        return !module_.IsReference(fn_.TypeOf(inst.result())) && Merge(inst);
+        const TypeId type = fn_.TypeOf(inst.result());
+        return (!module_.IsReference(type) ||
+                (inst.op == kUnbox && module_.Is(type, TypeKind::kData))) &&
+               Merge(inst);
       }
       case kConst:
         return Merge(inst);

@@ -13,6 +13,7 @@
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/sites.h"
+#include "reclaim/ir/typing.h"
 
 namespace reclaim {
 namespace {
@@ -112,8 +113,8 @@ class Hoister {
     std::vector<uint64_t> key = {static_cast<uint64_t>(inst.op), inst.symbol, inst.bits,
                                  fn.TypeOf(inst.result()).index};
     Term& term = terms_[inst.result()];
-    term.is_literal =
-        inst.op == Opcode::kConst || inst.op == Opcode::kString || inst.op == Opcode::kConstruct;
+    term.is_literal = inst.op == Opcode::kConst || inst.op == Opcode::kString ||
+                      inst.op == Opcode::kConstruct || IsFreeBox(module_, fn, inst);
     for (ValueId use : inst.operands) {
       key.push_back(terms_[use].number);
       term.is_literal &= terms_[use].is_literal;

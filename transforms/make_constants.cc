@@ -10,11 +10,12 @@ namespace reclaim {
 absl::StatusOr<MakeConstantsStats> MakeConstants(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, MakeConstantsPass()));
   MakeConstantsStats stats;
-  for (FuncId id : FunctionsWith(module, Opcode::kConstruct)) {
+  for (FuncId id : FunctionsWith(module, {Opcode::kConstruct, Opcode::kBox})) {
     Function& fn = module[id];
     for (uint32_t node : DepthFirstSearch(SuccessorGraph(fn), 0).preorder) {
       for (InstId inst_id : fn[BlockId(node)].insts) {
         Inst& inst = fn[inst_id];
+        if (IsFreeBox(module, fn, inst) && IsConstant(fn, inst.operands[0])) inst.flags = kConstant;
         if (inst.op != Opcode::kConstruct || inst.flags != 0 || inst.operands.empty() ||
             module.HasIdentity(module[inst.ctor()].type))
           continue;

@@ -11,6 +11,7 @@
 #include "reclaim/ir/builder.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/parallel.h"
+#include "reclaim/ir/typing.h"
 #include "reclaim/ir/views.h"
 
 namespace reclaim {
@@ -84,6 +85,19 @@ class Specializer {
       if (fn_[id].result() != object && fn_[id].operands[0] != object) continue;
       if (fn_[id].result() != object) same_.Set(fn_[id].result(), object);
       Unlink(id);
+      return true;
+    }
+    for (InstId id : retains) {
+      const Inst* unbox = fn_.DefinedBy(fn_[id].operands[0], Opcode::kUnbox);
+      if (unbox == nullptr || unbox->has(kMoving) || unbox->operands[0] != object ||
+          !IsOwnBox(module_, fn_.TypeOf(unbox->result())))
+        continue;
+      Unlink(id);
+      fn_.Append(build_.block, {.op = Opcode::kUnbox,
+                                .flags = kMoving,
+                                .operands = {object},
+                                .location = fn_[id].location,
+                                .results = fn_[id].results});
       return true;
     }
     if (!ctor.valid()) return false;

@@ -132,7 +132,12 @@ std::vector<Shortcut> FindShortcuts(const Module& module, Function& fn, Remarks*
   std::erase_if(shortcuts, [&](const Shortcut& shortcut) {
     if (!analyses.flow().IsReachable(shortcut.from.index)) return true;
     const BlockId target = fn.Edges(shortcut.from)[shortcut.slot].target;
-    if (analyses.loops().IsHeader(target.index)) return true;
+    if (const Loops& loops = analyses.loops(); loops.IsHeader(target.index)) {
+      // To go on inside the loop would give it a second way in.
+      const Inst& test = fn.Terminator(target);
+      return !shortcut.way || test.op != Opcode::kMatch ||
+             loops.Depth(test.edges[*shortcut.way].target.index) >= loops.Depth(target.index);
+    }
     if (!shortcut.way)
       SayLimit(remarks, fn.Terminator(target).location,
                "this test is known on some ways here, but its block has more than ", kMaxInsts,

@@ -20,7 +20,8 @@ struct ThreadJumpsStats {
 //   ^test(%o): match %o, None: ^none, ...     =>
 //
 // Values of that block that later code uses go through slots, so SSA construction should follow.
-// Loop headers are left alone, and no loop becomes irreducible.
+// The header of a loop is passed only by a constructor that ends the loop, so that none becomes
+// irreducible.
 //
 // Needs: the closed stage.
 // Costs: linear.

@@ -28,7 +28,7 @@ bool SuitsUncountedOperand(Opcode op) {
 bool SuitsUncountedResult(const Inst& inst) {
   constexpr Opcode kHarmless[] = {kField, kTake, kFill, kCall, kApply, kUnbox, kUndef};
   return inst.op == kConstruct ? !inst.has(kConstant | kOnStack)
-                               : std::ranges::count(kHarmless, inst.op) > 0;
+                               : std::ranges::count(kHarmless, inst.op) > 0 && !inst.has(kMoving);
 }
 
 const char* Complaint(Opcode op) {

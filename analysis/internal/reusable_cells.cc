@@ -103,6 +103,8 @@ IdMap<InstId, CtorId> FindReleasedConstructors(const Module& module, const Funct
   IdMap<BlockId, std::pair<ValueId, CtorId>> learned(function.num_blocks());
   // Fields that were read before their object was taken apart.
   std::map<std::pair<ValueId, uint64_t>, ValueId> read;
+  // And what was borrowed from a box before it was moved out.
+  std::map<ValueId, ValueId> unboxed;
   for (uint32_t node : analyses.dominance().preorder()) {
     known.Enter(node);
     if (const auto [value, ctor] = learned[BlockId(node)]; value.valid())
@@ -113,6 +115,9 @@ IdMap<InstId, CtorId> FindReleasedConstructors(const Module& module, const Funct
       if (inst.op == Opcode::kField)
         read[{AsField(inst).object, AsField(inst).position}] = inst.result();
       if (inst.op == Opcode::kRetain) known.Set(inst.result().index, known[inst.operands[0].index]);
+      if (inst.op == Opcode::kUnbox && inst.has(kMoving) && unboxed.contains(inst.operands[0]))
+        known.Set(inst.result().index, known[unboxed[inst.operands[0]].index]);
+      if (inst.op == Opcode::kUnbox) unboxed[inst.operands[0]] = inst.result();
       if (inst.op == Opcode::kRelease) released[id] = known[inst.operands[0].index];
       if (inst.op == Opcode::kTake) {
         AsTake(inst).ForEachField([&](uint32_t position, ValueId field) {

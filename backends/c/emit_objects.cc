@@ -127,6 +127,18 @@ std::string FunctionEmitter::FieldOf(const std::string& cell, CtorId ctor, size_
 
 // `value` is a literal or a constant object.
 std::string FunctionEmitter::ConstantValue(ValueId value) {
+  if (const Inst* box = fn_.DefinedBy(value, Opcode::kBox)) {
+    value = box->operands[0];
+    const Inst& content = fn_[fn_[value].inst];
+    // As `box` makes it: narrow numbers are not sign-extended.
+    if (!module_.IsReference(fn_.TypeOf(value))) {
+      const uint64_t bits =
+          content.op == Opcode::kConst ? AsConst(content).bits : module_[content.ctor()].tag;
+      return StrCat(
+          "RC_IMMEDIATE(",
+          unit_.layouts.SizeOf(fn_.TypeOf(value)) == 8 ? bits : static_cast<uint32_t>(bits), "u)");
+    }
+  }
   const Inst& inst = fn_[fn_[value].inst];
   if (inst.op == Opcode::kConst) return unit_.Scalar(fn_.TypeOf(value), AsConst(inst).bits);
   if (inst.op == Opcode::kString) return model_.StringValue(inst.text());

@@ -27,7 +27,7 @@ static void rc_destroy_counted_string(rc_obj o) {
 #endif
 
 RC_WEAK reclaim_object* reclaim_string_new(const char* bytes, size_t length) {
-  rc_obj o = rc_begin_string(rc_allocate_large(17 + length), length);
+  rc_obj o = rc_begin_string(rc_allocate_large(24 + length), length);
   *rc_home_of(o) = rc_destroy_counted_string;
   if (length > 0) memcpy(RC_CONTENTS(o), bytes, length);
   return (reclaim_object*)o;

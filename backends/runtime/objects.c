@@ -1,6 +1,6 @@
 #include <sys/mman.h>
 
-RC_DEFINE uint64_t rc_nothing[2];
+RC_DEFINE uint64_t rc_nothing[3];
 RC_DEFINE _Bool rc_exiting;
 
 RC_DEFINE void* rc_allocate_large(size_t size) {

@@ -15,7 +15,7 @@ enum { RC_STRING = 0, RC_BOX = 1, RC_PARTIAL = 1 };
 #define RC_VARIETY(o) RC_AT(rc_u16, o, 6)
 
 /* What `undef` refers to, so that no code need test for null. */
-RC_DECLARE uint64_t rc_nothing[2];
+RC_DECLARE uint64_t rc_nothing[3];
 #define RC_NOTHING ((rc_obj)rc_nothing)
 
 /* Each page of small objects starts with a gap. Cells whose numbers differ by a power of two, as
@@ -225,7 +225,7 @@ RC_INLINE int64_t rc_grown(int64_t rows, int64_t wanted) {
  */
 RC_DECLARE RC_COLD char* rc_scratch(int64_t length, size_t size);
 
-/* Strings end with a zero byte that their length does not count. */
+/* Strings end with a zero byte that their length does not count, and have at least a word. */
 RC_DECLARE rc_obj rc_new_string(const char* text, size_t length);
 RC_DECLARE void rc_destroy_string(rc_obj o, int depth);
 RC_DECLARE rc_obj rc_concat(rc_obj a, rc_obj b);
@@ -233,14 +233,14 @@ RC_DECLARE rc_obj rc_concat(rc_obj a, rc_obj b);
 RC_DECLARE rc_obj rc_append(rc_obj a, rc_obj b);
 RC_DECLARE rc_obj rc_substring(rc_obj string, int64_t from, int64_t to);
 RC_DECLARE int rc_compare(rc_obj a, rc_obj b);
-/* Most strings that differ do so in their length or at one end, which saves the call. */
+/* Most strings that differ do so in their length or their first word, and one test sees both. */
 RC_INLINE _Bool rc_same_text(rc_obj a, rc_obj b) {
-  if (a == b) return 1;
+  static const unsigned char ones_then_zeros[16] = {255, 255, 255, 255, 255, 255, 255, 255};
   const int64_t length = RC_LENGTH(a);
-  if (length != RC_LENGTH(b)) return 0;
-  const char *left = RC_CONTENTS(a), *right = RC_CONTENTS(b);
-  return length == 0 || (left[length - 1] == right[length - 1] && left[0] == right[0] &&
-                         (length <= 2 || rc_compare(a, b) == 0));
+  uint64_t mask;
+  memcpy(&mask, ones_then_zeros + (length < 8 ? 8 - length : 0), 8);
+  if ((length ^ RC_LENGTH(b)) | ((RC_AT(rc_u64, a, 16) ^ RC_AT(rc_u64, b, 16)) & mask)) return 0;
+  return length <= 8 || rc_compare(a, b) == 0;
 }
 
 typedef struct {

@@ -42,7 +42,7 @@ std::vector<bool> FindSharedTypes(const Module& module) {
           (inst.has(kConstant | kOnStack) || fn.TypeOf(inst.result()) == kAnyType))
         shared.push_back(module[inst.ctor()].type.index);
       if (inst.op == kStore || inst.op == kWrite) share({inst.operands.back()});
-      if (ReadsCell(inst.op) || inst.op == kIndex) share(inst.results);
+      if (ReadsCell(inst.op) || inst.op == kIndex || inst.has(kMoving)) share(inst.results);
       if (inst.op == kGet || inst.op == kSet || inst.op == kSame) share(inst.operands);
       if (inst.op == kRetain || inst.op == kClosure || inst.op == kBox) share(inst.operands);
     });
