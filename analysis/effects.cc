@@ -91,7 +91,7 @@ Effects::Effects(const Module& module) : module_(module) {
     const Function& fn = module[id];
     EffectSet& own = problem.own[id.index];
     arcs.push_back({root, id.index});
-    if (fn.is_foreign()) own = fn.pure && !fn.calls_back ? kNoEffect : kAllEffects & ~kUnwinds;
+    if (fn.is_foreign()) own = fn.pure && !fn.calls_back ? kNoEffect : kAllEffects;
     if (fn.is_foreign()) {
       for (ValueId param : fn.params()) {
         if (module.Is(fn.TypeOf(param), TypeKind::kPointer) || fn[param].convention.observed)

@@ -159,13 +159,15 @@ class OtherReferences::Describer {
       if (inst.op == kGet) Flow(FieldNode(inst.ctor(), AsField(inst).position), move.to);
       return Flow(elements_, move.to);
     }
-    Reason reason{
-        {{inst.location, StrCat("it is read from ",
-                                inst.op == kLoad  ? "memory"
-                                : inst.op == kGet ? "a mutable field"
-                                                  : retains_->NameOf(inst.operands[0], "an array"),
-                                ", which keeps its own reference")}}};
-    if (const FlowMove* capture = inst.op == kLoad ? CaptureOf(move.from) : nullptr) {
+    Reason reason{{{inst.location,
+                    StrCat("it is read from ",
+                           inst.op == kLoad || (inst.op == kGet &&
+                                                module_[module_[inst.ctor()].written_as] == "block")
+                               ? "memory"
+                           : inst.op == kGet ? "a mutable field"
+                                             : retains_->NameOf(inst.operands[0], "an array"),
+                           ", which keeps its own reference")}}};
+    if (const FlowMove* capture = ReadsCell(inst.op) ? CaptureOf(move.from) : nullptr) {
       const Function& maker = module_[ValueFlow::FunctionOf(*capture)];
       const ValueId variable = flow_.OperandOf(*capture);
       reason.notes.push_back(

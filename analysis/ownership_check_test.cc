@@ -87,6 +87,33 @@ TEST(OwnershipCheck, RejectsWritesToWhatMayBeShared) {
               HasSubstr("it is retained"));
 }
 
+TEST(OwnershipCheck, ABorrowedReadLastsUntilAReferenceMayBeOverwritten) {
+  const auto fault = [](std::string_view between) {
+    return Fault("(p: borrowed ptr<List>, n: borrowed ptr<i64>, c: bool)",
+                 absl::StrCat("%xs: List = load[borrow] %p; %t: List = field Cons.1 %xs;", between,
+                              "; %x: i64 = field Cons.0 %t; return"),
+                 "fn clear(p: borrowed ptr<List>) {\n^entry:\n%nil: List = construct Nil\n"
+                 "store %p, %nil\nreturn\n}");
+  };
+  EXPECT_EQ(fault("%one: i64 = const 1; store %n, %one"), "");
+  for (const char* between : {"%nil: List = construct Nil; store %p, %nil", "call @clear %p",
+                              "branch %c, ^a, ^b; ^a:; call @clear %p; jump ^b; ^b:"})
+    EXPECT_THAT(fault(between), HasSubstr("overwrit")) << between;
+}
+
+TEST(OwnershipCheck, FollowsAnExceptionOutAndIn) {
+  EXPECT_EQ(Fault("(e: any)", "raise \"\" %e; %x: any = catch; release %x; return"), "");
+  EXPECT_THAT(Fault("(e: any, xs: List)", "raise \"\" %e; return"), HasSubstr("`xs` leaks"));
+  EXPECT_THAT(Fault("(e: any)", "raise \"\" %e; %x: any = catch; return"), HasSubstr("`x` leaks"));
+  EXPECT_THAT(Fault("(e: any)", "raise \"\" %e; release %e; return"), HasSubstr("twice"));
+}
+
+TEST(OwnershipCheck, AMovingUnboxConsumesItsBox) {
+  EXPECT_EQ(Fault("(a: any) -> List", "%xs: List = unbox[move] %a; return %xs"), "");
+  EXPECT_THAT(Fault("(a: any) -> List", "%xs: List = unbox[move] %a; release %a; return %xs"),
+              HasSubstr("twice"));
+}
+
 }  // namespace
 
 }  // namespace reclaim

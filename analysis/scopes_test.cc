@@ -2,7 +2,6 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "reclaim/analysis/heap_cycles.h"
 #include "reclaim/tools/testing/trial.h"
 
 namespace reclaim {
@@ -24,15 +23,6 @@ TEST(Scopes, MutuallyRecursiveFunctionsShareTheirCapturesInOrderOfDefinition) {
   }
   EXPECT_TRUE(scopes.ComputeNesting().IsMutuallyRecursive(
       scopes.nodes()(module.FindFunction("g"), Function::kEntry)));
-}
-
-TEST(HeapCycles, WarnOnlyOfStoresThatCanLeadBack) {
-  const Module module = Load(R"(data Ring { End, Link(next: ptr<Ring>) }
-    fn f(p: ptr<Ring>, q: ptr<List>, xs: List) { *p = End; *q = xs
-      *p = Link(p) })",
-                             Closed());
-  ASSERT_EQ(FindHeapCycles(module).size(), 1U);
-  EXPECT_EQ(FindHeapCycles(module)[0].location.line, 3U);
 }
 
 }  // namespace

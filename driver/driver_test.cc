@@ -151,13 +151,12 @@ TEST_F(Driver, EveryAnalysisWritesJson) {
   EXPECT_THAT(out_, HasSubstr("digraph"));
 }
 
-TEST_F(Driver, WarnsOfACycleThatThenLeaks) {
+TEST_F(Driver, FreesACycleWithoutAWord) {
   EXPECT_EQ(
       Run({"run", "--interpret", "--stats", "-"},
           "rir 1 data R { End, Link(ptr<R>) }\nfn main() { let p = alloc<R>(1); *p = Link(p) }"),
       0);
-  EXPECT_THAT(err_, testing::AllOf(HasSubstr("warning: this store may close a cycle"),
-                                   HasSubstr(R"("leaked":2)")));
+  EXPECT_THAT(err_, testing::AllOf(testing::Not(HasSubstr("warning")), HasSubstr(R"("leaked":0)")));
 }
 
 TEST_F(Driver, APassAtTheWrongStageNamesItself) {
@@ -279,6 +278,39 @@ TEST_F(Driver, GivesTrapsWarningsAndDebuggersTheAuthorsPositions) {
   EXPECT_EQ(err_, "");
   EXPECT_THAT(out_, HasSubstr("\n#line 2 \"stack.ml\"\n"));
   EXPECT_THAT(out_, HasSubstr("RC_SYMBOL(\"top\")"));
+}
+
+TEST_F(Driver, ThePreludeServesTheInterpreterAndANativeProgramAlike) {
+  const std::string program = File("prelude.rir", R"(rir 1
+    fn main(path: str, rest: array<str>) {
+      let (_, existed) = read_file(path)
+      let wrote = write_file(path, read_line()) && append_file(path, from_bytes([104 as u8, 105 as u8]))
+      let (text, _) = read_file(path)
+      let (n, is_int) = parse_int(rest[0])
+      let (x, _) = parse_float(rest[1])
+      let (_, fits) = parse_int("9223372036854775808")
+      println(existed, wrote, " ", text, " ", n + 1, is_int, fits, " ", format_fixed(x, 2), len(read_line()))
+      eprintln("left ", len(rest))
+      if len(rest) > 2 { trap("too many: " ++ rest[2]) }
+      exit(7)
+    })");
+  const std::string input = File("input", "one\n"), data = folder_.path() / "data";
+  constexpr char kOutput[] = "falsetrue one\nhi -41truefalse 2.500\n";
+  EXPECT_EQ(Run({"run", "--interpret", program, "--", data, "-42", "25e-1"}, "one\n"), 7);
+  EXPECT_EQ(out_, kOutput);
+  EXPECT_EQ(err_, "left 2\n");
+  EXPECT_EQ(Run({"run", "--interpret", program, "--", data, "1", "1", "x"}), 2);
+  EXPECT_THAT(err_, HasSubstr("too many: x"));
+
+  fs::remove(data);
+  ASSERT_EQ(Run({"build", program, "-o", folder_.path() / "prelude"}), 0) << err_;
+  const Process process{.words = {"sh", "-c", R"(exec "$@" <"$0")", input,
+                                  folder_.path() / "prelude", data, "-42", "25e-1"},
+                        .output = folder_.path() / "out",
+                        .errors = folder_.path() / "err"};
+  EXPECT_EQ(RunProcess(process).value().status, 7);
+  EXPECT_EQ(ReadFile(process.output).value(), kOutput);
+  EXPECT_EQ(ReadFile(process.errors).value(), "left 2\n");
 }
 
 }  // namespace

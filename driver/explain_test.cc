@@ -138,6 +138,16 @@ TEST(Build, WarnsOfACertainCopyUnlessToldNotTo) {
   }
 }
 
+TEST(Explain, NamesTheWritesThatMayCloseACycle) {
+  const std::string text = Explained({}, R"(rir 1
+data Node { End, Node(mutable next: Node, mutable name: str) }
+noinline fn tie(a: Node, b: Node) { a.name = "first"
+  a.next = b }
+fn main() { let a = Node(End, ""); tie(a, a); println(a.name) })");
+  EXPECT_THAT(text, HasSubstr(":4:3: set in `tie`: may close a cycle"));
+  EXPECT_EQ(text.find("cycle"), text.rfind("cycle"));
+}
+
 }  // namespace
 
 }  // namespace reclaim

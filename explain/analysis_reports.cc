@@ -13,6 +13,7 @@
 #include "reclaim/analysis/scopes.h"
 #include "reclaim/analysis/value_flow.h"
 #include "reclaim/base/text.h"
+#include "reclaim/ir/edit.h"
 #include "reclaim/ir/sites.h"
 #include "reclaim/ir/text/printer.h"
 
@@ -184,10 +185,12 @@ Report ReportEffects(const Module& module) {
       {kReadsMemory, "reads"}, {kWritesMemory, "writes"}, {kUnwinds, "unwinds"}};
   Writer out(module);
   const Effects effects(module);
+  const EffectSet possible =
+      FunctionsWith(module, Opcode::kRaise).empty() ? kAllEffects & ~kUnwinds : kAllEffects;
   for (FuncId id : module.functions()) {
     Fact fact{"effects"};
     for (const auto& [effect, name] : kNames) {
-      if ((effects.Of(id) & effect) != 0) fact.values.emplace_back(name);
+      if ((effects.Of(id) & possible & effect) != 0) fact.values.emplace_back(name);
     }
     out.Add(id, "", {fact});
   }

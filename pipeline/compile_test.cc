@@ -2,10 +2,12 @@
 
 #include <set>
 
+#include "absl/strings/str_replace.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "reclaim/backends/interpreter/interpreter.h"
 #include "reclaim/ir/text/parser.h"
+#include "reclaim/ir/text/printer.h"
 #include "reclaim/pipeline/passes.h"
 #include "reclaim/pipeline/pipeline.h"
 
@@ -46,14 +48,18 @@ TEST(Compile, RefusesWhatCannotBeDone) {
   EXPECT_THAT(refusal({.no_alloc = {"ones"}}), HasSubstr("cannot prove"));
 }
 
-TEST(Compile, WarnsOfACycleOnceAndStillSucceeds) {
+TEST(Compile, WatchesACycleOrWarnsWhereTheProgramCountsForItself) {
   Module module = Parse(R"(rir 1
     data Node { End, Node(ptr<Node>) }
     fn tie(p: ptr<Node>) { *p = Node(p) }
-    fn main() { tie(alloc<Node>(1)); tie(alloc<Node>(1)) })")
+    fn main() { tie(alloc<Node>(2)) })")
                       .value();
   std::vector<Diagnostic> warnings;
   EXPECT_TRUE(Compile(module, {.warnings = &warnings}).ok());
+  EXPECT_THAT(warnings, testing::IsEmpty());
+
+  Module unwatched = Parse(absl::StrReplaceAll(Print(module), {{"[cycle]", ""}})).value();
+  EXPECT_TRUE(Compile(unwatched, {.warnings = &warnings}).ok());
   ASSERT_EQ(warnings.size(), 1);
   EXPECT_THAT(warnings[0].message, HasSubstr("cycle"));
 }

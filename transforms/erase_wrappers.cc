@@ -6,6 +6,7 @@
 #include "reclaim/analysis/components.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/sites.h"
 
 namespace reclaim {
 namespace {
@@ -33,6 +34,10 @@ IdMap<TypeId, TypeId> FindWrappers(const Module& module) {
       // A constant's fields must be constants.
       for (size_t i = 0; inst.op == kConstruct && inst.flags != 0 && i < inst.operands.size(); ++i)
         content[fn.TypeOf(inst.operands[i])] = {};
+      // It is the reason that `explain` gives for a `var` in memory.
+      if (inst.op == kConstruct && MakesClosure(module, inst) && inst.operands.size() == 1 &&
+          module[fn.TypeOf(inst.operands[0])].kind == TypeKind::kPointer)
+        content[module[inst.ctor()].type] = {};
       if (inst.op == kConstruct) is_made[module[inst.ctor()].type] = true;
       if ((inst.op == kConstruct && fn.TypeOf(inst.result()) == kAnyType) ||
           (inst.op == kField && fn.TypeOf(inst.operands[0]) == kAnyType) || inst.op == kExtend)

@@ -17,7 +17,8 @@ struct EraseWrappersStats {
 //   data Name { Name(str) }
 //   fn f(%n: Name): return field Name.0 %n      =>     fn f(%n: str): return %n
 //
-// A type stays if it holds itself, if it becomes an `any`, or if a signature shows it to C.
+// A type stays if it holds itself, if it becomes an `any`, if a signature shows it to C, or if it
+// is a closure over a `var`.
 //
 // Needs: the closed stage, best after `resolve-closures`, which makes such types.
 // Costs: linear.

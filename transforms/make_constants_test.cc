@@ -22,6 +22,16 @@ TEST(MakeConstants, LeavesACellAroundAnythingThatVaries) {
   EXPECT_EQ(trial.outcome.counters.allocations, 2);
 }
 
+TEST(MakeConstants, SeesThroughABoxThatNeedsNoCell) {
+  const auto constants = [](std::string_view value) {
+    return Try(Closed(), {MakeConstantsPass()},
+               absl::StrCat("data Two { Two(any, any) }\nfn f(xs: List) -> Two = Two(", value,
+                            " as any, true as any)\nfn main() { let _ = f(Nil) }"))["constants"];
+  };
+  EXPECT_EQ(constants("Cons(1, Nil)"), 2);
+  EXPECT_EQ(constants("xs"), 0);
+}
+
 }  // namespace
 
 }  // namespace reclaim

@@ -44,6 +44,17 @@ TEST(SpecializeDrops, SaysWhenAFieldIsTooDeepToMoveOut) {
   EXPECT_THAT(limits(5), testing::HasSubstr("4 cells deep"));
 }
 
+TEST(SpecializeDrops, AValueMovesOutOfABoxThatDies) {
+  const auto moves = [](std::string_view second) {
+    return Try(Explicit(), {SpecializeDropsPass()},
+               absl::StrCat("fn f(a: any) -> (List, any) = (a as List, ", second,
+                            ")\nfn main() { let (xs, b) = f(Cons(1, Nil) as any) }"))
+        .Count(R"(unbox\[move\])", "f");
+  };
+  EXPECT_EQ(moves("1 as any"), 1);
+  EXPECT_EQ(moves("a"), 0);
+}
+
 }  // namespace
 
 }  // namespace reclaim

@@ -35,6 +35,19 @@ TEST(ThreadJumps, SaysWhenTheBlockOfAKnownTestIsTooLong) {
   EXPECT_THAT(limits(6), testing::HasSubstr("more than 6 instructions"));
 }
 
+TEST(ThreadJumps, PassesALoopHeaderOnlyToLeaveTheLoop) {
+  const auto threaded = [](std::string_view next) {
+    return Try(Closed() + PromoteSlots() + Straighten(), {ThreadJumpsPass()},
+               absl::StrCat(R"(
+      fn f(all: List) { var xs = all
+        loop { match xs { Nil => { return }, Cons(x, rest) => { print(x); if x > 1 { xs = rest; continue }; xs = )",
+                            next, R"( } } } }
+      fn main() { f(Cons(2, Cons(1, Nil))) })"))["edges_threaded"];
+  };
+  EXPECT_EQ(threaded("Nil"), 1);
+  EXPECT_EQ(threaded("Cons(5, Nil)"), 0);
+}
+
 }  // namespace
 
 }  // namespace reclaim

@@ -123,5 +123,13 @@ TEST(VacatePlaces, EmptiesForeignPlacesAsTheirAccessorsSay) {
       std::string::npos);
 }
 
+TEST(VacatePlaces, MovesOutOfAMutableField) {
+  const Trial trial = Vacated(R"(data Log { Log(mutable rows: array<i64>) }
+    fn f(log: Log) { log.rows = set(log.rows, 1) }
+    fn main() { let log = Log(iota(3)); f(log); println(log.rows[1]) })");
+  EXPECT_EQ(trial["cells_vacated"], 1);
+  EXPECT_EQ(trial.outcome.counters.copied_bytes, 0) << trial.ir;
+}
+
 }  // namespace
 }  // namespace reclaim

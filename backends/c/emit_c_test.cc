@@ -1,5 +1,6 @@
 #include "reclaim/backends/c/emit_c.h"
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -262,6 +263,77 @@ TEST(EmitC, CopiesALoopOfArithmeticForSmallNumbersButNotOneThatHasLittle) {
   EXPECT_THAT(code.substr(fast), HasSubstr("))) goto s"));
   EXPECT_THAT(code.substr(fast), testing::Not(HasSubstr("rc_release(")));
   EXPECT_THAT(emitted(Repeated(30, "other();")), testing::Not(HasSubstr("\nfb")));
+}
+
+TEST_P(EachCompiler, ARaisingMapIsALoopThatReusesAndFreesItsHalf) {
+  const Native run = RunNatively(R"(
+    noinline fn range(n: i64) -> List = if n == 0 { Nil } else { Cons(n, range(n - 1)) }
+    noinline fn halve(x: i64) -> i64 = if x == 1 { raise("odd one") } else { x / 2 }
+    fn each(xs: List) -> List = match xs { Nil => Nil, Cons(x, r) => Cons(halve(x), each(r)) }
+    fn main() { println(try { match each(range(100000)) { Nil => "", _ => "?" } } catch e { e as str }) })",
+                                 {.compiler = GetParam(), .optimizes = true});
+  ExpectClean(run, "odd one\n");
+  EXPECT_THAT(run.errors, HasSubstr(R"("allocations":100000,)"));
+}
+
+TEST(EmitC, AnUncaughtExceptionNamesWhereItWasRaised) {
+  const Native run = RunNatively(R"(data E { Oops(i64) }
+#line 41:7 "stack.ml"
+    fn pop() -> i64 = raise(Oops(1))
+#line default
+    fn main() { print("a"); println(pop()) })");
+  EXPECT_EQ(run.status, 2);
+  EXPECT_EQ(run.output, "a");
+  EXPECT_THAT(run.errors, testing::ContainsRegex("stack.ml:41:7.*uncaught exception: Oops"));
+}
+
+constexpr std::string_view kRings = R"(
+  opaque Token destructor "drop_token"
+  extern fn token() -> Token
+  extern fn live_tokens() -> i64
+  data Node { End, Node(token: Token, mutable next: Node) }
+  fn ring(n: i64) -> Node {
+    let first = Node(token(), End)
+    var last = first
+    for i in 1..n { last = Node(token(), last) }
+    first.next = last
+    first
+  }
+)";
+constexpr char kTokens[] = R"(#include <stdint.h>
+  #include <stdio.h>
+  static int64_t live;
+  void* token(void) { ++live; return &live; }
+  void drop_token(void* token) { --*(int64_t*)token; }
+  int64_t live_tokens(void) { return live; }
+  __attribute__((destructor)) static void report(void) { printf("%d left\n", (int)live); })";
+
+TEST_P(EachCompiler, ALongCycleIsFreedInConstantStackWithItsDestructors) {
+  ExpectClean(RunNatively(absl::StrCat(kRings, "fn main() { let _ = ring(300000) }"),
+                          {.compiler = GetParam(), .c_file = kTokens}),
+              "0 left\n");
+}
+
+TEST(EmitC, DeadCyclesGoWhileTheProgramRunsAndALiveOneStays) {
+  ExpectClean(RunNatively(absl::StrCat(kRings, R"(fn main() {
+      let kept = ring(3)
+      for i in 0..300000 { let _ = ring(3) }
+      println(live_tokens() < 50000, kept.next.next.next == kept) })"),
+                          {.c_file = kTokens}),
+              "truetrue\n0 left\n");
+}
+
+TEST(EmitC, OnlyAProgramThatCanCloseACycleHasACollector) {
+  const auto has_collector = [](std::string_view value) {
+    const Module module =
+        Load(absl::StrCat("data R { End, Link(mutable next: R), Pair(i64, i64) }\n"
+                          "fn main() { let r = Link(End); r.next = ",
+                          value, " }"),
+             Explicit());
+    return absl::StrContains(EmitC(module, {}).value().source, "rc_watched");
+  };
+  EXPECT_TRUE(has_collector("r"));
+  EXPECT_FALSE(has_collector("Pair(1, 2)"));
 }
 
 }  // namespace

@@ -54,7 +54,9 @@ class Generator {
     }
     text += "fn main() {\n";
     for (const Callee& callee : std::vector(callees_)) {
-      text += raises_ ? Try([&] { return Body(3); }) + "\n" : Statement(3);
+      // Few exceptions should end the program.
+      text += raises_ && Chance(90) ? StrCat("try ", Body(3), " catch e { print(e_code(e)) }\n")
+                                    : Statement(3);
       text += Bind("let", callee.result, raises_ ? Guarded(callee) : Call(callee, 2));
       text += Show(scope_.back());
     }
