@@ -158,9 +158,11 @@ int64_t Rewrite(Module& module, FuncId id, const std::map<FuncId, Function>& oth
   const Digraph sources = SuccessorGraph(fn).Reversed();
   for (BlockId block : fn.blocks()) {
     const BlockId past = PastTestForRaise(fn, block, sources);
-    if (!past.valid() || uses[fn.Terminator(block).operands[0]] > 1 ||
-        !FindSite(fn, Joined(fn, block, past), is_member, effects, uses))
-      continue;
+    if (!past.valid() || uses[fn.Terminator(block).operands[0]] > 1) continue;
+    // A test before the call is about something else.
+    const std::optional<Site> site =
+        FindSite(fn, Joined(fn, block, past), is_member, effects, uses);
+    if (!site || fn[site->call].block != block) continue;
     fn[block].insts = Joined(fn, block, past);
     for (InstId inst : std::exchange(fn[past].insts, {})) fn[inst].block = block;
   }

@@ -78,6 +78,32 @@ TEST(LoopUnderConstructors, TakesTheLastCallOfATreeThatIsRebuilt) {
   EXPECT_EQ(trial.outcome.output, "2345");
 }
 
+TEST(LoopUnderConstructors, KeepsTheTestForAnExceptionBeforeTheCallInAnyOrderOfBlocks) {
+  const Trial trial = Try(Closed(), {LoopUnderConstructorsPass()}, R"(
+    fn risky(n: i64) -> i64 = raise(n)
+    fn f(n: i64) -> List {
+    ^entry:
+      jump ^first
+    ^recurse:
+      %rest: List = call @f %n
+      %again: bool = raising
+      branch %again, ^unwind, ^build
+    ^first:
+      %x: i64 = call @risky %n
+      %failed: bool = raising
+      branch %failed, ^unwind, ^recurse
+    ^build:
+      %all: List = construct Cons %x, %rest
+      return %all
+    ^unwind:
+      %nothing: List = undef
+      return %nothing
+    }
+    fn main() { println(try { let _ = f(4); 0 } catch e { e as i64 }) })");
+  EXPECT_EQ(trial["calls_looped"], 1);
+  EXPECT_EQ(trial.outcome.output, "4\n");
+}
+
 }  // namespace
 
 }  // namespace reclaim
