@@ -38,8 +38,8 @@ class Bounds::Finder {
     here_ = {block};
     const uint32_t first_atom = facts_.num_atoms();
     for (ValueId param : fn_[block].params) Define(param, nullptr);
-    if (const auto from = analyses_.flow().predecessors()[block.index]; from.size() == 1) {
-      const Inst& branch = fn_.Terminator(BlockId(from[0]));
+    if (const BlockId from = OnlyWayInto(block.index); from.valid()) {
+      const Inst& branch = fn_.Terminator(from);
       if (branch.op == Opcode::kBranch)
         AssumeThat(branch.operands[0], branch.edges[0].target == block);
     }
@@ -58,6 +58,17 @@ class Bounds::Finder {
   }
 
  private:
+  // The source of the one edge that enters the block from outside what it dominates, or none.
+  BlockId OnlyWayInto(uint32_t node) const {
+    BlockId only;
+    for (uint32_t from : analyses_.flow().predecessors()[node]) {
+      if (analyses_.dominance().Dominates(node, from)) continue;
+      if (only.valid()) return {};
+      only = BlockId(from);
+    }
+    return only;
+  }
+
   MaybeLinear Of(ValueId value) const { return result_.Of(value); }
   void Assume(const MaybeLinear& not_negative) { facts_.Assume(not_negative, here_); }
   bool Proves(const MaybeLinear& not_negative) const { return facts_.Proves(not_negative, here_); }
@@ -221,7 +232,7 @@ class Bounds::Finder {
     for (size_t side = 0; side < 2; ++side) {
       const std::optional<Order> order = OrderIf(fn_, branch.operands[0], side == 0);
       const uint32_t body = branch.edges[side].target.index;
-      if (!order || analyses_.flow().predecessors()[body].size() != 1) continue;
+      if (!order || OnlyWayInto(body) != header) continue;
       TryCounter(header, body, order->less, order->more, 1, order->gap, first_atom);
       TryCounter(header, body, order->more, order->less, -1, order->gap, first_atom);
     }
@@ -289,6 +300,25 @@ bool Bounds::AreEqual(const MaybeLinear& a, const MaybeLinear& b, Point at) cons
 
 bool Bounds::IsAtMost(const MaybeLinear& a, const MaybeLinear& b, Point at) const {
   return facts_.Proves(b - a, at) && facts_.Proves(a - b + kSafe, at);
+}
+
+std::optional<Bounds::RangeTest> Bounds::AsRangeTest(ValueId condition, Point at) const {
+  const Inst* below = fn_.DefinedBy(condition, Opcode::kLt);
+  const Inst* test = below != nullptr ? below : fn_.DefinedBy(condition, Opcode::kLe);
+  if (test == nullptr || fn_.TypeOf(test->operands[0]) != kU64Type) return std::nullopt;
+  const auto form_of = [&](ValueId value) -> MaybeLinear {
+    if (const Inst* convert = fn_.DefinedBy(value, Opcode::kConvert))
+      return fn_.TypeOf(convert->operands[0]) == kI64Type ? Of(convert->operands[0]) : std::nullopt;
+    const Inst* constant = fn_.DefinedBy(value, Opcode::kConst);
+    return constant != nullptr && AsConst(*constant).bits <= kMaxExtent
+               ? MaybeLinear(Linear{AsConst(*constant).as_signed()})
+               : std::nullopt;
+  };
+  const MaybeLinear index = form_of(test->operands[0]), size = form_of(test->operands[1]);
+  if (!facts_.Proves(size, at) || !facts_.Proves(Linear{kSafe} - size, at)) return std::nullopt;
+  const int64_t gap = below != nullptr ? 1 : 0;
+  return RangeTest{test->operands[0], test->operands[1], gap,
+                   facts_.Proves(index, at) && facts_.Proves(size - index + -gap, at)};
 }
 
 bool Bounds::IsInBounds(const Inst& inst, Point at) const {

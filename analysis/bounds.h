@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -12,6 +13,9 @@
 #include "reclaim/ir/module.h"
 
 namespace reclaim {
+
+// The message of a `require` that stands for the check of an array.
+inline constexpr std::string_view kOutOfBounds = "index out of bounds";
 
 // The part of one axis that an instruction selects. A single index has `to` one above `from`.
 struct Extent {
@@ -46,6 +50,14 @@ class Bounds {
   bool AreEqual(const MaybeLinear& a, const MaybeLinear& b, Point at) const;
   // Whether `a` is at most `b`, for forms of values that are within the bounds of an array.
   bool IsAtMost(const MaybeLinear& a, const MaybeLinear& b, Point at) const;
+
+  // `index + gap <= size`, of two u64 values, where `size` is known to be a size.
+  struct RangeTest {
+    ValueId index, size;
+    int64_t gap;
+    bool is_proved;
+  };
+  std::optional<RangeTest> AsRangeTest(ValueId condition, Point at) const;
 
   // The first sum that got no form for having too many terms, or null.
   const Inst* too_long() const { return too_long_; }

@@ -72,7 +72,8 @@ absl::StatusOr<int> RunCommand(const Options& options, const Console& console) {
   if (options.interpret) return RunInterpreted(program.module, options, console);
   RECLAIM_ASSIGN_OR_RETURN(
       const Executable executable,
-      BuildExecutable(program, {.stats = options.stats}, options.files, console));
+      BuildExecutable(program, {.stats = options.stats, .parallel = options.parallel},
+                      options.files, console));
   Process process{{executable.path}, program.environment};
   process.words.insert(process.words.end(), options.arguments.begin(), options.arguments.end());
   console.out << std::flush;
@@ -93,7 +94,8 @@ absl::StatusOr<int> BuildCommand(const Options& options, const Console& console)
   RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(options, emit == "exe"));
   RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(options, console, emit == "exe"));
   RECLAIM_RETURN_IF_ERROR(CompileAsAsked(program.module, options, console));
-  const EmitCOptions emission{.stats = options.stats, .debug = options.debug};
+  const EmitCOptions emission{
+      .stats = options.stats, .debug = options.debug, .parallel = options.parallel};
   CProgram emitted;
   if (emit == "c" || options.header) {
     RECLAIM_ASSIGN_OR_RETURN(emitted, EmitProgram(program, emission));

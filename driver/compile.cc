@@ -77,10 +77,10 @@ absl::Status CompileAsAsked(Module& module, const Options& options, const Consol
     running = {step, Clock::now()};
   };
   std::vector<Diagnostic> warnings;
-  RECLAIM_RETURN_IF_ERROR(
-      Compile(module, {options.strip_frees, options.checked, options.disabled_passes,
-                       options.no_alloc, options.no_copy, std::move(passes), enter,
-                       options.no_warnings ? nullptr : &warnings, options.command == kBuild}));
+  RECLAIM_RETURN_IF_ERROR(Compile(
+      module, {options.strip_frees, options.checked, options.disabled_passes, options.no_alloc,
+               options.no_copy, std::move(passes), enter, options.no_warnings ? nullptr : &warnings,
+               options.command == kBuild, options.parallel}));
   EnterStep("a back end");
   for (const Diagnostic& warning : warnings) console.err << module.sources.Render(warning) << "\n";
   return absl::OkStatus();

@@ -148,6 +148,17 @@ fn main() { let a = Node(End, ""); tie(a, a); println(a.name) })");
   EXPECT_EQ(text.find("cycle"), text.rfind("cycle"));
 }
 
+TEST(Explain, SaysWhichTemporariesWereFusedAndWhyNotTheOthers) {
+  const std::string text = Explained({}, R"(rir 1
+fn main(n: i64) {
+  let roots = tabulate(n, fn(i: i64) -> f64 { sqrt(i as f64) })
+  let steps = tabulate(n - 1, fn(i: i64) -> f64 { roots[i + 1] - roots[i] })
+  println(reduce(fn(s: f64, x: f64) -> f64 { s + x }, 0.0, steps))
+})");
+  EXPECT_THAT(text, HasSubstr(":4:15: fused"));
+  EXPECT_THAT(text, HasSubstr("not fused: it is read here and elsewhere"));
+}
+
 }  // namespace
 
 }  // namespace reclaim

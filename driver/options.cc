@@ -52,6 +52,12 @@ constexpr Row kRows[] = {
     {{"-g", "", "give a debugger the program's own positions and names of functions"},
      &O::debug,
      kBuild},
+    {{"--native", "", "use all the instructions of this machine's processor"},
+     &O::native,
+     kBuild | kRun},
+    {{"--parallel", "", "run long loops over arrays on all cores, with OpenMP"},
+     &O::parallel,
+     kBuild | kRun},
     {{"--header", "FILE", "also write a C header for the exported functions"}, &O::header, kBuild},
 
     {{"--checked", "", "trap on bad memory accesses, and use plain malloc"},

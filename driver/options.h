@@ -37,7 +37,7 @@ struct Options {
   bool timing = false, pass_stats = false, remarks = false;
 
   bool checked = false, stats = false, strip_frees = false, verify_each = false,
-       no_warnings = false, debug = false;
+       no_warnings = false, debug = false, native = false, parallel = false;
   List disabled_passes, no_alloc, no_copy;
   Text runtime;
 

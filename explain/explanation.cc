@@ -53,8 +53,10 @@ std::optional<Fate> Topic(const Remark& remark) {
     case Is::kConstant:
       return Fate::kConstant;
     case Is::kUnboxed:
+    case Is::kFused:
       return Fate::kRemoved;
     case Is::kLimit:
+    case Is::kNotFused:
     case Is::kMayCloseCycle:
     case Is::kOther:
       break;
@@ -124,6 +126,12 @@ class Explainer {
                               : remark.notes);
         });
       }
+    }
+    for (const Remark& remark : remarks) {
+      ForEachSite(remark, [&](Site& site) {
+        if (remark.topic == Remark::Topic::kNotFused && site.fate < Fate::kBuiltInPlace)
+          AddReason(site, remark.notes);
+      });
     }
   }
 

@@ -38,6 +38,10 @@ Wording WordingOf(Remark::Topic topic) {
       return {kApplied, "travels in registers, since it is only taken apart"};
     case kMayCloseCycle:
       return {kMissed, "may close a cycle, so what it writes to is watched"};
+    case kFused:
+      return {kApplied, "fused: each element is computed where it is read"};
+    case kNotFused:
+      return {kMissed, "stays an array"};
     case kLimit:
     case kOther:
       break;

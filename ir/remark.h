@@ -29,6 +29,8 @@ struct Remark {
     kUnboxed,
     kLimit,  // A pass left something undone, to keep its time or the size of the code in bounds.
     kMayCloseCycle,
+    kFused,
+    kNotFused,
   };
 
   Kind kind = Kind::kApplied;

@@ -32,7 +32,7 @@ uint64_t Compare(Opcode op, T left, T right) {
   }
 }
 
-// Rounding a double's result to f32 gives the f32 result, for each of these operations.
+// The f32 result is the rounded one of a double.
 double EvaluateFloat(Opcode op, double left, double right) {
   switch (op) {
     case Opcode::kAdd:
@@ -47,6 +47,18 @@ double EvaluateFloat(Opcode op, double left, double right) {
       return std::fmod(left, right);
     case Opcode::kNeg:
       return -left;
+    case Opcode::kExp:
+      return std::exp(left);
+    case Opcode::kLog:
+      return std::log(left);
+    case Opcode::kSin:
+      return std::sin(left);
+    case Opcode::kCos:
+      return std::cos(left);
+    case Opcode::kFloor:
+      return std::floor(left);
+    case Opcode::kPow:
+      return std::pow(left, right);
     default:
       return std::sqrt(left);
   }
@@ -83,6 +95,8 @@ uint64_t EvaluateInteger(Opcode op, TypeId type, uint64_t left, uint64_t right) 
       return is_signed ? a >> right : left >> right;
     case Opcode::kNeg:
       return -left;
+    case Opcode::kAbs:
+      return is_signed && a < 0 ? -left : left;
     default:
       return ~left;
   }
@@ -134,6 +148,7 @@ std::optional<uint64_t> EvaluateScalar(Opcode op, TypeId type, uint64_t left, ui
   if (IsFloat(type)) {
     const double a = FloatValue(type, left), b = FloatValue(type, right);
     // An operand as it is: going through a double could change the bits of a NaN.
+    if (op == Opcode::kAbs) return left & ~(uint64_t{1} << (BitWidth(type) - 1));
     if (op == Opcode::kMin) return b < a ? right : left;
     if (op == Opcode::kMax) return a < b ? right : left;
     return IsComparison(op) ? Compare(op, a, b) : FloatBits(type, EvaluateFloat(op, a, b));

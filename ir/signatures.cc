@@ -13,7 +13,25 @@ namespace {
 // C sees a pointer as the bare address of scalars, which it can use but not keep.
 bool CanCrossToC(const Module& module, TypeId type, bool lent_to_c) {
   if (module.Is(type, TypeKind::kPointer)) return lent_to_c && IsScalar(module[type].element);
-  return IsStorable(module, type) && !module.Is(type, TypeKind::kArray);
+  return module.Is(type, TypeKind::kArray) ? IsScalar(module[type].element)
+                                           : IsStorable(module, type);
+}
+
+// C neither counts nor frees an array, so it can only be lent one, or update one for its caller.
+std::string ArrayError(const Module& module, const Function& fn) {
+  int updated = 0;
+  for (ValueId param : fn.params()) {
+    const Convention& how = fn[param].convention;
+    if (!module.Is(fn.TypeOf(param), TypeKind::kArray) || (how.borrowed && !how.retained)) continue;
+    if (!how.updated)
+      return fn.is_foreign() ? "C takes an array as `borrowed` or `updated`"
+                             : "an export takes an array as `borrowed`";
+    if (++updated > 1 || fn.ResultTypes() != TypeList{fn.TypeOf(param)})
+      return "an `updated` array is the result of its function";
+  }
+  const bool lends = !fn.results.empty() && module.Is(fn.results[0].type, TypeKind::kArray) &&
+                     fn.results[0].borrowed_from >= 0;
+  return lends ? "an array from C is copied, and not borrowed" : "";
 }
 
 }  // namespace
@@ -66,7 +84,7 @@ std::string SignatureError(const Module& module, FuncId id) {
     return absl::StrCat("the C name of ", module.Describe(id), " is not an identifier");
   }
   if (id == module.main && seen_by_c) return "`main` can be neither exported nor foreign";
-  return "";
+  return seen_by_c ? ArrayError(module, fn) : "";
 }
 
 }  // namespace reclaim

@@ -134,13 +134,19 @@ class InstChecker {
         Accepts(IsInteger(t) || (t == kBoolType && inst_.op != kShl && inst_.op != kShr), t);
         return Signature({t, t}, {t});
       case kNeg:
+      case kAbs:
       case kNot:
-      case kSqrt:
-        Accepts(inst_.op == kNeg    ? IsNumber(t)
-                : inst_.op == kSqrt ? IsFloat(t)
-                                    : IsInteger(t) || t == kBoolType,
-                t);
+        Accepts(inst_.op == kNot ? IsInteger(t) || t == kBoolType : IsNumber(t), t);
         return Signature({t}, {t});
+      case kSqrt:
+      case kExp:
+      case kLog:
+      case kSin:
+      case kCos:
+      case kPow:
+      case kFloor:
+        Accepts(IsFloat(t), t);
+        return Signature(TypeList(Info(inst_.op).operands, t), {t});
       case kSelect:
         Accepts(!module_.IsReference(in_[1]), in_[1]);
         return Signature({kBoolType, in_[1], in_[1]}, {in_[1]});

@@ -68,7 +68,8 @@ absl::Status Compile(Module& module, const CompileOptions& options) {
   RECLAIM_RETURN_IF_ERROR(Promise(module, options.no_copy, &Function::no_copy, "--no-copy"));
   const bool manages_itself = module.stage == Stage::kExplicit;
   if (module.stage == Stage::kBuffered) RECLAIM_RETURN_IF_ERROR(CheckOwnership(module));
-  const PipelineOptions choices{options.strip_frees, options.checked, options.disabled_passes};
+  const PipelineOptions choices{options.strip_frees, options.checked, options.disabled_passes,
+                                options.parallel};
   RECLAIM_ASSIGN_OR_RETURN(const Pipeline pipeline, DefaultPipeline(module.stage, choices));
   if (options.checked) RECLAIM_RETURN_IF_ERROR(ProveWithoutChecks(module, choices));
   RECLAIM_RETURN_IF_ERROR(RunPipeline(module, pipeline, options.passes).status());

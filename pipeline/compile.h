@@ -23,6 +23,8 @@ struct CompileOptions {
   std::vector<Diagnostic>* warnings = nullptr;
   // It also receives the copies that a loop is certain to make.
   bool warn_of_copies = true;
+  // For `EmitCOptions::parallel`. The remarks then say which loops threads can share.
+  bool parallel = false;
 };
 
 // Takes a module from any stage to the explicit one, exactly as `reclaim build` does, has the

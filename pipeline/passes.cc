@@ -14,12 +14,15 @@
 #include "reclaim/transforms/borrow_reads.h"
 #include "reclaim/transforms/bufferize.h"
 #include "reclaim/transforms/build_in_caller.h"
+#include "reclaim/transforms/check_first.h"
 #include "reclaim/transforms/coalesce_arrays.h"
 #include "reclaim/transforms/construct_ssa.h"
 #include "reclaim/transforms/convert_closures.h"
 #include "reclaim/transforms/count_references.h"
 #include "reclaim/transforms/erase_wrappers.h"
+#include "reclaim/transforms/flatten_arrays.h"
 #include "reclaim/transforms/free_statically.h"
+#include "reclaim/transforms/fuse_arrays.h"
 #include "reclaim/transforms/hoist_allocations.h"
 #include "reclaim/transforms/hoist_closed_terms.h"
 #include "reclaim/transforms/hoist_closures.h"
@@ -29,10 +32,12 @@
 #include "reclaim/transforms/infer_uniqueness.h"
 #include "reclaim/transforms/inline_calls.h"
 #include "reclaim/transforms/insert_checks.h"
+#include "reclaim/transforms/interleave_sums.h"
 #include "reclaim/transforms/loop_tail_calls.h"
 #include "reclaim/transforms/loop_under_constructors.h"
 #include "reclaim/transforms/loosen_calls.h"
 #include "reclaim/transforms/make_constants.h"
+#include "reclaim/transforms/merge_loops.h"
 #include "reclaim/transforms/merge_reads.h"
 #include "reclaim/transforms/narrow_pointers.h"
 #include "reclaim/transforms/prune_signatures.h"
@@ -58,29 +63,23 @@ namespace reclaim {
 
 absl::Span<const Pass> AllPasses() {
   static const auto& passes = *new std::vector<Pass>{
-      AllocateOnStackPass(),       AppendInPlacePass(),
-      BorrowReadsPass(),           BufferizePass(),
-      BuildInCallerPass(),         CoalesceArraysPass(),
-      ConstructSsaPass(),          ConvertClosuresPass(),
-      CountReferencesPass(),       EraseWrappersPass(),
-      FreeStaticallyPass(),        HoistAllocationsPass(),
-      HoistClosedCallsPass(),      HoistClosedTermsPass(),
-      HoistClosuresPass(),         HoistReadsPass(),
-      HoldSearchesPass(),          InferBorrowsPass(),
-      InferUniquenessPass(),       InlineCallsPass(),
-      InsertChecksPass(),          LoopTailCallsPass(),
-      LoopUnderConstructorsPass(), LoosenCallsPass(),
-      MakeConstantsPass(),         MergeReadsPass(),
-      NarrowPointersPass(),        PruneSignaturesPass(),
-      RecoverTypesPass(),          RemoveBoundsChecksPass(),
-      RemoveDeadFunctionsPass(),   ResolveClosuresPass(),
-      ReuseBlocksPass(),           ReuseCellsPass(),
-      SettleRaisesPass(),          SimplifyPass(),
-      SinkAllocationsPass(),       SinkConstructorsPass(),
-      SinkUpdatesPass(),           SpecializeCallsPass(),
-      SpecializeDropsPass(),       StripFreesPass(),
-      ThreadJumpsPass(),           UnboxParamsPass(),
-      UnboxResultsPass(),          VacatePlacesPass(),
+      AllocateOnStackPass(),  AppendInPlacePass(),      BorrowReadsPass(),
+      BufferizePass(),        BuildInCallerPass(),      CheckFirstPass(),
+      CoalesceArraysPass(),   ConstructSsaPass(),       ConvertClosuresPass(),
+      CountReferencesPass(),  EraseWrappersPass(),      FlattenArraysPass(),
+      FreeStaticallyPass(),   FuseArraysPass(),         HoistAllocationsPass(),
+      HoistClosedCallsPass(), HoistClosedTermsPass(),   HoistClosuresPass(),
+      HoistReadsPass(),       HoldSearchesPass(),       InferBorrowsPass(),
+      InferUniquenessPass(),  InlineCallsPass(),        InsertChecksPass(),
+      InterleaveSumsPass(),   LoopTailCallsPass(),      LoopUnderConstructorsPass(),
+      LoosenCallsPass(),      MakeConstantsPass(),      MergeLoopsPass(),
+      MergeReadsPass(),       NarrowPointersPass(),     PruneSignaturesPass(),
+      RecoverTypesPass(),     RemoveBoundsChecksPass(), RemoveDeadFunctionsPass(),
+      ResolveClosuresPass(),  ReuseBlocksPass(),        ReuseCellsPass(),
+      SettleRaisesPass(),     SimplifyPass(),           SinkAllocationsPass(),
+      SinkConstructorsPass(), SinkUpdatesPass(),        SpecializeCallsPass(),
+      SpecializeDropsPass(),  StripFreesPass(),         ThreadJumpsPass(),
+      UnboxParamsPass(),      UnboxResultsPass(),       VacatePlacesPass(),
   };
   return passes;
 }

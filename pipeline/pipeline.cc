@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/internal/holdings.h"
+#include "reclaim/analysis/internal/parallel_loops.h"
 #include "reclaim/base/status.h"
 #include "reclaim/pipeline/passes.h"
 #include "reclaim/transforms/allocate_on_stack.h"
@@ -11,12 +12,15 @@
 #include "reclaim/transforms/borrow_reads.h"
 #include "reclaim/transforms/bufferize.h"
 #include "reclaim/transforms/build_in_caller.h"
+#include "reclaim/transforms/check_first.h"
 #include "reclaim/transforms/coalesce_arrays.h"
 #include "reclaim/transforms/construct_ssa.h"
 #include "reclaim/transforms/convert_closures.h"
 #include "reclaim/transforms/count_references.h"
 #include "reclaim/transforms/erase_wrappers.h"
+#include "reclaim/transforms/flatten_arrays.h"
 #include "reclaim/transforms/free_statically.h"
+#include "reclaim/transforms/fuse_arrays.h"
 #include "reclaim/transforms/hoist_allocations.h"
 #include "reclaim/transforms/hoist_closed_terms.h"
 #include "reclaim/transforms/hoist_closures.h"
@@ -26,10 +30,12 @@
 #include "reclaim/transforms/infer_uniqueness.h"
 #include "reclaim/transforms/inline_calls.h"
 #include "reclaim/transforms/insert_checks.h"
+#include "reclaim/transforms/interleave_sums.h"
 #include "reclaim/transforms/loop_tail_calls.h"
 #include "reclaim/transforms/loop_under_constructors.h"
 #include "reclaim/transforms/loosen_calls.h"
 #include "reclaim/transforms/make_constants.h"
+#include "reclaim/transforms/merge_loops.h"
 #include "reclaim/transforms/merge_reads.h"
 #include "reclaim/transforms/narrow_pointers.h"
 #include "reclaim/transforms/prune_signatures.h"
@@ -118,8 +124,19 @@ PassGroup Unbox() {
           kMaxRounds};
 }
 
+// A temporary is easiest to fuse once its checks are proved, or stand before its loop. That may
+// show the next, around it.
+PassGroup Fuse(FuseArraysOptions options) {
+  return {
+      "fuse",
+      {RemoveBoundsChecksPass(), FuseArraysPass(options), After({FuseArraysPass()}, SimplifyPass()),
+       After({FuseArraysPass()}, RemoveBoundsChecksPass()), CheckFirstPass(),
+       After({CheckFirstPass()}, SimplifyPass())},
+      3};
+}
+
 // The cheapest fate of an object is not to exist, so this stage works on values alone.
-Pipeline ClosedStage() {
+Pipeline ClosedStage(FuseArraysOptions fusion) {
   return {
       {"tidy",
        {RemoveDeadFunctionsPass(), SettleRaisesPass(),
@@ -130,6 +147,8 @@ Pipeline ClosedStage() {
         // Recursive functions are not inlined, but loops are.
         LoopTailCallsPass()}},
       ResolveCalls(),
+      // A closure that was inlined no longer needs the address of a `var`.
+      {"variables", {ConstructSsaPass(), After({ConstructSsaPass()}, SimplifyPass())}},
       // An object that is passed for nothing, or made ahead of its branch, seems needed whole.
       {"prune", {PruneSignaturesPass(), SinkConstructorsPass()}},
       Unbox(),
@@ -145,6 +164,16 @@ Pipeline ClosedStage() {
       // Fewer cells and closures are left to join the types of their contents. It gives boxes
       // to remove.
       {"types", {NarrowPointersPass(), RecoverTypesPass()}},
+      Fuse(fusion),
+      // A loop that builds two arrays is not fused, so this comes second.
+      {"merge",
+       {MergeLoopsPass(), After({MergeLoopsPass()}, FuseArraysPass(fusion)),
+        After({MergeLoopsPass()}, SimplifyPass()),
+        After({FuseArraysPass()}, RemoveBoundsChecksPass()),
+        After({FuseArraysPass()}, CheckFirstPass())}},
+      // An array of records is built with several updates in each round, which hides it from
+      // fusion.
+      {"flatten", {FlattenArraysPass(), After({FlattenArraysPass()}, SimplifyPass())}},
       Unbox(),
       {"finish-values",
        {// Marks the tail calls that unboxing demoted.
@@ -153,6 +182,8 @@ Pipeline ClosedStage() {
         MergeReadsPass(),
         // Asking for the size of an array must not keep it alive, or an update would copy.
         RemoveBoundsChecksPass(), After({RemoveBoundsChecksPass()}, SimplifyPass()),
+        // Its loops are no longer counted one by one, so no later pass would prove their checks.
+        InterleaveSumsPass(), After({InterleaveSumsPass()}, SimplifyPass()),
         // It needs to know that the left operand fits, and makes updates for the rest to see.
         AppendInPlacePass(), LoosenCallsPass(),
         After({AppendInPlacePass(), LoosenCallsPass()}, SimplifyPass()),
@@ -191,6 +222,15 @@ Pipeline BufferedStage() {
         // Every retain that the others cancel is one less reason for doubt.
         InferUniquenessPass()}},
   };
+}
+
+// The back end finds the same loops.
+Pass RemarkOnParallelLoops() {
+  return {"parallel", "", [](Module& module, Remarks* remarks) {
+            if (remarks != nullptr && !module.target.fixed_layouts)
+              FindParallelLoops(module, remarks);
+            return Statistics();
+          }};
 }
 
 // A variable in memory holds its value until it is overwritten, which a destructor would show.
@@ -234,8 +274,9 @@ absl::StatusOr<Pipeline> DefaultPipeline(Stage from, const PipelineOptions& opti
   // A variable that has become a value is captured as one, and not by its address.
   if (from == Stage::kOpen)
     add({{"close", {ConstructSsaPass(), HoistClosuresPass(), ConvertClosuresPass()}}});
-  if (from <= Stage::kClosed) add(ClosedStage());
+  if (from <= Stage::kClosed) add(ClosedStage({.for_threads = options.parallel}));
   if (from <= Stage::kBuffered) add(BufferedStage());
+  if (options.parallel) add({{"threads", {RemarkOnParallelLoops()}}});
   for (PassGroup& group : pipeline) Adjust(group.passes, options.disabled);
   return pipeline;
 }

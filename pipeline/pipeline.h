@@ -9,6 +9,8 @@ struct PipelineOptions {
   bool strip_frees = false;
   bool checked = false;
   std::vector<std::string> disabled;
+  // Leaves loops in a form that threads can share.
+  bool parallel = false;
 };
 
 // The passes that take a module from stage `from` to the explicit stage.

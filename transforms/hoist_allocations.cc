@@ -128,8 +128,8 @@ class Hoister {
     const EffectSet effects = effects_.Of(fn_, passed);
     if (moving.op == Opcode::kBlank)
       return (effects & kTraps) == 0 ||
-             (passed.op != Opcode::kRequire && passed.op != Opcode::kTrap && !IsCall(passed.op) &&
-              !IsApply(passed.op));
+             ((passed.op != Opcode::kRequire || module_[passed.text()] == kOutOfBounds) &&
+              passed.op != Opcode::kTrap && !IsCall(passed.op) && !IsApply(passed.op));
     if (moving.op != Opcode::kSize) return true;
     if (IsTerminator(passed.op) && analyses_.loops().IsHeader(passed.block.index) &&
         !order_.InSameLoop(passed.block, moving.block)) {

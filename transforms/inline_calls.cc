@@ -1,5 +1,6 @@
 #include "reclaim/transforms/inline_calls.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -14,19 +15,22 @@ namespace {
 
 // In instructions. Past the first two, a call costs little beside its callee.
 constexpr size_t kSmall = 24, kBonus = 40;
+// A temporary array can be fused only where its loop and its reads are in one function.
+constexpr size_t kArrayBonus = 160;
 // These keep functions at a size that the C compiler is quick on.
 constexpr size_t kOnlyCall = 800, kForced = 10'000;
 
 struct Summary {
   size_t cost = 0;
   bool builds_result = false;
+  bool builds_array = false, reads_arrays = false;
   bool may_inline = false;
   bool has_dead_end = false;
   // Where its results would meet, a recursion under a constructor could not become a loop.
   bool only_at_tail = false;
 };
 
-Summary Summarize(const Function& fn, FuncId id, bool is_recursive) {
+Summary Summarize(const Module& module, const Function& fn, FuncId id, bool is_recursive) {
   Summary summary{.may_inline = !fn.is_foreign() && fn.inlining != Inlining::kNever &&
                                 !fn.no_alloc && !fn.no_copy};
   fn.ForEachInst([&](const Inst& inst) {
@@ -42,6 +46,11 @@ Summary Summarize(const Function& fn, FuncId id, bool is_recursive) {
       summary.builds_result |= fn.DefinedBy(inst.operands[i], Opcode::kClosure) != nullptr;
     }
   });
+  summary.builds_array =
+      HasAny(fn, {Opcode::kBlank}) && std::ranges::any_of(fn.results, [&](const Result& result) {
+        return module.Is(result.type, TypeKind::kArray);
+      });
+  summary.reads_arrays = HasAny(fn, {Opcode::kIndex});
   summary.cost += fn.num_blocks() / 4 + fn.params().size() / 8;
   return summary;
 }
@@ -51,13 +60,15 @@ size_t Limit(const Module& module, const Function& caller, const Inst& call, con
   if (module[call.function()].inlining == Inlining::kAlways) return kForced;
   if (calls.IsPrivate(call.function()) && calls.CallSites(call.function()).size() == 1)
     return kOnlyCall;
-  bool gains = callee.builds_result;
+  bool gains = callee.builds_result, may_fuse = callee.builds_array;
   for (ValueId argument : call.operands) {
     const Inst* construct = caller.DefinedBy(argument, Opcode::kConstruct);
     gains |= caller.DefinedBy(argument, Opcode::kClosure) != nullptr ||
              (construct != nullptr && !construct->operands.empty());
+    may_fuse |= callee.reads_arrays && module.Is(caller.TypeOf(argument), TypeKind::kArray) &&
+                caller[argument].block != Function::kEntry;
   }
-  return kSmall + (gains ? kBonus : 0);
+  return kSmall + (may_fuse ? kArrayBonus : gains ? kBonus : 0);
 }
 
 // Leaves the builder where the caller goes on.
@@ -149,7 +160,7 @@ absl::StatusOr<InlineCallsStats> RunWithRemarks(Module& module, Remarks* remarks
     if (std::ranges::any_of(calls.callees()[id.index], may_inline))
       stats.calls_inlined += InlineInto(module, module[id], summaries, calls, holders, remarks);
     if (!calls.CallSites(id).empty())
-      summaries[id] = Summarize(module[id], id, calls.IsRecursive(id));
+      summaries[id] = Summarize(module, module[id], id, calls.IsRecursive(id));
   }
   return stats;
 }

@@ -52,6 +52,10 @@ RemoveBoundsChecksStats Improve(Module& module, Function& fn, Remarks* remarks) 
         if (inst.op == Opcode::kSize) same.Set(inst.result(), inst.operands[0]);
         removed[id] = true;
         ++stats.checks_removed;
+      } else if (inst.op == Opcode::kRequire) {
+        const auto test = bounds.AsRangeTest(inst.operands[0], bounds.Before(id));
+        removed[id] = test && test->is_proved;
+        stats.checks_removed += removed[id] ? 1 : 0;
       } else if ((Info(inst.op).allowed_flags & ~inst.flags & kInBounds) != 0 &&
                  bounds.IsInBounds(inst, bounds.Before(id))) {
         inst.flags = kInBounds;

@@ -28,18 +28,29 @@ std::string PackedObjects::InterfaceType(TypeId type, bool as_view) {
   if (module_.Is(type, TypeKind::kPointer) || (as_view && module_.Is(type, TypeKind::kOpaque)))
     return "void*";
   uses_handles_ = true;
-  return "reclaim_object*";
+  passes_arrays_ |= module_.Is(type, TypeKind::kArray);
+  return module_.Is(type, TypeKind::kArray) ? "reclaim_array" : "reclaim_object*";
 }
 
 std::string PackedObjects::ForeignBody(FuncId id) {
   const Function& fn = module_[id];
   std::vector<std::string> types, args;
-  std::string body;
+  std::string body, updated;
   for (ValueId param : fn.params()) {
     const TypeId type = fn.TypeOf(param);
     const bool is_view = fn[param].convention.borrowed && !fn[param].convention.retained;
     std::string arg = StrCat("a", args.size());
     types.push_back(InterfaceType(type, is_view));
+    if (module_.Is(type, TypeKind::kArray)) {
+      if (fn[param].convention.updated) {
+        updated = arg;
+        StrAppend(&body,
+                  Substitute("  if (!rc_is_unique($0.block)) { rc_unshare($0.block); $0 = $1; }\n",
+                             arg, ArrayFromC(type, ArrayToC(type, arg), true)));
+      }
+      args.push_back(ArrayToC(type, arg));
+      continue;
+    }
     if (module_.Is(type, TypeKind::kPointer)) {
       if (module_.target.checked)
         StrAppend(&body, "  rc_check(", arg, ", ", unit_.layouts.SizeOf(module_[type].element),
@@ -50,14 +61,18 @@ std::string PackedObjects::ForeignBody(FuncId id) {
     }
     args.push_back(StrCat("(", types.back(), ")", arg));
   }
-  const TypeId result = fn.results.empty() ? TypeId() : fn.results[0].type;
+  const TypeId result = fn.results.empty() || !updated.empty() ? TypeId() : fn.results[0].type;
   const bool wraps =
       result.valid() && module_.Is(result, TypeKind::kOpaque) && fn.results[0].borrowed_from < 0;
   StrAppend(&unit_.declarations, result.valid() ? InterfaceType(result, wraps) : "void", " foreign",
             id.index, "(", types.empty() ? "void" : absl::StrJoin(types, ", "), ") RC_SYMBOL(",
             Literal(module_[fn.c_name]), ");\n");
   const std::string call = StrCat("foreign", id.index, "(", absl::StrJoin(args, ", "), ")");
-  if (!result.valid()) return StrCat(body, "  ", call, ";\n");
+  if (!result.valid())
+    return StrCat(body, "  ", call, ";\n",
+                  updated.empty() ? "" : StrCat("  return ", updated, ";\n"));
+  if (module_.Is(result, TypeKind::kArray))
+    return StrCat(body, "  return ", ArrayFromC(result, call, true), ";\n");
   if (!wraps) return StrCat(body, "  return (", unit_.Type(result), ")", call, ";\n");
   return Substitute(
       "$0  rc_obj payload = (rc_obj)$1, o = rc_allocate(16);\n  o->count = 1; o->shape = $2; "
@@ -129,8 +144,10 @@ absl::Status PackedObjects::ReserveSymbols() {
     if (fn.linkage == Linkage::kInternal) continue;
     reserve(module_[fn.is_foreign() ? fn.c_name : fn.name]);
     const std::string_view name = module_[fn.name];
-    const bool is_of_prelude = unit_.uses_prelude && (name == "fread" || name == "getdelim");
-    if (fn.is_foreign() || (!IsTakenSymbol(name) && !is_of_prelude)) continue;
+    const bool is_of_optional_part =
+        (unit_.uses_prelude && (name == "fread" || name == "getdelim")) ||
+        (unit_.is_parallel && name == "sched_yield");
+    if (fn.is_foreign() || (!IsTakenSymbol(name) && !is_of_optional_part)) continue;
     errors.push_back(
         {fn.location,
          StrCat("cannot export ", module_.Describe(id),
@@ -143,26 +160,46 @@ absl::Status PackedObjects::ReserveSymbols() {
   return module_.sources.ToStatus(errors);
 }
 
+std::string PackedObjects::ExportBody(FuncId id) {
+  const Function& fn = module_[id];
+  std::vector<std::string> args;
+  std::string body = "  rc_start();\n  ", releases;
+  for (ValueId param : fn.params()) {
+    const TypeId type = fn.TypeOf(param);
+    const std::string given = StrCat("a", args.size());
+    if (!module_.Is(type, TypeKind::kArray)) {
+      args.push_back(StrCat("(", unit_.Type(type), ")", given));
+      continue;
+    }
+    const std::string& lent = args.emplace_back(given + "_lent");
+    StrAppend(&body, unit_.Type(type), " ", lent, " = ", ArrayFromC(type, given, MayKeepArrays(id)),
+              ";\n  ");
+    StrAppend(&releases, "\n  ", Release(type, lent));
+  }
+  const TypeList results = fn.ResultTypes();
+  if (!results.empty()) StrAppend(&body, unit_.Type(results[0]), " r; ");
+  StrAppend(&body,
+            unit_.Settled(StrCat(unit_.Name(id), "(", absl::StrJoin(args, ", "), ")"), results,
+                          unit_.TailsOf(id) == Unit::Tails::kBounces, "r"),
+            TrapIfRaised(unit_), releases);
+  if (results.empty()) return body;
+  if (!module_.Is(results[0], TypeKind::kArray))
+    return StrCat(body, "\n  return (", InterfaceType(results[0], /*as_view=*/false), ")r;");
+  const std::string described = ArrayToC(results[0], "r"),
+                    copied = ArrayFromC(results[0], described, true);
+  return Substitute(
+      "$0\n  if (r.block == RC_NOTHING) r = $1;\n  reclaim_array result = $2;\n  rc_obj owner; "
+      "$3\n  result.owner = (reclaim_object*)owner;\n  return result;",
+      body, copied, described, Box(results[0], "owner", "r"));
+}
+
 void PackedObjects::EmitExports() {
   for (FuncId id : module_.functions()) {
-    const Function& fn = module_[id];
-    if (fn.linkage != Linkage::kExported) continue;
-    std::vector<std::string> args;
-    for (ValueId param : fn.params())
-      args.push_back(StrCat("(", unit_.Type(fn.TypeOf(param)), ")a", args.size()));
-    const std::string signature = ExportSignature(id, StrCat("export", id.index));
-    const TypeList results = fn.ResultTypes();
-    StrAppend(&unit_.support, signature, " RC_SYMBOL(", Literal(module_[fn.name]), ");\n",
-              signature, " {\n  rc_start();\n  ");
-    if (!results.empty()) StrAppend(&unit_.support, unit_.Type(results[0]), " r; ");
-    StrAppend(&unit_.support,
-              unit_.Settled(StrCat(unit_.Name(id), "(", absl::StrJoin(args, ", "), ")"), results,
-                            unit_.TailsOf(id) == Unit::Tails::kBounces, "r"),
-              TrapIfRaised(unit_),
-              results.empty()
-                  ? ""
-                  : StrCat("\n  return (", InterfaceType(results[0], /*as_view=*/false), ")r;"),
-              "\n}\n");
+    if (module_[id].linkage != Linkage::kExported) continue;
+    const std::string signature = ExportSignature(id, StrCat("export", id.index)),
+                      body = ExportBody(id);
+    StrAppend(&unit_.support, signature, " RC_SYMBOL(", Literal(module_[module_[id].name]), ");\n",
+              signature, " {\n", body, "\n}\n");
   }
 }
 

@@ -83,6 +83,16 @@ std::string FunctionEmitter::Copier(TypeId type) {
     body = Substitute("{ $0 old = *($1), new = *($2); $3 *($1) = new; $4 }", unit_.Type(element),
                       to, from, model_.Retain(element, "new"), model_.Release(element, "old"));
   }
+  if (!module_.IsReference(element) && (last > 0 || !by_rows)) {
+    std::string is_dense, length = "1";
+    for (uint32_t axis = last + 1; axis-- > 0; length = StrCat("to.d", axis, " * ", length)) {
+      for (const char* array : {"to", "from"})
+        StrAppend(&is_dense, is_dense.empty() ? "" : " && ", Stride(unit_, type, array, axis),
+                  " == ", length);
+    }
+    loops = Substitute("if ($0) memmove(to.data, from.data, $1 * $2); else $3", is_dense, length,
+                       size, loops);
+  }
   // Releasing may have declared functions, which must come first.
   StrAppend(&unit_.declarations,
             Substitute("static inline __attribute__((unused)) void $0($1 to, $1 from) {\n  "

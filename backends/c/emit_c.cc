@@ -9,6 +9,7 @@
 #include "reclaim/backends/c/uniform_objects.h"
 #include "reclaim/backends/c/unit.h"
 #include "reclaim/base/status.h"
+#include "reclaim/ir/edit.h"
 
 namespace reclaim {
 namespace {
@@ -172,6 +173,8 @@ absl::StatusOr<CProgram> Assemble(Unit& unit, c::ObjectModel& model, const EmitC
                                     // GCC tells a debugger the symbol only of what is not static.
                                     {"SPLIT", is_split || options.debug},
                                     {"CHECKED", unit.module.target.checked},
+                                    {"PARALLEL", unit.is_parallel},
+                                    {"ARRAYS", HasType(unit.module, TypeKind::kArray)},
                                     {"THREADS", unit.module.target.threads}}) {
     if (is_on) StrAppend(&head, "#define RC_", name, " 1\n");
   }
@@ -205,6 +208,10 @@ absl::StatusOr<CProgram> EmitC(const Module& module, const EmitCOptions& options
     RECLAIM_RETURN_IF_ERROR(c::UniformObjects::CheckSupported(module));
     c::UniformObjects model(unit, *options.runtime);
     return Assemble(unit, model, options);
+  }
+  if (options.parallel && !options.profile) {
+    unit.is_parallel = true;
+    unit.parallel_loops = FindParallelLoops(module);
   }
   c::PackedObjects model(unit);
   RECLAIM_ASSIGN_OR_RETURN(CProgram program, Assemble(unit, model, options));

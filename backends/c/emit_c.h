@@ -30,6 +30,8 @@ struct EmitCOptions {
   const CRuntime* runtime = nullptr;
   // Give a debugger the positions and the names of functions that the module has.
   bool debug = false;
+  // Run long loops over arrays on all cores, if the C is built with `-fopenmp`.
+  bool parallel = false;
 };
 
 // A place in the user's code that a profile charges. Library code is charged to its caller.

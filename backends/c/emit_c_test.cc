@@ -1,5 +1,7 @@
 #include "reclaim/backends/c/emit_c.h"
 
+#include <algorithm>
+
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
@@ -30,6 +32,8 @@ struct Setup {
   // Otherwise the optimiser would turn most of these programs into loops.
   bool optimizes = false;
   bool is_for_debugger = false;
+  // If above 0, loops are shared among so many.
+  int threads = 0;
 };
 
 Native RunNatively(std::string_view text, const Setup& setup = {}) {
@@ -42,9 +46,13 @@ Native RunNatively(std::string_view text, const Setup& setup = {}) {
   }
   RunPipeline(module, pipeline).value();
   const TemporaryFolder folder = TemporaryFolder::Create().value();
-  const CProgram program =
-      EmitC(module, {.stats = true, .split = true, .debug = setup.is_for_debugger}).value();
+  const CProgram program = EmitC(module, {.stats = true,
+                                          .split = true,
+                                          .debug = setup.is_for_debugger,
+                                          .parallel = setup.threads > 0})
+                               .value();
   NativeJob job{.program = program, .jobs = 2};
+  job.header_name = "program.h";
   if (!setup.c_file.empty()) {
     EXPECT_TRUE(
         WriteFile(job.other_files.emplace_back(folder.path() / "user.c"), setup.c_file).ok());
@@ -53,11 +61,12 @@ Native RunNatively(std::string_view text, const Setup& setup = {}) {
   compiler.flags.insert(compiler.flags.end(), {"-std=c11", "-Wall", "-Wextra", "-Werror"});
   const absl::StatusOr<NativeProgram> built = CompileC(compiler, job, folder.path());
   if (!built.ok()) return {-1, "", std::string(built.status().message())};
-  Process process{{built->executable},
-                  {"RECLAIM_STACK_KB=256"},
-                  {},
-                  folder.path() / "out",
-                  folder.path() / "err"};
+  Process process{
+      {built->executable},
+      {"RECLAIM_STACK_KB=256", absl::StrCat("OMP_NUM_THREADS=", std::max(setup.threads, 1))},
+      {},
+      folder.path() / "out",
+      folder.path() / "err"};
   process.words.insert(process.words.end(), setup.arguments.begin(), setup.arguments.end());
   const int status = RunProcess(process).value().status;
   return {status, ReadFile(process.output).value(), ReadFile(process.errors).value(),
@@ -334,6 +343,69 @@ TEST(EmitC, OnlyAProgramThatCanCloseACycleHasACollector) {
   };
   EXPECT_TRUE(has_collector("r"));
   EXPECT_FALSE(has_collector("Pair(1, 2)"));
+}
+
+TEST(EmitC, OutputAndTheFirstTrapAreTheSameOnAnyNumberOfThreads) {
+  for (const int threads : {1, 2, 7}) {
+    const Native run = RunNatively(R"(
+      noinline fn row(i: i64) -> array<i64> = iota(i % 5 + 1)
+      noinline fn last(a: array<i64>) -> i64 = a[len(a) - 1]
+      noinline fn slow(n: i64) -> i64 { var x = 1; for i in 0..n { x = x * 3 % 1001 }; x }
+      fn main() {
+        let a = tabulate(1000, fn(i: i64) -> i64 { last(row(i)) + i })
+        println(last(a), " ", last(a[..500]))
+        println(last(tabulate(1000, fn(i: i64) -> i64 { if i == 10 { a[slow(3000000) + 5000] } else { 7 / (20 - i) } })))
+      })",
+                                   {.flags = {"-O1", "-fopenmp", "-DRC_MIN_SHARED_WORK=0"},
+                                    .optimizes = true,
+                                    .threads = threads});
+    EXPECT_EQ(run.output, "1003 503\n");
+    EXPECT_THAT(run.errors, HasSubstr("trap: index out of bounds"));
+  }
+}
+
+TEST_P(EachCompiler, ArraysCrossToAndFromC) {
+  const Native run = RunNatively(R"(
+    extern fn scale(by: f64, a: updated array<f64, 2>) -> array<f64, 2>
+    extern fn table() -> array<u8>
+    extern calls_back fn host(m: borrowed array<f64, 2>)
+    export fn corner(m: borrowed array<f64, 2>) -> array<f64> = m[1, 1..]
+    export fn zeroed(a: borrowed array<i32>) -> array<i32> { var b = a; b[0] = 0; b }
+    fn main() {
+      let m = [[1.0, 2.0], [3.0, 4.0]]
+      println(scale(3.0, scale(2.0, transpose(m))), m, table())
+      host(transpose(m))
+    })",
+                                 {.compiler = GetParam(), .c_file = R"(#include <stdio.h>
+    #include "program.h"
+    void scale(double by, reclaim_array a) {
+      for (int i = 0; i < a.sizes[0]; ++i)
+        for (int j = 0; j < a.sizes[1]; ++j) ((double*)a.data)[i * a.strides[0] + j * a.strides[1]] *= by;
+    }
+    reclaim_array table(void) { static uint8_t bytes[] = {1, 2, 3}; return (reclaim_array){bytes + 2, {3}, {-1}, 0}; }
+    void host(reclaim_array m) {
+      int32_t own[] = {5, 6, 7, 8};
+      const reclaim_array part = corner(m), changed = zeroed((reclaim_array){own + 1, {2}, {2}, 0});
+      printf("%g %d %d %d\n", *(double*)part.data, ((int32_t*)changed.data)[0], ((int32_t*)changed.data)[1], own[1]);
+      reclaim_release(part.owner);
+      reclaim_release(changed.owner);
+    })"});
+  ExpectClean(run, "[[6, 18], [12, 24]][[1, 2], [3, 4]][3, 2, 1]\n4 0 8 6\n");
+}
+
+TEST(EmitC, AnArrayFromCIsCopiedOnlyIfItCouldBeKept) {
+  const auto errors = [](std::string_view other) {
+    return RunNatively(absl::StrCat(other, R"(
+      extern calls_back fn host()
+      export fn first(a: borrowed array<i64>) -> i64 = a[0]
+      fn main() { host() })"),
+                       {.c_file = R"(#include "program.h"
+      void host(void) { int64_t own[] = {1, 2, 3}; first((reclaim_array){own, {3}, {1}, 0}); })"})
+        .errors;
+  };
+  EXPECT_THAT(errors(""), HasSubstr(R"("copied_bytes":0})"));
+  EXPECT_THAT(errors("global kept: ptr<array<i64>> = alloc<array<i64>>(2)"),
+              HasSubstr(R"("copied_bytes":24})"));
 }
 
 }  // namespace

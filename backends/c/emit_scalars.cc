@@ -64,6 +64,12 @@ std::string FunctionEmitter::Arithmetic(const Inst& inst) {
   const std::string plain = StrCat(a, " ", Symbol(inst.op), " ", b);
   if (IsFloat(type)) {
     const char* suffix = type == kF32Type ? "f" : "";
+    if (inst.op == kAbs || inst.op == kFloor)
+      return Set(inst,
+                 Substitute("__builtin_$1$2($0)", a, inst.op == kAbs ? "fabs" : "floor", suffix));
+    if (inst.op >= kExp && inst.op <= kPow)
+      return Set(inst, Substitute("rc_$0($1)", Info(inst.op).name,
+                                  inst.op == kPow ? StrCat(a, ", ", b) : a));
     if (inst.op == kSqrt || inst.op == kRem)
       return Set(inst,
                  Substitute(inst.op == kSqrt ? "sqrt$2($0)" : "fmod$2($0, $1)", a, b, suffix));
@@ -75,6 +81,8 @@ std::string FunctionEmitter::Arithmetic(const Inst& inst) {
   switch (inst.op) {
     case kNeg:
       return Set(inst, "-" + wrapping);
+    case kAbs:
+      return Set(inst, Substitute("$0 < 0 ? -$1 : $1", a, wrapping));
     case kShl:
     case kShr:
       return Set(inst, Substitute(inst.op == kShl ? "$0 << ($2 & $3)" : "$1 >> ($2 & $3)", wrapping,
@@ -86,10 +94,13 @@ std::string FunctionEmitter::Arithmetic(const Inst& inst) {
                                       inst.op == kDiv ? "-" + wrapping : "0", plain)
                          : plain;
       const Inst* divisor = fn_.DefinedBy(inst.operands[1], kConst);
-      return (divisor != nullptr && AsConst(*divisor).bits != 0
-                  ? ""
-                  : TrapIf(inst, b + " == 0", "division by zero")) +
-             Set(inst, quotient);
+      if (divisor != nullptr && AsConst(*divisor).bits != 0) return Set(inst, quotient);
+      // Many processors divide 32 bits three times as fast.
+      const std::string narrow = Substitute(
+          "((uint64_t)$0 | (uint64_t)$1) >> 32 == 0 ? ($3)((uint32_t)$0 $2 (uint32_t)$1) : ", a, b,
+          Symbol(inst.op), CType(inst.result()));
+      return TrapIf(inst, b + " == 0", "division by zero") +
+             Set(inst, BitWidth(type) == 64 ? narrow + quotient : quotient);
     }
     default:
       return Set(inst, StrCat(wrapping, " ", Symbol(inst.op), " ", b));

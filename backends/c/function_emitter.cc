@@ -52,9 +52,16 @@ void FunctionEmitter::Emit(std::string& variables, std::string& statements) {
   });
   const std::vector<uint32_t> postorder = DepthFirstSearch(SuccessorGraph(fn_), 0).postorder;
   std::string fast_copies;
+  IdMap<BlockId, const ParallelLoop*> loop_of(fn_.num_blocks());
+  for (const ParallelLoop& loop : unit_.parallel_loops[id_]) {
+    for (BlockId block : loop.blocks) loop_of[block] = &loop;
+  }
   for (size_t i = postorder.size(); i-- > 0;) {
     const BlockId block(postorder[i]);
     StrAppend(&statements, Label(id_, block), ":\n");
+    repeated_ = loop_of[block] != nullptr ? loop_of[block]->blocks[0] : BlockId();
+    if (repeated_ == block)
+      StrAppend(&statements, "  ", Fork(*loop_of[block]), "\nr", Label(id_, block), ":\n");
     for (ValueId param : fn_[block].params) {
       if (block != Function::kEntry) declare(param);
     }
@@ -187,7 +194,9 @@ std::string FunctionEmitter::Goto(FuncId function, BlockId target, absl::Span<co
               is_param ? StrCat("t", i) : Name(args[i]), "; ");
   }
   const bool stays_fast = fast_region_.valid() && numbers_.RegionOf(target) == fast_region_;
-  const std::string jump = StrCat("goto ", stays_fast ? "f" : "", Label(function, target), ";");
+  const bool repeats = function == id_ && target == repeated_;
+  const std::string jump =
+      StrCat("goto ", stays_fast ? "f" : "", repeats ? "r" : "", Label(function, target), ";");
   return writes.empty() ? jump : StrCat("{ ", reads, writes, jump, " }");
 }
 

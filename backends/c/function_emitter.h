@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "reclaim/analysis/internal/parallel_loops.h"
 #include "reclaim/backends/c/object_model.h"
 #include "reclaim/backends/c/small_numbers.h"
 #include "reclaim/backends/c/unit.h"
@@ -86,6 +87,11 @@ class FunctionEmitter {
   std::string Select(const Inst& inst, uint64_t picked, std::string& out_of_range);
   std::string Slice(const Inst& inst);
 
+  // In emit_parallel.cc.
+  // What shares the loop among threads, once its counter has its first value.
+  std::string Fork(const ParallelLoop& loop);
+  void DefineRounds(const ParallelLoop& loop, const std::string& name);
+
   Unit& unit_;
   ObjectModel& model_;
   const Module& module_;
@@ -95,6 +101,8 @@ class FunctionEmitter {
   const SmallNumbers numbers_;
   // While a fast copy is written: its region.
   BlockId fast_region_;
+  // While a parallel loop is written: its header, whose back edges go past the fork.
+  BlockId repeated_;
   bool has_hole_ = false;
   // For a cell that is extended at once, one more than the position of the field that needs no
   // value yet.

@@ -417,7 +417,9 @@ std::string PackedObjects::Prelude() {
       uses_handles_ ? "#define RC_HANDLES 1\n" : "", unit_.raises ? "#define RC_RAISES 1\n" : "",
       collects ? "#define RC_CYCLES 1\n" : "", RuntimeCommonHeader(), RuntimeObjectsHeader(),
       uses_handles_ ? RuntimeHandlesHeader() : "", collects ? RuntimeCyclesHeader() : "",
-      unit_.uses_prelude ? RuntimePreludeHeader() : "");
+      unit_.uses_prelude ? RuntimePreludeHeader() : "",
+      unit_.is_parallel ? RuntimeParallelHeader() : "",
+      passes_arrays_ ? RuntimeArraysHeader() : "");
 }
 
 absl::Status PackedObjects::Finish() {
@@ -438,7 +440,9 @@ absl::Status PackedObjects::Finish() {
                          RuntimeObjectsSource(), RuntimeTextSource(),
                          uses_handles_ ? RuntimeHandlesSource() : "",
                          is_traced_.empty() ? "" : RuntimeCyclesSource(),
-                         unit_.uses_prelude ? RuntimePreludeSource() : "", unit_.support, R"(
+                         unit_.uses_prelude ? RuntimePreludeSource() : "",
+                         unit_.is_parallel ? RuntimeParallelSource() : "",
+                         passes_arrays_ ? RuntimeArraysSource() : "", unit_.support, R"(
 RC_DEFINE void rc_destroy(rc_obj o, int depth) {
   if (rc_send_home(o)) return;
   if (RC_UNLIKELY(depth > RC_MAX_DEPTH)) { rc_defer(rc_destroy, o); return; }

@@ -89,6 +89,16 @@ class PackedObjects : public ObjectModel {
   absl::Status ReserveSymbols();
   void EmitExports();
   void EmitMain();
+  std::string ExportBody(FuncId id);
+
+  // In c_arrays.cc.
+  std::string ArrayToC(TypeId type, const std::string& array);
+  std::string ArrayFromC(TypeId type, const std::string& array, bool copies);
+  bool MayKeepArrays(FuncId exported);
+  bool SignatureHoldsArrays(FuncId id) const;
+  // By type, once it is asked for: whether a value may have an array inside it.
+  std::vector<bool> holds_arrays_;
+  bool others_may_keep_arrays_ = false, passes_arrays_ = false;
 
   Unit& unit_;
   const Module& module_;

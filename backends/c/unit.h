@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
 #include "reclaim/analysis/internal/layout.h"
+#include "reclaim/analysis/internal/parallel_loops.h"
 #include "reclaim/analysis/internal/tail_groups.h"
 #include "reclaim/backends/c/emit_c.h"
 #include "reclaim/ir/module.h"
@@ -31,6 +32,9 @@ class Unit {
   // A program carries only the parts of the runtime that it uses.
   const bool raises;
   bool uses_prelude = false;
+  // None, unless they are asked for.
+  IdMap<FuncId, std::vector<ParallelLoop>> parallel_loops{module.num_functions()};
+  bool is_parallel = false;
 
   // Seen by every file of the program.
   std::string types;

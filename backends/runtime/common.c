@@ -16,6 +16,7 @@ static void rc_report(struct rc_counters counted, int64_t leaked) {
 #endif
 
 RC_DEFINE void rc_trap(const char* message) {
+  rc_await_earlier_rounds();
   fflush(stdout);
   fprintf(stderr, "%s\n", message);
 #ifdef RC_STATS

@@ -71,6 +71,20 @@
 #pragma GCC optimize("fp-contract=off")
 #endif
 
+/* At -O2, GCC vectorises only loops whose length it knows. */
+#if defined(RC_ARRAYS) && defined(__OPTIMIZE__) && !defined(__clang__)
+#pragma GCC optimize("tree-vectorize", "vect-cost-model=dynamic", "version-loops-for-strides", \
+                     "no-math-errno", "no-trapping-math")
+#endif
+
+/* Under their own names, the compiler would work some results out more exactly than the library. */
+#define RC_MATH(name, ...) double rc_##name(__VA_ARGS__) RC_SYMBOL(#name) __attribute__((const))
+RC_MATH(exp, double);
+RC_MATH(log, double);
+RC_MATH(sin, double);
+RC_MATH(cos, double);
+RC_MATH(pow, double, double);
+
 /* A cell is reused for values of other types, so every access may alias. */
 #define RC_ALIASING(name, type) typedef type __attribute__((may_alias)) name
 RC_ALIASING(rc_bool, _Bool);
@@ -109,6 +123,15 @@ RC_ALIASING(rc_f64, double);
 /* Flushes the output, prints the message and exits with status 2. */
 RC_DECLARE RC_COLD __attribute__((noreturn)) void rc_trap(const char* message);
 
+#ifdef RC_PARALLEL
+/* Whether several threads are running a loop. */
+RC_DECLARE _Bool rc_is_sharing;
+RC_DECLARE void rc_await_earlier_rounds(void);
+#else
+#define rc_is_sharing 0
+#define rc_await_earlier_rounds() ((void)0)
+#endif
+
 #ifdef RC_THREADS
 #define RC_PER_THREAD _Thread_local
 #else
@@ -138,7 +161,7 @@ struct rc_counters {
   int64_t allocations, frees, live_bytes, peak_bytes, retains, releases, reuses, copied_bytes;
 };
 RC_DECLARE struct rc_counters rc_stats;
-#ifdef RC_THREADS
+#if defined(RC_THREADS) || defined(RC_PARALLEL)
 #define RC_COUNT(counter, n) ((void)__atomic_add_fetch(&rc_stats.counter, (n), __ATOMIC_RELAXED))
 #else
 #define RC_COUNT(counter, n) ((void)(rc_stats.counter += (n)))
@@ -155,7 +178,9 @@ RC_DECLARE void rc_profile_copy(int64_t bytes);
 #define rc_count_copy(bytes) (RC_COUNT(copied_bytes, bytes), rc_profile_copy(bytes))
 RC_INLINE void rc_count_growth(int64_t bytes) {
   RC_COUNT(live_bytes, bytes);
-  if (rc_stats.live_bytes > rc_stats.peak_bytes) rc_stats.peak_bytes = rc_stats.live_bytes;
+  const int64_t live = __atomic_load_n(&rc_stats.live_bytes, __ATOMIC_RELAXED);
+  if (live > __atomic_load_n(&rc_stats.peak_bytes, __ATOMIC_RELAXED))
+    __atomic_store_n(&rc_stats.peak_bytes, live, __ATOMIC_RELAXED);
 }
 RC_INLINE void rc_count_allocation(int64_t bytes) {
   RC_COUNT(allocations, 1);

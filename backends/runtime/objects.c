@@ -3,8 +3,12 @@
 RC_DEFINE uint64_t rc_nothing[3];
 RC_DEFINE _Bool rc_exiting;
 
+/* Says whether there were any. */
+static _Bool rc_free_kept(void);
+
 RC_DEFINE void* rc_allocate_large(size_t size) {
   char* memory = (char*)malloc(RC_PREFIX + size);
+  if (!memory && rc_free_kept()) memory = (char*)malloc(RC_PREFIX + size);
   if (!memory) rc_trap("trap: out of memory");
   memory += RC_PREFIX;
   rc_adopt(memory);
@@ -15,6 +19,47 @@ RC_DEFINE void* rc_allocate_large(size_t size) {
 #endif
   return memory;
 }
+
+#ifndef RC_MALLOC
+/* The oldest first. A new block of another size displaces as many bytes of them. */
+enum { RC_MAX_KEPT = 8, RC_MAX_KEPT_BYTES = 128 << 20 };
+static struct {
+  void* memory;
+  size_t size;
+} rc_kept[RC_MAX_KEPT];
+static size_t rc_num_kept, rc_kept_bytes;
+
+static void* rc_unkeep(size_t i) {
+  void* memory = rc_kept[i].memory;
+  rc_kept_bytes -= rc_kept[i].size;
+  memmove(rc_kept + i, rc_kept + i + 1, (--rc_num_kept - i) * sizeof *rc_kept);
+  return memory;
+}
+
+RC_DEFINE void* rc_take_kept(size_t size) {
+  for (size_t i = rc_num_kept; i-- > 0;) {
+    if (rc_kept[i].size == size) return rc_unkeep(i);
+  }
+  for (size_t freed = 0; rc_num_kept > 0 && freed < size; rc_free_large(rc_unkeep(0)))
+    freed += rc_kept[0].size;
+  return rc_allocate_large(size);
+}
+
+RC_DEFINE void rc_keep(void* memory, size_t size) {
+  if (rc_num_kept == RC_MAX_KEPT) rc_free_large(rc_unkeep(0));
+  rc_kept[rc_num_kept].memory = memory;
+  rc_kept_bytes += rc_kept[rc_num_kept++].size = size;
+  while (rc_kept_bytes > RC_MAX_KEPT_BYTES) rc_free_large(rc_unkeep(0));
+}
+
+static _Bool rc_free_kept(void) {
+  if (rc_is_sharing || rc_num_kept == 0) return 0;
+  while (rc_num_kept > 0) rc_free_large(rc_unkeep(0));
+  return 1;
+}
+#else
+static _Bool rc_free_kept(void) { return 0; }
+#endif
 
 RC_DEFINE char* rc_scratch(int64_t length, size_t size) {
   return RC_CONTENTS(rc_new_block(length, size));

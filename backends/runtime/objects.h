@@ -77,9 +77,14 @@ RC_DECLARE char* rc_fresh_end;
 /* Where address space is limited, takes one of so many shares of what is left. */
 RC_DECLARE void rc_reserve_memory(size_t shares);
 
+/* `malloc` would map so large a block afresh each time, so the last few are kept for reuse. */
+#define RC_MIN_KEPT (128 << 10)
+RC_DECLARE void* rc_take_kept(size_t size);
+RC_DECLARE void rc_keep(void* memory, size_t size);
+
 RC_INLINE void* rc_take_memory(size_t size) {
   rc_count_room(-(int64_t)size);
-  if (size > RC_MAX_SMALL) return rc_allocate_large(size);
+  if (size > RC_MAX_SMALL) return size < RC_MIN_KEPT ? rc_allocate_large(size) : rc_take_kept(size);
   const size_t words = RC_WORDS(size);
   void* memory = rc_free_lists[words];
   if (RC_LIKELY(memory)) {
@@ -100,7 +105,7 @@ RC_INLINE void* rc_take_memory(size_t size) {
 RC_INLINE void rc_give_memory(void* memory, size_t size) {
   rc_count_room(size);
   if (size > RC_MAX_SMALL) {
-    rc_free_large(memory);
+    size < RC_MIN_KEPT ? rc_free_large(memory) : rc_keep(memory, size);
     return;
   }
   *(rc_link*)memory = rc_free_lists[RC_WORDS(size)];
@@ -189,7 +194,9 @@ RC_DECLARE void rc_check(rc_ptr pointer, size_t size, enum rc_access access, con
 RC_INLINE rc_obj rc_new_block(int64_t length, size_t size) {
   if (RC_UNLIKELY((uint64_t)length > ((uint64_t)1 << 56) / size)) rc_trap("trap: out of memory");
   rc_count_allocation(length * size);
-  rc_obj o = (rc_obj)rc_take_memory(16 + length * size + (length + 1) * RC_CHECK_BYTES);
+  const size_t bytes = 16 + length * size + (length + 1) * RC_CHECK_BYTES;
+  /* What a shared loop allocates, it frees too. */
+  rc_obj o = (rc_obj)(rc_is_sharing ? rc_allocate_large(bytes) : rc_take_memory(bytes));
   o->count = 1;
   RC_LENGTH(o) = length;
 #ifdef RC_CHECKED
@@ -200,7 +207,8 @@ RC_INLINE rc_obj rc_new_block(int64_t length, size_t size) {
 
 RC_INLINE void rc_free_block(rc_obj o, size_t size) {
   rc_count_free(RC_LENGTH(o) * size);
-  rc_give_memory(o, 16 + RC_LENGTH(o) * size + (RC_LENGTH(o) + 1) * RC_CHECK_BYTES);
+  rc_is_sharing ? rc_free_large(o)
+                : rc_give_memory(o, 16 + RC_LENGTH(o) * size + (RC_LENGTH(o) + 1) * RC_CHECK_BYTES);
 }
 
 /* An array is a block, the address of its first element, and a size and a stride for each axis. */

@@ -19,6 +19,7 @@ static __attribute__((destructor)) void rc_unload(void) {
 #endif
   free(rc_deferred);
 #ifndef RC_MALLOC
+  rc_free_kept();
   munmap(rc_reserved, rc_reserved_size);
 #endif
 }

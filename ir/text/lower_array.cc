@@ -8,15 +8,20 @@
 #include "reclaim/ir/views.h"
 
 namespace reclaim {
-Recursive<Lowerer::Selection> Lowerer::LowerSelection(const Node& node) {
+Recursive<Lowerer::Selection> Lowerer::LowerSelection(const Node& node, bool may_step) {
   Selection selection;
   for (size_t i = 1; i < node.children.size(); ++i) {
-    const Node& child = tree_[node.children[i]];
+    const Node& whole = tree_[node.children[i]];
+    const bool steps = may_step && whole.kind == NodeKind::kRange && whole.children[0].valid() &&
+                       whole.children[1].valid() &&
+                       tree_[whole.children[0]].kind == NodeKind::kRange;
+    const Node& child = steps ? tree_[whole.children[0]] : whole;
     Selector selector{child.kind == NodeKind::kRange};
     const NodeId from = selector.is_range ? child.children[0] : node.children[i];
     if (from.valid()) selector.from = co_await LowerOne(from, Exactly(kI64Type));
     if (selector.is_range && child.children[1].valid())
       selector.to = co_await LowerOne(child.children[1], Exactly(kI64Type));
+    if (steps) selector.step = co_await LowerOne(whole.children[1], Exactly(kI64Type));
     selection.push_back(selector);
   }
   co_return selection;
@@ -62,8 +67,11 @@ ValueId Lowerer::Replace(ValueId array, const Selection& selection, ValueId part
 
 Recursive<ValueId> Lowerer::LowerIndex(const Node& node) {
   const ValueId base = co_await LowerOne(node.children[0], Want());
-  const Selection selection = co_await LowerSelection(node);
-  co_return Read(node, base, selection);
+  const Selection selection = co_await LowerSelection(node, true);
+  const ValueId part = Read(node, base, selection);
+  const bool steps = std::ranges::any_of(
+      selection, [](const Selector& selector) { return selector.step.valid(); });
+  co_return steps && !in_.failed() ? TakeSteps(node, part, selection) : part;
 }
 
 ValueId Lowerer::Blank(const Node& node, TypeId element, const ValueList& sizes) {
@@ -167,9 +175,9 @@ Recursive<ValueId> Lowerer::LowerList(const Node& node, TypeId hint) {
 }
 
 bool Lowerer::IsArrayBuiltin(const Token& name) {
-  constexpr std::string_view kNames[] = {"copy", "dim",  "fill",     "iota",     "map",
+  constexpr std::string_view kNames[] = {"copy", "dim",  "fill",     "iota",
                                          "pop",  "push", "tabulate", "transpose"};
-  return std::ranges::count(kNames, name.spelling) > 0;
+  return std::ranges::count(kNames, name.spelling) > 0 || IsBulkOperation(name);
 }
 
 Recursive<ValueId> Lowerer::LowerArrayBuiltin(const Node& node, TypeId hint) {
@@ -180,14 +188,18 @@ Recursive<ValueId> Lowerer::LowerArrayBuiltin(const Node& node, TypeId hint) {
     const bool is_element = name.Is("fill") && args.size() + 1 == given && hint.valid() &&
                             module_.Is(hint, TypeKind::kArray);
     const bool is_pushed = name.Is("push") && args.size() == 1 && IsArray(args[0]);
-    const Want want = is_pushed                           ? Exactly(RowOf(TypeOf(args[0])))
-                      : !is_element                       ? Want()
+    const bool is_start = (name.Is("reduce") || name.Is("scan")) && args.size() == 1 &&
+                          module_[TypeOf(args[0])].results.size() == 1;
+    const Want want = is_start      ? Exactly(module_[TypeOf(args[0])].results[0])
+                      : is_pushed   ? Exactly(RowOf(TypeOf(args[0])))
+                      : !is_element ? Want()
                       : module_[hint].rank() + 1 == given ? Exactly(module_[hint].element)
                                                           : Want();
     const ValueId arg = co_await LowerOne(node.children[args.size() + 1], want);
     args.push_back(arg);
   }
   At(node);
+  if (IsBulkOperation(name)) co_return LowerBulkOperation(node, std::move(args));
   if (name.Is("push") || name.Is("pop")) co_return PushOrPop(node, args);
   if (!name.Is("copy") && !name.Is("dim") && !name.Is("transpose"))
     co_return Generate(node, std::move(args), hint);
@@ -207,26 +219,13 @@ Recursive<ValueId> Lowerer::LowerArrayBuiltin(const Node& node, TypeId hint) {
   co_return added.result();
 }
 
-// `fill`, `iota`, `map` and `tabulate`.
+// `fill`, `iota` and `tabulate`.
 ValueId Lowerer::Generate(const Node& node, ValueList args, TypeId hint) {
   const Token& name = *tree_[node.children[0]].token;
   if (name.Is("iota")) {
     if (args.size() != 1) return Fail(node, "`iota` takes a size");
     return Tabulate(Blank(node, kI64Type, args), 1,
                     [](const ValueList& indices) { return indices[0]; });
-  }
-  if (name.Is("map")) {
-    const Type* code = args.size() == 2 && IsArray(args[1]) ? &module_[TypeOf(args[0])] : nullptr;
-    if (code == nullptr || code->results.size() != 1 ||
-        code->params != TypeList{module_[TypeOf(args[1])].element}) {
-      return Fail(node, "`map` takes a function of one element, and an array");
-    }
-    const ValueList sizes = Dims(args[1]);
-    return Tabulate(Blank(node, code->results[0], sizes), sizes.size(), [&](ValueList operands) {
-      operands.insert(operands.begin(), args[1]);
-      const ValueId element = build().Emit(Opcode::kIndex, std::move(operands), code->params[0]);
-      return EmitCall({.op = Opcode::kApply, .operands = {args[0], element}}, code->results)[0];
-    });
   }
   if (args.size() < 2)
     return Fail(node, absl::StrCat("`", name.spelling, "` takes sizes, and then ",

@@ -27,6 +27,13 @@ constexpr Builtin kBuiltins[] = {{"len", Opcode::kLength, kI64Type},
                                  {"substring", Opcode::kSubstring, kStrType},
                                  {"to_string", Opcode::kToString, kStrType},
                                  {"sqrt", Opcode::kSqrt},
+                                 {"exp", Opcode::kExp},
+                                 {"log", Opcode::kLog},
+                                 {"sin", Opcode::kSin},
+                                 {"cos", Opcode::kCos},
+                                 {"pow", Opcode::kPow},
+                                 {"abs", Opcode::kAbs},
+                                 {"floor", Opcode::kFloor},
                                  {"min", Opcode::kMin},
                                  {"max", Opcode::kMax},
                                  {"free", Opcode::kFree},
@@ -330,17 +337,17 @@ Recursive<ValueList> Lowerer::LowerBuiltin(const Node& node, TypeId hint) {
     co_return List(Fail(node, absl::StrCat(Spelled(head), " takes ",
                                            Plural(Info(builtin->op).operands, "argument"))));
   }
-  if (!prints && (builtin->op == Opcode::kMin || builtin->op == Opcode::kMax)) {
+  if (!prints && HasTrait(builtin->op, kIsArithmetic) && given == 2) {
     args = co_await LowerPair(node.children[1], node.children[2], hint);
   }
-  const Want each = Hint(!prints && builtin->op == Opcode::kSqrt ? hint : TypeId());
+  const Want each = Hint(!prints && HasTrait(builtin->op, kIsArithmetic) ? hint : TypeId());
   while (args.size() < given) {
     const ValueId arg = co_await LowerOne(node.children[args.size() + 1], each);
     args.push_back(arg);
   }
   if (prints) {
     if (head.token->Is("println")) args.push_back(build().String("\n"));
-    for (ValueId arg : args) Checked(node, Opcode::kPrint, List(arg));
+    for (ValueId arg : args) Print(node, arg);
     co_return ValueList();
   }
   if (builtin->op == Opcode::kLength && IsArray(args[0]))

@@ -189,11 +189,11 @@ class Lowerer {
   // given.
   struct Selector {
     bool is_range = false;
-    ValueId from, to;
+    ValueId from, to, step;
   };
   using Selection = std::vector<Selector>;
   bool IsArray(ValueId value) { return module_.Is(TypeOf(value), TypeKind::kArray); }
-  Recursive<Selection> LowerSelection(const Node& node);
+  Recursive<Selection> LowerSelection(const Node& node, bool may_step = false);
   Inst Select(ValueId array, const Selection& selection, TypeId& selected);
   ValueId Read(const Node& node, ValueId array, const Selection& selection);
   ValueId Replace(ValueId array, const Selection& selection, ValueId part);
@@ -208,6 +208,28 @@ class Lowerer {
   Recursive<ValueId> LowerList(const Node& node, TypeId hint);
   static bool IsArrayBuiltin(const Token& name);
   Recursive<ValueId> LowerArrayBuiltin(const Node& node, TypeId hint);
+
+  // In lower_bulk.cc.
+  static bool IsBulkOperation(const Token& name);
+  ValueId LowerBulkOperation(const Node& node, ValueList args);
+  // A loop from 0 to `count` that carries values, and gives the last of them.
+  ValueList ForEach(ValueId count, const ValueList& initial,
+                    absl::FunctionRef<ValueList(ValueId, const ValueList&)> step);
+  ValueList UpdateIf(ValueId test, const ValueList& values, absl::FunctionRef<ValueList()> updated);
+  ValueId Part(const Node& node, ValueId array, const ValueList& indices);
+  ValueId Gather(const Node& node, ValueId array, const ValueList& sizes,
+                 absl::FunctionRef<ValueList(ValueList)> source_of);
+  ValueId Stack(const Node& node, ValueId count, TypeId row,
+                absl::FunctionRef<ValueId(ValueId)> row_at);
+  ValueId Apply(ValueId code, ValueList args);
+  bool HasSignature(ValueId code, const TypeList& params, TypeId result);
+  ValueId Map(const Node& node, const ValueList& args);
+  ValueId ReduceOrScan(const Node& node, const ValueList& args);
+  ValueId Filter(const Node& node, const ValueList& args);
+  ValueId Scatter(const Node& node, const ValueList& args);
+  ValueId Reshape(const Node& node, ValueList args);
+  ValueId TakeSteps(const Node& node, ValueId view, const Selection& selection);
+  void Print(const Node& node, ValueId value);
 
   // In lower_assignment.cc.
   // From a value to a part of it: a field, or else a selection from an array.

@@ -53,8 +53,8 @@ class SyntaxParser {
         continue;
       }
       NodeId right;
-      const bool is_open =
-          op.precedence == kRangePrecedence && (in_.Peek().Is("]") || in_.Peek().Is(","));
+      const bool is_open = op.precedence == kRangePrecedence &&
+                           (in_.Peek().Is("]") || in_.Peek().Is(",") || in_.Peek().Is(".."));
       if (!is_open) right = co_await Expression(op.precedence);
       left = Add(op.precedence == kRangePrecedence ? NodeKind::kRange : NodeKind::kBinary, token,
                  left, right);

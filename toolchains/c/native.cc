@@ -25,6 +25,10 @@ absl::StatusOr<Executable> BuildExecutable(const Program& program, EmitCOptions 
   RECLAIM_ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Create());
   NativeJob job{.program = emitted, .jobs = program.module.jobs, .recipe = program.recipe};
   if (options.debug) job.recipe.c_flags.emplace_back("-g");
+  if (options.parallel && !program.runtime) {
+    job.recipe.c_flags.emplace_back("-fopenmp");
+    job.recipe.link_flags.emplace_back("-fopenmp");
+  }
   if (!files.empty()) {
     job.other_files = {files.begin() + 1, files.end()};
     job.header_name = std::filesystem::path(files[0]).stem().string() + ".h";

@@ -11,6 +11,7 @@
 #include "reclaim/backends/interpreter/interpreter.h"
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
+#include "reclaim/ir/edit.h"
 #include "reclaim/ir/text/parser.h"
 #include "reclaim/ir/text/printer.h"
 #include "reclaim/ir/verifier.h"
@@ -88,7 +89,10 @@ absl::Status CheckText(const Module& module, std::string_view step) {
 }
 
 absl::Status RunNatively(const Module& module, const Outcome& expected, const CCompiler& compiler) {
-  RECLAIM_ASSIGN_OR_RETURN(const CProgram program, EmitC(module, {.stats = true}));
+  // For half of the programs, loops go through the code for threads.
+  const bool parallel = CountInstructions(module) % 2 == 0;
+  RECLAIM_ASSIGN_OR_RETURN(const CProgram program,
+                           EmitC(module, {.stats = true, .parallel = parallel}));
   RECLAIM_ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Create());
   NativeJob job{program};
   if (module.num_opaques() > 0) {
@@ -160,14 +164,16 @@ Pipeline PipelineForSeed(uint64_t seed) {
   for (const Pass& pass : AllPasses()) {
     if (leaves_out && !pass.required && random() % 4 == 0) options.disabled.emplace_back(pass.name);
   }
+  options.parallel = random() % 4 == 0;
   return *DefaultPipeline(Stage::kOpen, options);
 }
 
 CCompiler SanitizingCompiler() {
   CCompiler compiler = CCompiler::FromEnvironment();
-  compiler.flags.insert(compiler.flags.begin(),
-                        {"-O0", "-std=c11", "-Wall", "-Wextra", "-fsanitize=address,undefined",
-                         "-fno-sanitize-recover=all", "-DRC_COLLECT_AT_ONCE"});
+  compiler.flags.insert(
+      compiler.flags.begin(),
+      {"-O0", "-std=c11", "-Wall", "-Wextra", "-fsanitize=address,undefined",
+       "-fno-sanitize-recover=all", "-DRC_COLLECT_AT_ONCE", "-DRC_MIN_SHARED_WORK=0"});
   return compiler;
 }
 

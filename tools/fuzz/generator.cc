@@ -55,7 +55,7 @@ class Generator {
     text += "fn main() {\n";
     for (const Callee& callee : std::vector(callees_)) {
       // Few exceptions should end the program.
-      text += raises_ && Chance(90) ? StrCat("try ", Body(3), " catch e { print(e_code(e)) }\n")
+      text += raises_ && Chance(95) ? StrCat("try ", Body(3), " catch e { print(e_code(e)) }\n")
                                     : Statement(3);
       text += Bind("let", callee.result, raises_ ? Guarded(callee) : Call(callee, 2));
       text += Show(scope_.back());

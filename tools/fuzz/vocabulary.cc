@@ -8,7 +8,19 @@ namespace {
 
 constexpr KindInfo kKinds[] = {
     {kInt, "i64", 8, "$0",
-     "#20|($i + $i)|($i - $i)|($i * $i)|($i / (1 + ($i & 7)))|($i % 7)|($i << #70)|($i >> "
+     "#20|"
+     "total(map(fn(it: i64) -> i64 { @i }, $v))|"
+     "dot($v, $v)|spread($v)|"
+     "{ let t = $v\n let u = $v\n total(t) + dot(t, u) - total(t) * dot(u, t) }|"
+     "total(column_sums($g, $a))|"
+     "dot($a, $a)|"
+     "reduce(mix, $i, $v)|"
+     "abs($i)|"
+     "weigh_dots($D)|"
+     "stride_sum($v, #3, $i & 3, #4)|"
+     "sum_of_products($g, $g, #3)|"
+     "{ let t = $a\n total(map(negate, t)) - dot(t, scan(mix, 1, t)) }|"
+     "($i + $i)|($i - $i)|($i * $i)|($i / (1 + ($i & 7)))|($i % 7)|($i << #70)|($i >> "
      "$i)|min($i, $i)|($w as i64)|($u as i64)|($d as i64)|"
      "len($s)|sum($l)|weigh($t)|$p[#4]|$p[$i & 3]|(*$q)|($x as i64)|$F($i)|twice($F, "
      "$i)|$r.number|or_else($o, $i)|$Z.force()|"
@@ -26,7 +38,8 @@ constexpr KindInfo kKinds[] = {
      "(#2 == 0)|($i < $i)|($i % 2 == 0)|($b && $b)|(!$b)|($s == $s)|($s < $s)|($c == $c)|($d <= "
      "$d)|is_empty($l)|($M == $M)|($Q != $Q)|($q == $q)|($p + 1 == $q)|(k_next($N) == $N)"},
     {kFloat, "f64", 1, "$0",
-     "#9.25|($i as f64)|($d * $d)|($d / $d)|($d + $d)|(($d as any) as f64)|sqrt($d)|{ let (x, _) = "
+     "#9.25|abs($d)|floor($d)|exp($d)|log($d)|sin($d)|cos($d)|pow($d, $d)|($i as f64)|($d * "
+     "$d)|($d / $d)|($d + $d)|(($d as any) as f64)|sqrt($d)|{ let (x, _) = "
      "parse_float($s)\n x }"},
     {kText, "str", 3, "$0",
      "\"é#9\"|to_string($i)|clip($s ++ $s)|to_string($d)|$r.label|(($s as any) as str)|h_echo($s)"
@@ -38,7 +51,7 @@ constexpr KindInfo kKinds[] = {
     {kList, "List", 8, "digest($0)",
      "upto(#5)|Nil|maybe($i, $l)|Cons(#9, Cons(#9, Nil))|Cons($i, $l)|Cons($i, "
      "$l)|$G($l)|$r.list|$m[#2]|($y as "
-     "List)|reverse($l, $l)|map_list($l, $F)|"
+     "List)|onto($l, $l)|map_list($l, $F)|"
      "map_list($l, fn(it: i64) -> i64 { @i })|shared|rest($l)"
      "|odds($l, $i)"
      "|restack($l, $l)|e_each($l)|$M.log|drain($M)|relist(if $b { Plain($l) } else { Marked($i, "
@@ -57,7 +70,18 @@ constexpr KindInfo kKinds[] = {
     {kLists, "ptr<List>", 1, "digest($0[1])", "lists(Nil, Nil)|lists($l, $l)"},
     {kHolder, "Holder", 1, "*$0.cell", "Holder(one_cell(#9))|Holder($q)"},
     {kRow, "array<i64>", 9, "total($0)",
-     "iota(4)|fill(4, $i)|tabulate(4, fn(it: i64) -> i64 { @i })|map(fn(it: i64) -> i64 { @i }, "
+     "iota(4)|"
+     "reverse($a)|"
+     "scan(mix, $i, $a)|"
+     "map(mix, $a, $a)|"
+     "map(total, $g)|"
+     "scatter($a, [#4, $i & 3], $a[2..])|"
+     "reshape($g, 16)[#4.. ..4]|"
+     "{ let t = $a\n tabulate(4, fn(it: i64) -> i64 { t[max(it - 1, 0)] - t[(it + #3) & 3] }) }|"
+     "{ var r = fill(4, 0)\n let t = $a\n for it in 0..4 { r[it] = t[3 - it] + #9 }\n r }|"
+     "{ var r = $a\n let t = map(negate, r)\n for it in 0..4 { r[it] = t[3 - it] }\n r }|"
+     "map(fn(d: Dot) -> i64 { d.at.x }, $D)|"
+     "fill(4, $i)|tabulate(4, fn(it: i64) -> i64 { @i })|map(fn(it: i64) -> i64 { @i }, "
      "$a)|copy($a)|$g[#4]|$g[$i & 3]|[$i, 1, 2, $i]|"
      "$a[..2] ++ $a[2..]|iota(1) ++ fill(3, $i)|scaled($a, $i)|scaled($a, $i)|$e.row|(($a as any) "
      "as array<i64>)|$g[.., #4]|"
@@ -74,7 +98,12 @@ constexpr KindInfo kKinds[] = {
      "|{ let old = $a\n let r = poke(old, 1)\n let n = if $b { width(old) } else { 0 }\n poke(r, "
      "n) }"},
     {kVector, "array<i64>", 4, "total($0)",
-     "iota(#4)|$a|iota($i & 3)|short($v ++ $v)|short($a ++ fill($i & 1, 7) ++ $v)|scaled($v, "
+     "iota(#4)|"
+     "filter(fn(it: i64) -> bool { it > #3 }, $v)|"
+     "scan(mix, 0, $v)|"
+     "$v[.. ..1 + #3]|"
+     "reverse($v)|"
+     "$a|iota($i & 3)|short($v ++ $v)|short($a ++ fill($i & 1, 7) ++ $v)|scaled($v, "
      "2)|$a[#3..]|map(negate, $v)"
      "|short(push($v, $i))"
      "|pop($a)"
@@ -82,7 +111,14 @@ constexpr KindInfo kKinds[] = {
      "|{ var r = $v\n let old = r\n for it in 0..#4 { r = r ++ [it, $i] ++ r[len(r) / "
      "2..][..len(r) & 1] }\n short(r[len(old) / 2..] ++ old) }"},
     {kGrid, "array<i64, 2>", 8, "total($0[1]) + total($0[2]) * 3 + $0[0, 1] - $0[3, 2]",
-     "fill(4, iota(4))|fill(4, $a)|tabulate(4, 4, fn(it: i64, j: i64) -> i64 { j + @i "
+     "fill(4, iota(4))|"
+     "map(negate, $g)|"
+     "transpose(map(negate, transpose($g)))|"
+     "map(mix, $g, transpose($g))|"
+     "reverse($g)|"
+     "reshape(reshape($g, 2, 8), 4, 4)|"
+     "map(fn(row: array<i64>) -> array<i64> { map(negate, row) }, $g)|"
+     "fill(4, $a)|tabulate(4, 4, fn(it: i64, j: i64) -> i64 { j + @i "
      "})|tabulate(4, 4, fn(it: i64) -> array<i64> { @a })|copy(transpose($g))|"
      "transpose($g)|$g[..1] ++ $g[1..]|with_row($g, $i & 3, $a)|{ var m = $g\n m[$i & 3] = $a\n m "
      "}|{ var m = $g\n m[#4, #4] = $i\n m }|"
@@ -95,6 +131,11 @@ constexpr KindInfo kKinds[] = {
      "|{ let old = $g\n var m = old\n let i = $i & 3\n m[i] = old[#4]\n m[#4] = old[i]\n m }"
      "|{ var m = $g\n let row = m[#4]\n m[#4, #4] = $i\n m[#4] = row\n m }"
      "|{ var m = $g\n for _ in 0..#3 { m = pop(m) ++ [$a] }\n m }"},
+    {kDots, "array<Dot>", 2, "weigh_dots($0)",
+     "map(dot_at, iota(4))|map(dot_at, $a)|fill(4, dot_at($i))|reverse($D)|($D[2..] ++ "
+     "$D[..2])|pop(push($D, dot_at($i)))|"
+     "{ var r = $D\n r[$i & 3].at.x = $i\n r[#4] = r[#4]\n r }|transpose(fill(4, $D))[.., #4]|(($D "
+     "as any) as array<Dot>)"},
     {kTexts, "array<str>", 1, "$0[0] ++ $0[1]",
      "fill(2, \"t\")|[$s, $s]|{ var t = $n\n t[#2] = $s\n t }|$n[1..] ++ $n[..1]"
      "|push($n, $s)[1..]"
@@ -140,7 +181,7 @@ constexpr KindInfo kKinds[] = {
     {kWrapped, "Wrapped", 2, "total($0.inner.row)",
      "Wrapped(Inner(iota(4)))|Wrapped(Inner($a))|{ var w = $W\n w.inner.row[#4] = $i\n w }"},
     {kListFn, "fn(List) -> List", 1, "digest($0(upto(2)))",
-     "rest|fn(xs: List) -> List { reverse(xs, !l) }"},
+     "rest|fn(xs: List) -> List { onto(xs, !l) }"},
     {kLazy, "Lazy", 1, "$0.force()", "Lazy(fn() -> i64 { #9 })|Lazy(fn() -> i64 { !i })"},
     {kAnyFn1, "any", 1, "$0(1) as i64",
      "partial(any_add, #9)|$B($x)|partial(any_add, $x)|partial(fn_any)"},
@@ -296,7 +337,7 @@ fn sum(xs: List) -> i64 = match xs { Nil => 0, Cons(x, more) => x + sum(more) }
 fn fold(xs: List, acc: i64, f: fn(i64, i64) -> i64) -> i64 = match xs { Nil => acc, Cons(x, more) => fold(more, f(acc, x), f) }
 fn digest(xs: List) -> i64 = fold(xs, 7, fn(acc: i64, x: i64) -> i64 { acc * 31 + x })
 fn map_list(xs: List, f: fn(i64) -> i64) -> List = match xs { Nil => Nil, Cons(x, more) => Cons(f(x), map_list(more, f)) }
-fn reverse(xs: List, out: List) -> List = match xs { Nil => out, Cons(x, more) => reverse(more, Cons(x, out)) }
+fn onto(xs: List, out: List) -> List = match xs { Nil => out, Cons(x, more) => onto(more, Cons(x, out)) }
 fn rest(xs: List) -> List = match xs { Cons(_, more) => more, _ => xs }
 fn maybe(n: i64, xs: List) -> List { let more = Cons(n, xs); if n % 2 == 0 { more } else { xs } }
 fn head(xs: List) -> Option = match xs { Nil => None, Cons(x, _) => Some(x) }
@@ -345,7 +386,7 @@ noinline fn exchange(g: Generic, x: any) -> any { let old = g.content; g.content
 data Wrapped { Wrapped(inner: Inner) }
 data Inner { Inner(row: array<i64>) }
 data Tagged { Plain(list: List), Marked(mark: i64, list: List), Bare }
-fn relist(t: Tagged, xs: List) -> List { var u = t; let old = u.list; u.list = xs; reverse(old, u.list) }
+fn relist(t: Tagged, xs: List) -> List { var u = t; let old = u.list; u.list = xs; onto(old, u.list) }
 fn classify(s: str, t: Tree) -> i64 = match (s, t) { ("1" | "2" | "", _) => 1, (_, Node(Leaf, k, _) | Node(_, k, Leaf)) => k, (_, Tip("3") | Leaf) => 3, _ => 4 }
 data Note { Note(text: str, next: Notes) }
 data Notes { NoNotes, Notes(first: Note) }
@@ -355,6 +396,23 @@ fn total(a: array<i64>) -> i64 { var t = 0
   for k in 0..len(a) { t = t * 5 + a[k] }
   t }
 noinline fn scaled(a: array<i64>, by: i64) -> array<i64> = map(fn(x: i64) -> i64 { x * by + 1 }, a)
+fn mix(x: i64, y: i64) -> i64 = x * 3 - y
+fn dot(a: array<i64>, b: array<i64>) -> i64 = total(tabulate(min(len(a), len(b) + len(a) / 7), fn(k: i64) -> i64 { a[k] * b[k] }))
+noinline fn stride_sum(a: array<i64>, from: i64, by: i64, n: i64) -> i64 { var t = 0
+  let b = a ++ iota(10)
+  for k in from..from + n { t = t + b[k * by] + b[9 - 2 * (k - from) - from] }
+  t }
+fn sum_of_products(a: array<i64, 2>, b: array<i64, 2>, from: i64) -> i64 { var t = 0
+  for j in from..11 { var s = 0.5
+    for k in 0..len(a) { s = s + a[k, j & 3] as f64 * b[j & 1, k] as f64 }
+    t = t * 3 + s as i64 }
+  t }
+fn column_sums(g: array<i64, 2>, a: array<i64>) -> array<i64> = map(fn(column: array<i64>) -> i64 { total(map(mix, column, a)) }, transpose(g))
+fn spread(a: array<i64>) -> i64 = total(a) - reduce(mix, 1, a)
+data Place { Place(x: i64, y: f32) }
+data Dot { Dot(at: Place, on: bool, shade: i8) }
+fn dot_at(n: i64) -> Dot = Dot(Place(n, n as f32 / 3.0), n > 1, (n - 2) as i8)
+fn weigh_dots(a: array<Dot>) -> i64 = reduce(fn(t: i64, d: Dot) -> i64 { t * 7 + d.at.x + d.at.y as i64 + d.on as i64 + d.shade as i64 }, 0, a)
 fn short(a: array<i64>) -> array<i64> = a[..min(len(a), 6)]
 noinline fn with_row(g: array<i64, 2>, i: i64, a: array<i64>) -> array<i64, 2> { var m = g
   m[i] = map(negate, a)

@@ -36,7 +36,8 @@ enum Kind : char {
   kAnyCell = 'z',  // A `Wrap` that was built as `any`.
   kHandle = 'k',   // Of C's, with a destructor.
   kHandles = 'f',  // A list of them.
-  // From here on they may hold code.
+  kDots = 'D',     // Four records of scalars.
+                   // From here on they may hold code.
   kIntFn = 'F',
   kAccount = 'M',  // With mutable fields.
   kKnot = 'N',     // It may be on a cycle.

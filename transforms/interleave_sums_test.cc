@@ -1,0 +1,56 @@
+#include "reclaim/transforms/interleave_sums.h"
+
+#include "absl/strings/str_cat.h"
+#include "gtest/gtest.h"
+#include "reclaim/tools/testing/lowering.h"
+#include "reclaim/tools/testing/trial.h"
+
+namespace reclaim {
+namespace {
+
+// All that these programs read is in bounds.
+Pass TrustIndices() {
+  return {"trust-indices", "", [](Module& module, Remarks*) {
+            module[module.FindFunction("f")].ForEachInst(
+                [](Inst& inst) { inst.flags |= Info(inst.op).allowed_flags & kInBounds; });
+            return Statistics();
+          }};
+}
+
+Trial Interleaved(std::string_view step, int rounds, std::string_view range = "0..5") {
+  return Try(Closed() + PromoteSlots() + Straighten() + TrustIndices(), {InterleaveSumsPass()},
+             absl::StrCat(R"(
+    fn f(rows: array<f64, 2>, columns: array<f64, 2>, n: i64) -> f64 { var all = 0.0
+      for j in 1..n { var s = j as f64
+        for k in )",
+                          range, " { ", step, R"( }
+        if s > all { print(j) }
+        all = all * 0.5 + s }
+      all }
+    fn main() { let n = )",
+                          rounds, R"(
+      let at = fn(j: i64, k: i64) -> f64 { 1.0 / (3 * j % 7 + k + 1) as f64 }
+      println(f(tabulate(n, 5, at), tabulate(5, n, at), n)) })"));
+}
+
+TEST(InterleaveSums, RowsAreSummedSideBySideForAnyNumberOfThem) {
+  for (const int rounds : {0, 1, 8, 9, 10, 20})
+    EXPECT_EQ(Interleaved("s = s + rows[j, k]", rounds)["loops_interleaved"], 1);
+}
+
+TEST(InterleaveSums, ColumnsAreSummedAlongRowsInTiles) {
+  for (const int rounds : {0, 2, 1025, 1030}) {
+    const Trial trial = Interleaved("s = s * 0.9 + columns[k, j] * rows[0, k]", rounds);
+    EXPECT_EQ(trial["loops_interchanged"], 1) << trial.ir;
+  }
+}
+
+TEST(InterleaveSums, LeavesSumsThatDependOnTheirOrder) {
+  for (const Trial& trial :
+       {Interleaved("s = s + rows[j, k] * all", 9), Interleaved("s = s + rows[j, k]; print(k)", 9),
+        Interleaved("s = s + rows[j, k]", 5, "0..j")})
+    EXPECT_EQ(trial["loops_interleaved"] + trial["loops_interchanged"], 0) << trial.ir;
+}
+
+}  // namespace
+}  // namespace reclaim
