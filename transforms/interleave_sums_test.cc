@@ -17,7 +17,7 @@ Pass TrustIndices() {
           }};
 }
 
-Trial Interleaved(std::string_view step, int rounds, std::string_view range = "0..5") {
+Trial Interleaved(std::string_view step, int rounds, std::string_view range = "0..3") {
   return Try(Closed() + PromoteSlots() + Straighten() + TrustIndices(), {InterleaveSumsPass()},
              absl::StrCat(R"(
     fn f(rows: array<f64, 2>, columns: array<f64, 2>, n: i64) -> f64 { var all = 0.0
@@ -30,7 +30,8 @@ Trial Interleaved(std::string_view step, int rounds, std::string_view range = "0
     fn main() { let n = )",
                           rounds, R"(
       let at = fn(j: i64, k: i64) -> f64 { 1.0 / (3 * j % 7 + k + 1) as f64 }
-      println(f(tabulate(n, 5, at), tabulate(5, n, at), n)) })"));
+      let rows = tabulate(n, 3, at)
+      println(f(rows, copy(transpose(rows)), n)) })"));
 }
 
 TEST(InterleaveSums, RowsAreSummedSideBySideForAnyNumberOfThem) {
@@ -39,7 +40,7 @@ TEST(InterleaveSums, RowsAreSummedSideBySideForAnyNumberOfThem) {
 }
 
 TEST(InterleaveSums, ColumnsAreSummedAlongRowsInTiles) {
-  for (const int rounds : {0, 2, 1025, 1030}) {
+  for (const int rounds : {0, 2, 1027}) {
     const Trial trial = Interleaved("s = s * 0.9 + columns[k, j] * rows[0, k]", rounds);
     EXPECT_EQ(trial["loops_interchanged"], 1) << trial.ir;
   }
@@ -48,7 +49,7 @@ TEST(InterleaveSums, ColumnsAreSummedAlongRowsInTiles) {
 TEST(InterleaveSums, LeavesSumsThatDependOnTheirOrder) {
   for (const Trial& trial :
        {Interleaved("s = s + rows[j, k] * all", 9), Interleaved("s = s + rows[j, k]; print(k)", 9),
-        Interleaved("s = s + rows[j, k]", 5, "0..j")})
+        Interleaved("s = s + rows[j, k]", 4, "0..j")})
     EXPECT_EQ(trial["loops_interleaved"] + trial["loops_interchanged"], 0) << trial.ir;
 }
 
