@@ -261,7 +261,7 @@ class Generator {
                     Body(depth - 1, Chance(25) ? StrCat("if ", counter, " == 1 { break }\n") : ""),
                     "\n");
     }
-    if (choice < 98) return Functions(depth - 1) + "let _ = 0\n";
+    if (choice < 98 || Chance(30)) return Functions(depth - 1) + "let _ = 0\n";
     return OneOf(
         "if $i % 5 == 1 { trap(\"planned\") }\n|let _ = 9 / ($i & 3)\n|let _ = byte_at($s, "
         "#5)\n|let _ = $v[#4]\n|{ var m = $g\n m[#6] = iota($i & 5) }\n|let _ = iota(#3 - 1) ++ "
