@@ -10,7 +10,7 @@ static float luma(int y, int x, int t) {
   return 0.25f * r + 0.625f * g + 0.125f * b;
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   if (argc != 2) return 1;
   long n = atol(argv[1]);
   long m = n - 2;

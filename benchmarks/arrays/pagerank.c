@@ -10,16 +10,21 @@ static double noise(long i) {
   uint64_t b = (a ^ (a >> 32)) * 2862933555777941757u;
   return (double)(b >> 40) / 16777216.0;
 }
-static long bits(double x) { long b; memcpy(&b, &x, sizeof b); return b; }
+static long bits(double x) {
+  long b;
+  memcpy(&b, &x, sizeof b);
+  return b;
+}
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   if (argc != 2) return 1;
   long n = atol(argv[1]);
   if (n < 1) return 1;
-  long *starts = calloc(n + 1, sizeof *starts);
+  long* starts = calloc(n + 1, sizeof *starts);
   for (long i = 0; i < n; i++) starts[i + 1] = starts[i] + (long)(noise(i) * 16.0);
-  long *sources = malloc(starts[n] * sizeof *sources);
-  double *degree = calloc(n, sizeof *degree), *rank = malloc(n * sizeof *rank), *share = malloc(n * sizeof *share);
+  long* sources = malloc(starts[n] * sizeof *sources);
+  double *degree = calloc(n, sizeof *degree), *rank = malloc(n * sizeof *rank),
+         *share = malloc(n * sizeof *share);
   for (long e = 0; e < starts[n]; e++) {
     double u = noise(n + e);
     sources[e] = (long)(u * u * n);

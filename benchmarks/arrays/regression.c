@@ -1,4 +1,5 @@
-// Fits a logistic regression to n rows of 12 standardised features by 150 steps of gradient descent.
+// Fits a logistic regression to n rows of 12 standardised features by 150 steps of gradient
+// descent.
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -12,9 +13,13 @@ static double noise(long i) {
   uint64_t b = (a ^ (a >> 32)) * 2862933555777941757u;
   return (double)(b >> 40) / 16777216.0;
 }
-static long bits(double x) { long b; memcpy(&b, &x, sizeof b); return b; }
+static long bits(double x) {
+  long b;
+  memcpy(&b, &x, sizeof b);
+  return b;
+}
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   if (argc != 2) return 1;
   long n = atol(argv[1]);
   double (*x)[D] = malloc(n * sizeof *x), *y = malloc(n * sizeof *y);

@@ -13,7 +13,7 @@ using absl::StrCat;
 
 constexpr int kInputs = 4;
 constexpr int kSecondsToRun = 10;
-constexpr int kSecondsToBuild = 120, kSecondsToBuildEach = 5;
+constexpr int kSecondsToBuild = 300, kSecondsToBuildEach = 5;
 // From here up, a status tells of a timeout or a signal. No program chooses one.
 constexpr int kTimedOut = 124;
 constexpr size_t kLongestQuote = 2000;

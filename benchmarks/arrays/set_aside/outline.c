@@ -1,23 +1,30 @@
-// Smooths and turns a closed polygon of n corners 600 times, following its area, perimeter and width.
+// Smooths and turns a closed polygon of n corners 600 times, following its area, perimeter and
+// width.
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct { double x, y; } Point;
+typedef struct {
+  double x, y;
+} Point;
 
 static double noise(long i) {
   uint64_t a = (uint64_t)(i + 1) * 6364136223846793005u;
   uint64_t b = (a ^ (a >> 32)) * 2862933555777941757u;
   return (double)(b >> 40) / 16777216.0;
 }
-static long bits(double x) { long b; memcpy(&b, &x, sizeof b); return b; }
+static long bits(double x) {
+  long b;
+  memcpy(&b, &x, sizeof b);
+  return b;
+}
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   if (argc != 2) return 1;
   long n = atol(argv[1]);
-  Point *p = malloc((n + 1) * sizeof *p);
+  Point* p = malloc((n + 1) * sizeof *p);
   for (long i = 0; i < n; i++) {
     double angle = 6.283185307179586 * i / n;
     p[i] = (Point){(2.0 + noise(i)) * cos(angle), (1.0 + noise(i)) * sin(angle)};

@@ -12,19 +12,23 @@ static double noise(long i) {
   uint64_t b = (a ^ (a >> 32)) * 2862933555777941757u;
   return (double)(b >> 40) / 16777216.0;
 }
-static long bits(double x) { long b; memcpy(&b, &x, sizeof b); return b; }
+static long bits(double x) {
+  long b;
+  memcpy(&b, &x, sizeof b);
+  return b;
+}
 
-static double dot(const double *a, const double *b, int n) {
+static double dot(const double* a, const double* b, int n) {
   double total = 0;
   for (int i = 0; i < n; i++) total += a[i] * b[i];
   return total;
 }
-static void descend(double *row, double *bias, const double *x, int n, double delta) {
+static void descend(double* row, double* bias, const double* x, int n, double delta) {
   for (int j = 0; j < n; j++) row[j] += -0.01 * delta * x[j];
   *bias += -0.01 * delta;
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   if (argc != 2) return 1;
   long n = atol(argv[1]);
   double w1[MID][IN], w2[OUT][MID], b1[MID] = {0}, b2[OUT] = {0}, loss = 0;

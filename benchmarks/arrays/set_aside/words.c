@@ -16,7 +16,7 @@ static uint8_t letter(double u) {
 }
 static uint8_t lower(uint8_t c) { return c >= 'A' && c <= 'Z' ? c + 32 : c; }
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   if (argc != 2) return 1;
   long n = atol(argv[1]);
   long lengths[16] = {0}, buckets[4096] = {0}, squares = 0;
