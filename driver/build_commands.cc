@@ -3,8 +3,10 @@
 #include <fstream>
 #include <new>
 #include <ostream>
+#include <set>
 
 #include "absl/strings/str_cat.h"
+#include "re2/re2.h"
 #include "reclaim/backends/c/emit_c.h"
 #include "reclaim/backends/interpreter/interpreter.h"
 #include "reclaim/base/status.h"
@@ -12,9 +14,11 @@
 #include "reclaim/driver/commands.h"
 #include "reclaim/driver/compile.h"
 #include "reclaim/ir/text/printer.h"
+#include "reclaim/system/cache.h"
 #include "reclaim/system/files.h"
 #include "reclaim/system/process.h"
 #include "reclaim/toolchains/c/native.h"
+#include "reclaim/toolchains/lean/kept_build.h"
 
 namespace reclaim {
 namespace {
@@ -61,26 +65,86 @@ absl::StatusOr<int> RunInterpreted(const Module& module, const Options& options,
   return outcome.exit_status;
 }
 
+EmitCOptions Emission(const Options& options) {
+  return {.stats = options.stats,
+          .debug = options.debug,
+          .parallel = options.parallel,
+          .optimize = options.optimizes_nothing ? Optimize::kNothing
+                      : options.optimizes_all   ? Optimize::kAllLoops
+                                                : Optimize::kMostLoops};
+}
+
+absl::StatusOr<Program> LoadAndCompile(const Options& options, const Console& console,
+                                       bool is_native) {
+  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(options, console, is_native));
+  RECLAIM_RETURN_IF_ERROR(CompileAsAsked(program.module, options, console));
+  return program;
+}
+
+struct Built {
+  Executable executable;
+  std::string header;
+  bool is_checked = false;
+};
+
+absl::StatusOr<Built> Build(const Options& options, const Console& console) {
+  RECLAIM_ASSIGN_OR_RETURN(Cache::Place place, Cache::UsersPlace());
+  const bool may_keep = IsLeanInput(options) && !WatchesPasses(options) && !options.header;
+  KeptBuild kept(may_keep ? std::move(place) : Cache::Place(), options.recipe);
+  RECLAIM_ASSIGN_OR_RETURN(std::optional<Executable> found, kept.Find(console));
+  if (found) return Built{*std::move(found), "", options.checked};
+  RECLAIM_ASSIGN_OR_RETURN(const Program program, LoadAndCompile(options, console, true));
+  CProgram emitted;
+  if (options.header) {
+    RECLAIM_ASSIGN_OR_RETURN(emitted, EmitProgram(program, Emission(options)));
+  }
+  RECLAIM_ASSIGN_OR_RETURN(Executable executable,
+                           BuildExecutable(program, Emission(options), options.files, console));
+  if (program.origin) kept.Keep(*program.origin, executable);
+  return Built{std::move(executable), std::move(emitted.header), program.module.target.checked};
+}
+
+// Each file stands alone, and is named by its contents, so that a build tool knows those it has
+// seen.
+absl::Status WriteFiles(const CProgram& program, const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) return FileError("make", folder, error.value());
+  std::vector<std::string> sources = program.parts;
+  sources.push_back(program.source);
+  std::set<std::filesystem::path> written;
+  for (std::string& source : sources) {
+    if (!program.parts.empty()) source.replace(0, source.find('\n') + 1, program.shared);
+    RECLAIM_RETURN_IF_ERROR(WriteFile(
+        *written.insert(folder / absl::StrCat("reclaim-", Fingerprint(source), ".c")).first,
+        source));
+  }
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    if (RE2::FullMatch(entry.path().filename().string(), R"(reclaim-[0-9a-f]+-\d+\.c)") &&
+        !written.contains(entry.path()))
+      std::filesystem::remove(entry.path(), error);
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<int> RunCommand(const Options& options, const Console& console) {
   RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(options, !options.interpret));
   if (options.interpret && IsLeanInput(options))
     return UsageError("a Lean program needs Lean's runtime, and so cannot be interpreted");
-  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(options, console, !options.interpret));
-  RECLAIM_RETURN_IF_ERROR(CompileAsAsked(program.module, options, console));
-  if (options.interpret) return RunInterpreted(program.module, options, console);
-  RECLAIM_ASSIGN_OR_RETURN(
-      const Executable executable,
-      BuildExecutable(program, {.stats = options.stats, .parallel = options.parallel},
-                      options.files, console));
-  Process process{{executable.path}, program.environment};
+  if (options.interpret) {
+    RECLAIM_ASSIGN_OR_RETURN(const Program program, LoadAndCompile(options, console, false));
+    return RunInterpreted(program.module, options, console);
+  }
+  RECLAIM_ASSIGN_OR_RETURN(const Built built, Build(options, console));
+  Process process{{built.executable.path}, built.executable.environment};
   process.words.insert(process.words.end(), options.arguments.begin(), options.arguments.end());
   console.out << std::flush;
   RECLAIM_ASSIGN_OR_RETURN(const ProcessResult result, RunProcess(process));
   if (result.status == 128 + SIGSEGV) {
     console.err << "The program crashed."
-                << (program.module.target.checked
+                << (built.is_checked
                         ? "\n"
                         : " If it misuses a pointer or an `any`, --checked finds the place.\n");
   }
@@ -89,26 +153,32 @@ absl::StatusOr<int> RunCommand(const Options& options, const Console& console) {
 
 absl::StatusOr<int> BuildCommand(const Options& options, const Console& console) {
   RECLAIM_ASSIGN_OR_RETURN(const std::string emit,
-                           Choice("--emit", options.emit, {"exe", "c", "ir"}));
+                           Choice("--emit", options.emit, {"exe", "c", "c-files", "ir"}));
   if (emit == "exe" && !options.output) return UsageError("name the executable with -o");
+  if (emit == "c-files" && options.output.value_or("-") == "-")
+    return UsageError("name a folder for the files with -o");
   RECLAIM_RETURN_IF_ERROR(CheckOtherFiles(options, emit == "exe"));
-  RECLAIM_ASSIGN_OR_RETURN(Program program, LoadInput(options, console, emit == "exe"));
-  RECLAIM_RETURN_IF_ERROR(CompileAsAsked(program.module, options, console));
-  const EmitCOptions emission{
-      .stats = options.stats, .debug = options.debug, .parallel = options.parallel};
   CProgram emitted;
-  if (emit == "c" || options.header) {
-    RECLAIM_ASSIGN_OR_RETURN(emitted, EmitProgram(program, emission));
-  }
-  std::string output = emit == "ir" ? Print(program.module) : std::move(emitted.source);
+  std::string output;
   if (emit == "exe") {
-    RECLAIM_ASSIGN_OR_RETURN(const Executable executable,
-                             BuildExecutable(program, emission, options.files, console));
-    RECLAIM_ASSIGN_OR_RETURN(output, ReadFile(executable.path));
+    RECLAIM_ASSIGN_OR_RETURN(Built built, Build(options, console));
+    RECLAIM_ASSIGN_OR_RETURN(output, ReadFile(built.executable.path));
+    emitted.header = std::move(built.header);
+  } else {
+    RECLAIM_ASSIGN_OR_RETURN(const Program program, LoadAndCompile(options, console, false));
+    if (emit != "ir" || options.header) {
+      const Progress progress(console, "Emitting C");
+      EmitCOptions emission = Emission(options);
+      emission.split = emit == "c-files";
+      RECLAIM_ASSIGN_OR_RETURN(emitted, EmitProgram(program, emission));
+    }
+    output = emit == "ir" ? Print(program.module) : emitted.source;
   }
   if (options.header)
     RECLAIM_RETURN_IF_ERROR(WriteOutput(options, console, emitted.header, options.header));
-  RECLAIM_RETURN_IF_ERROR(WriteOutput(options, console, output, options.output, emit == "exe"));
+  RECLAIM_RETURN_IF_ERROR(
+      emit == "c-files" ? WriteFiles(emitted, *options.output)
+                        : WriteOutput(options, console, output, options.output, emit == "exe"));
   return 0;
 }
 

@@ -72,7 +72,9 @@ absl::StatusOr<int> Dispatch(absl::Span<const std::string> words, const Console&
   if (!options.arguments.empty() && !absl::StrContains(command->usage, "ARGUMENTS"))
     return UsageError(
         absl::StrCat("`", command->name, "` runs nothing, and takes no arguments after `--`"));
-  return command->run(options, console);
+  Console timed = console;
+  timed.shows_times = options.timing;
+  return command->run(options, timed);
 }
 
 }  // namespace

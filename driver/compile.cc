@@ -12,10 +12,6 @@
 namespace reclaim {
 namespace {
 
-void PrintTime(double seconds, std::string_view step, const Console& console) {
-  console.err << absl::StrFormat("%10.3f ms  %s\n", seconds * 1e3, step);
-}
-
 void PrintRemarks(const Remarks& remarks, std::string_view pass, const Sources& sources,
                   const Console& console) {
   for (const Remark& remark : remarks) {
@@ -40,7 +36,7 @@ absl::Status Report(const Options& options, const Console& console, Remarks& rem
                           const Module& module, const PassRecord& record) {
     if (prints_all || std::ranges::count(printed, record.name) > 0)
       console.err << "// after " << record.name << "\n" << Print(module);
-    if (options.timing) PrintTime(record.seconds, record.name, console);
+    console.SayTime(record.seconds, record.name);
     for (const auto& [counter, count] : record.statistics) {
       if (options.pass_stats && count != 0)
         console.err << absl::StrFormat("%10d  %s: %s\n", count, record.name, counter);
@@ -52,6 +48,10 @@ absl::Status Report(const Options& options, const Console& console, Remarks& rem
 }
 
 }  // namespace
+
+bool WatchesPasses(const Options& options) {
+  return options.remarks || options.pass_stats || !options.print_ir_after.empty();
+}
 
 absl::Status RunNamedPasses(Module& module, absl::Span<const std::string> names,
                             const Options& options, const Console& console) {
@@ -71,16 +71,25 @@ absl::Status CompileAsAsked(Module& module, const Options& options, const Consol
   std::optional<std::pair<std::string_view, Clock::time_point>> running;
   const auto enter = [&](std::string_view step) {
     EnterStep(step);
-    if (running && options.timing)
-      PrintTime(std::chrono::duration<double>(Clock::now() - running->second).count(),
-                running->first, console);
+    if (running)
+      console.SayTime(std::chrono::duration<double>(Clock::now() - running->second).count(),
+                      running->first);
     running = {step, Clock::now()};
   };
+  std::optional<Progress> progress;
+  if (!WatchesPasses(options) && !options.timing) {
+    progress.emplace(console, "Optimising");
+    passes.before_each = [&](const Module& current, const Pass& pass) {
+      WatchPass(current, pass);
+      progress->Show(pass.name);
+    };
+  }
   std::vector<Diagnostic> warnings;
   RECLAIM_RETURN_IF_ERROR(Compile(
       module, {options.strip_frees, options.checked, options.disabled_passes, options.no_alloc,
                options.no_copy, std::move(passes), enter, options.no_warnings ? nullptr : &warnings,
-               options.command == kBuild, options.parallel}));
+               options.command == kBuild, options.parallel, !options.optimizes_nothing}));
+  progress.reset();
   EnterStep("a back end");
   for (const Diagnostic& warning : warnings) console.err << module.sources.Render(warning) << "\n";
   return absl::OkStatus();

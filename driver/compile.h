@@ -7,6 +7,9 @@
 
 namespace reclaim {
 
+// Whether the flags ask what the passes do.
+bool WatchesPasses(const Options& options);
+
 // Both print what --timing, --print-ir-after, --pass-stats and --remarks ask for.
 
 absl::Status RunNamedPasses(Module& module, absl::Span<const std::string> names,

@@ -313,6 +313,36 @@ TEST_F(Driver, ThePreludeServesTheInterpreterAndANativeProgramAlike) {
   EXPECT_EQ(ReadFile(process.errors).value(), "left 2\n");
 }
 
+TEST_F(Driver, WithoutOptimisationTailCallsAndGuaranteesStillHold) {
+  constexpr char kProgram[] = R"(rir 1
+    data P { P(i64, i64) }
+    no_alloc fn first(n: i64) -> i64 = match P(n, 1) { P(a, _) => a }
+    fn even(n: i64) -> bool = if n == 0 { true } else { odd(n - 1) }
+    fn odd(n: i64) -> bool = if n == 0 { false } else { even(n - 1) }
+    fn main() { println(even(first(100000001))) })";
+  const std::string program = folder_.path() / "program";
+  ASSERT_EQ(Run({"build", "-", "-O0", "--stats", "--timing", "-o", program}, kProgram), 0) << err_;
+  for (const char* step : {"ms  bufferize", "ms  Compiling the C", "ms  Linking"})
+    EXPECT_THAT(err_, HasSubstr(step));
+  EXPECT_THAT(err_, testing::Not(HasSubstr("simplify")));
+  const Captured said = Capture({{program}, {"RECLAIM_STACK_KB=256"}}).value();
+  EXPECT_EQ(said.output, "false\n");
+  EXPECT_THAT(said.errors, testing::StartsWith(R"({"allocations":1,"frees":1,)"));
+  EXPECT_EQ(Run({"run", "-", "-O0", "-O2"}, kProgram), 1);
+}
+
+TEST_F(Driver, AFolderOfCLosesOnlyTheFilesOfTheBuildBefore) {
+  File("mine.c", "");
+  const auto emit = [&](const char* program) {
+    return Run({"build", "-", "--emit=c-files", "-o", folder_.path()}, program);
+  };
+  EXPECT_EQ(emit(kLeaks), 0);
+  EXPECT_EQ(emit("rir 1\nfn main() {}"), 0);
+  EXPECT_EQ(emit("rir 1\nwrong"), 1);
+  EXPECT_EQ(NumFiles(), 2);
+  EXPECT_TRUE(fs::exists(folder_.path() / "mine.c"));
+}
+
 }  // namespace
 
 }  // namespace reclaim

@@ -136,6 +136,7 @@ absl::StatusOr<Program> LoadInput(const Options& options, const Console& console
     RECLAIM_ASSIGN_OR_RETURN(program.runtime->header, ReadSource(path));
     RECLAIM_ASSIGN_OR_RETURN(program.runtime->source, ReadSource(path.replace_extension(".c")));
   }
+  if (program.origin && options.lean) program.origin->files.push_back(FindProgram(*options.lean));
   if (options.native) program.recipe.c_flags.emplace_back("-march=native");
   program.module.jobs = options.jobs;
   return program;

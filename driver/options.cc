@@ -48,10 +48,14 @@ constexpr Row kRows[] = {
     {{"-o", "FILE", "write here; `-` is standard output"},
      &O::output,
      kBuild | kOpt | kAnalyze | kExplain},
-    {{"--emit", "KIND", "exe (the default), c or ir"}, &O::emit, kBuild},
+    {{"--emit", "KIND", "exe (the default), c, c-files (into a folder) or ir"}, &O::emit, kBuild},
     {{"-g", "", "give a debugger the program's own positions and names of functions"},
      &O::debug,
      kBuild},
+    {{"-O0", "", "optimise nothing, for a quick build"}, &O::optimizes_nothing, kBuild | kRun},
+    {{"-O2", "", "optimise every loop, however large the program"},
+     &O::optimizes_all,
+     kBuild | kRun},
     {{"--native", "", "use all the instructions of this machine's processor"},
      &O::native,
      kBuild | kRun},
@@ -83,7 +87,7 @@ constexpr Row kRows[] = {
     {{"--print-ir-after", "PASSES", "print the IR after these passes, or `all`"},
      &O::print_ir_after,
      kWatched},
-    {{"--timing", "", "print how long each pass took"}, &O::timing, kWatched},
+    {{"--timing", "", "print how long each pass and each tool took"}, &O::timing, kWatched},
     {{"--pass-stats", "", "print what each pass did"}, &O::pass_stats, kWatched},
     {{"--remarks", "", "print each pass's decisions, with reasons"}, &O::remarks, kWatched},
 
@@ -112,8 +116,12 @@ absl::StatusOr<Options> ParseOptions(CommandSet command, absl::Span<const std::s
   RECLAIM_ASSIGN_OR_RETURN(const CommandLine line, CommandLine::Parse(words, FlagsOf(command)));
   Options options{command, line.files, line.arguments};
   RECLAIM_ASSIGN_OR_RETURN(options.jobs, Jobs(line));
+  options.recipe = absl::StrJoin(line.files, "\n");
   for (const auto& [flag, member, commands] : kRows) {
     if (!line.Has(flag.name)) continue;
+    if (flag.name != "-o" && flag.name != "--timing" && flag.name != "--jobs")
+      absl::StrAppend(&options.recipe, "\n", flag.name, "=",
+                      absl::StrJoin(line.Values(flag.name), "\n"));
     if (const auto* on = std::get_if<bool O::*>(&member)) options.** on = true;
     if (const auto* text = std::get_if<O::Text O::*>(&member))
       options.** text =
@@ -122,6 +130,8 @@ absl::StatusOr<Options> ParseOptions(CommandSet command, absl::Span<const std::s
     if (const auto* list = std::get_if<O::List O::*>(&member))
       options.** list = *list == &O::imports ? line.Values(flag.name) : line.List(flag.name);
   }
+  if (options.optimizes_nothing && options.optimizes_all)
+    return UsageError("`-O0` and `-O2` exclude each other");
   return options;
 }
 

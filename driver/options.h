@@ -31,13 +31,16 @@ struct Options {
   Text lean, exe, lean_module;
   int jobs = 1;
   bool help = false;
+  // The files, and the flags that bear on what is made of them.
+  std::string recipe;
 
   Text output, header, emit, format;
   List print_ir_after;
   bool timing = false, pass_stats = false, remarks = false;
 
   bool checked = false, stats = false, strip_frees = false, verify_each = false,
-       no_warnings = false, debug = false, native = false, parallel = false;
+       no_warnings = false, debug = false, native = false, parallel = false,
+       optimizes_nothing = false, optimizes_all = false;
   List disabled_passes, no_alloc, no_copy;
   Text runtime;
 

@@ -40,13 +40,14 @@ absl::Status Promise(Module& module, const std::vector<std::string>& names,
 }
 
 // Checks put values into cells and keep blocks off the stack, so guarantees speak of the program
-// without them.
-absl::Status ProveWithoutChecks(const Module& input, PipelineOptions options) {
+// without them, optimised.
+absl::Status ProveOnACopy(const Module& input, PipelineOptions options) {
   bool promises = false;
   for (FuncId id : input.functions())
     promises |= !input[id].is_foreign() && (input[id].no_alloc || input[id].no_copy);
   if (!promises) return absl::OkStatus();
   options.checked = false;
+  options.optimizes = true;
   RECLAIM_ASSIGN_OR_RETURN(const Pipeline pipeline, DefaultPipeline(input.stage, options));
   Module module = input;
   RECLAIM_RETURN_IF_ERROR(RunPipeline(module, pipeline, {.verify_each = false}).status());
@@ -69,9 +70,10 @@ absl::Status Compile(Module& module, const CompileOptions& options) {
   const bool manages_itself = module.stage == Stage::kExplicit;
   if (module.stage == Stage::kBuffered) RECLAIM_RETURN_IF_ERROR(CheckOwnership(module));
   const PipelineOptions choices{options.strip_frees, options.checked, options.disabled_passes,
-                                options.parallel};
+                                options.parallel, options.optimizes};
+  const bool is_as_promised = options.optimizes && !options.checked;
   RECLAIM_ASSIGN_OR_RETURN(const Pipeline pipeline, DefaultPipeline(module.stage, choices));
-  if (options.checked) RECLAIM_RETURN_IF_ERROR(ProveWithoutChecks(module, choices));
+  if (!is_as_promised) RECLAIM_RETURN_IF_ERROR(ProveOnACopy(module, choices));
   RECLAIM_RETURN_IF_ERROR(RunPipeline(module, pipeline, options.passes).status());
 
   if (options.before_check) options.before_check("the ownership check");
@@ -82,10 +84,11 @@ absl::Status Compile(Module& module, const CompileOptions& options) {
                      "the ownership check rejects what the passes made:\n", status.message()));
   }
   if (options.before_check) options.before_check("the guarantees");
-  if (!options.checked) RECLAIM_RETURN_IF_ERROR(ProveGuarantees(module));
+  if (is_as_promised) RECLAIM_RETURN_IF_ERROR(ProveGuarantees(module));
   if (options.warnings == nullptr) return absl::OkStatus();
   if (manages_itself) AddOnce(FindUnwatchedCycles(module), *options.warnings);
-  if (options.warn_of_copies) AddOnce(FindCertainCopies(module), *options.warnings);
+  if (options.warn_of_copies && options.optimizes)
+    AddOnce(FindCertainCopies(module), *options.warnings);
   return absl::OkStatus();
 }
 

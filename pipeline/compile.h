@@ -25,6 +25,8 @@ struct CompileOptions {
   bool warn_of_copies = true;
   // For `EmitCOptions::parallel`. The remarks then say which loops threads can share.
   bool parallel = false;
+  // Otherwise only the passes that are needed run, as with `-O0`.
+  bool optimizes = true;
 };
 
 // Takes a module from any stage to the explicit one, exactly as `reclaim build` does, has the

@@ -48,6 +48,7 @@
 #include "reclaim/transforms/reuse_blocks.h"
 #include "reclaim/transforms/reuse_cells.h"
 #include "reclaim/transforms/settle_raises.h"
+#include "reclaim/transforms/share_captures.h"
 #include "reclaim/transforms/simplify.h"
 #include "reclaim/transforms/sink_allocations.h"
 #include "reclaim/transforms/sink_constructors.h"
@@ -76,10 +77,11 @@ absl::Span<const Pass> AllPasses() {
       MergeReadsPass(),       NarrowPointersPass(),     PruneSignaturesPass(),
       RecoverTypesPass(),     RemoveBoundsChecksPass(), RemoveDeadFunctionsPass(),
       ResolveClosuresPass(),  ReuseBlocksPass(),        ReuseCellsPass(),
-      SettleRaisesPass(),     SimplifyPass(),           SinkAllocationsPass(),
-      SinkConstructorsPass(), SinkUpdatesPass(),        SpecializeCallsPass(),
-      SpecializeDropsPass(),  StripFreesPass(),         ThreadJumpsPass(),
-      UnboxParamsPass(),      UnboxResultsPass(),       VacatePlacesPass(),
+      SettleRaisesPass(),     ShareCapturesPass(),      SimplifyPass(),
+      SinkAllocationsPass(),  SinkConstructorsPass(),   SinkUpdatesPass(),
+      SpecializeCallsPass(),  SpecializeDropsPass(),    StripFreesPass(),
+      ThreadJumpsPass(),      UnboxParamsPass(),        UnboxResultsPass(),
+      VacatePlacesPass(),
   };
   return passes;
 }

@@ -46,6 +46,7 @@
 #include "reclaim/transforms/reuse_blocks.h"
 #include "reclaim/transforms/reuse_cells.h"
 #include "reclaim/transforms/settle_raises.h"
+#include "reclaim/transforms/share_captures.h"
 #include "reclaim/transforms/simplify.h"
 #include "reclaim/transforms/sink_allocations.h"
 #include "reclaim/transforms/sink_constructors.h"
@@ -133,6 +134,14 @@ PassGroup Fuse(FuseArraysOptions options) {
        After({FuseArraysPass()}, RemoveBoundsChecksPass()), CheckFirstPass(),
        After({CheckFirstPass()}, SimplifyPass())},
       3};
+}
+
+// A variable that has become a value is captured as one, and not by its address. It is also updated
+// in place, and dies at its last use.
+Pipeline OpenStage(bool optimizes) {
+  return {{"close", Joined({{ConstructSsaPass()},
+                            optimizes ? Passes{HoistClosuresPass()} : Passes(),
+                            {ShareCapturesPass(), ConvertClosuresPass()}})}};
 }
 
 // The cheapest fate of an object is not to exist, so this stage works on values alone.
@@ -271,11 +280,13 @@ absl::StatusOr<Pipeline> DefaultPipeline(Stage from, const PipelineOptions& opti
   // These speak of the program as it was written.
   if (options.strip_frees) add({{"strip", {StripFreesPass()}}});
   if (options.checked) add({{"check", {InsertChecksPass()}}});
-  // A variable that has become a value is captured as one, and not by its address.
-  if (from == Stage::kOpen)
-    add({{"close", {ConstructSsaPass(), HoistClosuresPass(), ConvertClosuresPass()}}});
-  if (from <= Stage::kClosed) add(ClosedStage({.for_threads = options.parallel}));
-  if (from <= Stage::kBuffered) add(BufferedStage());
+
+  if (from == Stage::kOpen) add(OpenStage(options.optimizes));
+  if (from <= Stage::kClosed)
+    add(options.optimizes ? ClosedStage({.for_threads = options.parallel})
+                          : Pipeline{{"finish-values", {BufferizePass()}}});
+  if (from <= Stage::kBuffered)
+    add(options.optimizes ? BufferedStage() : Pipeline{{"counts", {CountReferencesPass()}}});
   if (options.parallel) add({{"threads", {RemarkOnParallelLoops()}}});
   for (PassGroup& group : pipeline) Adjust(group.passes, options.disabled);
   return pipeline;

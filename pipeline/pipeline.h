@@ -11,6 +11,8 @@ struct PipelineOptions {
   std::vector<std::string> disabled;
   // Leaves loops in a form that threads can share.
   bool parallel = false;
+  // Otherwise only the passes that a back end needs, or that keep a program from growing.
+  bool optimizes = true;
 };
 
 // The passes that take a module from stage `from` to the explicit stage.

@@ -1,8 +1,10 @@
 #ifndef RECLAIM_SYSTEM_CONSOLE_H_
 #define RECLAIM_SYSTEM_CONSOLE_H_
 
+#include <chrono>
 #include <istream>
 #include <ostream>
+#include <string>
 #include <string_view>
 
 namespace reclaim {
@@ -14,21 +16,26 @@ struct Console {
   std::ostream& err;
   // Someone watches `err`.
   bool is_terminal = false;
+  bool shows_times = false;
+
+  void SayTime(double seconds, std::string_view step) const;
 };
 
-// Names a long step on a terminal, for as long as it lasts.
+// Names a long step on a terminal for as long as it lasts, and then says its time if that is
+// wanted.
 class Progress {
  public:
-  Progress(const Console& console, std::string_view step) : console_(console) {
-    if (console_.is_terminal) console_.err << step << "..." << std::flush;
-  }
+  Progress(const Console& console, std::string_view step);
   Progress(const Progress&) = delete;
-  ~Progress() {
-    if (console_.is_terminal) console_.err << "\r\033[K" << std::flush;
-  }
+  ~Progress();
+
+  // How far it has come.
+  void Show(std::string_view detail) const;
 
  private:
   const Console& console_;
+  const std::string step_;
+  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace reclaim

@@ -13,6 +13,8 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "reclaim/base/status.h"
 #include "reclaim/system/files.h"
 #include "reclaim/system/litter.h"
@@ -94,6 +96,16 @@ absl::StatusOr<Captured> Capture(Process process) {
   RECLAIM_ASSIGN_OR_RETURN(std::string output, ReadFile(process.output));
   RECLAIM_ASSIGN_OR_RETURN(std::string errors, ReadFile(process.errors));
   return Captured{result.status, std::move(output), std::move(errors)};
+}
+
+std::filesystem::path FindProgram(const std::string& word) {
+  if (absl::StrContains(word, '/')) return word;
+  const std::string folders = EnvironmentVariable("PATH");
+  for (const std::string_view folder : absl::StrSplit(folders, ':')) {
+    std::filesystem::path path = std::filesystem::path(folder) / word;
+    if (access(path.c_str(), X_OK) == 0) return path;
+  }
+  return word;
 }
 
 std::vector<std::string> SplitWords(std::string_view text) {

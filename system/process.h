@@ -39,6 +39,9 @@ struct Captured {
 // Runs it, and keeps what it writes.
 absl::StatusOr<Captured> Capture(Process process);
 
+// The file that `RunProcess` would run for this word, or the word itself.
+std::filesystem::path FindProgram(const std::string& word);
+
 // Splits at spaces, except inside quotes, as for the value of CFLAGS.
 std::vector<std::string> SplitWords(std::string_view text);
 

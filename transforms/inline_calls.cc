@@ -55,11 +55,24 @@ Summary Summarize(const Module& module, const Function& fn, FuncId id, bool is_r
   return summary;
 }
 
+bool IsOnlyCall(const CallGraph& calls, FuncId callee) {
+  return calls.IsPrivate(callee) && calls.CallSites(callee).size() == 1;
+}
+
+void Hollow(Module& module, FuncId id) {
+  const Function& whole = module[id];
+  Function hollow(FunctionHeader{whole});
+  for (ValueId param : whole.params())
+    hollow[hollow.AddParam(Function::kEntry, whole.TypeOf(param))].convention =
+        whole[param].convention;
+  Builder(module, hollow).Emit(Opcode::kUnreachable, {});
+  module[id] = std::move(hollow);
+}
+
 size_t Limit(const Module& module, const Function& caller, const Inst& call, const Summary& callee,
              const CallGraph& calls) {
   if (module[call.function()].inlining == Inlining::kAlways) return kForced;
-  if (calls.IsPrivate(call.function()) && calls.CallSites(call.function()).size() == 1)
-    return kOnlyCall;
+  if (IsOnlyCall(calls, call.function())) return kOnlyCall;
   bool gains = callee.builds_result, may_fuse = callee.builds_array;
   for (ValueId argument : call.operands) {
     const Inst* construct = caller.DefinedBy(argument, Opcode::kConstruct);
@@ -129,6 +142,11 @@ int64_t InlineInto(Module& module, Function& fn, const IdMap<FuncId, Summary>& s
       allowance -= callee->cost;
       Inline(build, inst);
       ++inlined;
+      // A chain of such calls would otherwise leave a copy of itself in each link.
+      if (callee->cost > kSmall + kArrayBonus && IsOnlyCall(calls, inst.function()) &&
+          &module[calls.CallSites(inst.function())[0].caller] == &fn &&
+          calls.CallSites(inst.function())[0].inst == id)
+        Hollow(module, inst.function());
     }
   }
   return inlined;

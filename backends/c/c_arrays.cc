@@ -23,7 +23,7 @@ std::string PackedObjects::ArrayToC(TypeId type, const std::string& array) {
 
 std::string PackedObjects::ArrayFromC(TypeId type, const std::string& array, bool copies) {
   const uint32_t rank = module_[type].rank();
-  const std::string name = StrCat("rc_from_c", type.index), c_type = unit_.Type(type);
+  const std::string name = StrCat("rc_from_c", unit_.names.Of(type)), c_type = unit_.Type(type);
   const bool needs_unit = unit_.layouts.HasUnitStride(type);
   if (unit_.IsNew(name)) {
     std::string members;
@@ -31,7 +31,7 @@ std::string PackedObjects::ArrayFromC(TypeId type, const std::string& array, boo
     for (uint32_t axis = 0; axis < rank - (needs_unit ? 1 : 0); ++axis)
       StrAppend(&members, ", a.strides[", axis, "]");
     unit_.Define(
-        StrCat(c_type, " ", name, "(reclaim_array a, _Bool copies)"),
+        {c_type, name, "reclaim_array a, _Bool copies"},
         Substitute(
             "  const rc_obj block = rc_adopt_array(&a, $0, $1, copies$2);\n  return ($3){block, "
             "(char*)a.data$4};\n",

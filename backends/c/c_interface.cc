@@ -64,10 +64,11 @@ std::string PackedObjects::ForeignBody(FuncId id) {
   const TypeId result = fn.results.empty() || !updated.empty() ? TypeId() : fn.results[0].type;
   const bool wraps =
       result.valid() && module_.Is(result, TypeKind::kOpaque) && fn.results[0].borrowed_from < 0;
-  StrAppend(&unit_.declarations, result.valid() ? InterfaceType(result, wraps) : "void", " foreign",
-            id.index, "(", types.empty() ? "void" : absl::StrJoin(types, ", "), ") RC_SYMBOL(",
-            Literal(module_[fn.c_name]), ");\n");
-  const std::string call = StrCat("foreign", id.index, "(", absl::StrJoin(args, ", "), ")");
+  const std::string name = "foreign_" + unit_.Name(id);
+  unit_.listing.Declare(name, StrCat(result.valid() ? InterfaceType(result, wraps) : "void", " ",
+                                     name, "(", types.empty() ? "void" : absl::StrJoin(types, ", "),
+                                     ") RC_SYMBOL(", Literal(module_[fn.c_name]), ");\n"));
+  const std::string call = StrCat(name, "(", absl::StrJoin(args, ", "), ")");
   if (!result.valid())
     return StrCat(body, "  ", call, ";\n",
                   updated.empty() ? "" : StrCat("  return ", updated, ";\n"));
@@ -156,7 +157,7 @@ absl::Status PackedObjects::ReserveSymbols() {
   for (OpaqueId id : module_.opaques()) {
     if (module_[id].destructor.valid()) reserve(module_[module_[id].destructor]);
   }
-  unit_.types.insert(0, renames);
+  unit_.setting.head = renames;
   return module_.sources.ToStatus(errors);
 }
 
@@ -198,8 +199,8 @@ void PackedObjects::EmitExports() {
     if (module_[id].linkage != Linkage::kExported) continue;
     const std::string signature = ExportSignature(id, StrCat("export", id.index)),
                       body = ExportBody(id);
-    StrAppend(&unit_.support, signature, " RC_SYMBOL(", Literal(module_[module_[id].name]), ");\n",
-              signature, " {\n", body, "\n}\n");
+    StrAppend(&unit_.setting.entry_points, signature, " RC_SYMBOL(",
+              Literal(module_[module_[id].name]), ");\n", signature, " {\n", body, "\n}\n");
   }
 }
 
@@ -218,25 +219,26 @@ std::string ReadArgument(TypeId type, size_t position) {
 }  // namespace
 
 void PackedObjects::EmitMain() {
-  std::string force, release;
+  std::vector<std::string> releases;
   for (GlobalId id : module_.globals()) {
-    const std::string value = GlobalValue(id);
-    if (!module_[id].lazy) StrAppend(&force, "  (void)", value, ";\n");
+    const std::string value = GlobalValue(id), name = StrCat("global", unit_.names.Of(id));
+    if (!module_[id].lazy) unit_.start_up.push_back(StrCat("(void)", value, ";"));
     if (module_.IsReference(module_[id].type))
-      StrAppend(&release, "  if (global", id.index, "_state == 2) { ",
-                Release(module_[id].type, StrCat("global", id.index)), " }\n");
+      releases.push_back(
+          StrCat("if (", name, "_state == 2) { ", Release(module_[id].type, name), " }"));
   }
   // A library leaves more of the address space to its host than a program leaves to `malloc`.
   const bool is_library = !module_.main.valid();
+  unit_.setting.before = is_library ? std::string(RuntimeUnloadSource())
+                                    : StrCat(RuntimeOverflowSource(), RuntimeStartSource());
+  const std::string release = unit_.Sequence(releases);
   StrAppend(
-      &unit_.support, is_library ? "" : RuntimeOverflowSource(),
-      is_library ? RuntimeUnloadSource() : RuntimeStartSource(),
-      "static void rc_release_globals(void) {\n", release,
+      &unit_.setting.entry_points, "static void rc_release_globals(void) {\n", release,
       "}\nRC_DEFINE void rc_start(void) {\n  static _Bool started;\n  if (started) return;\n  "
       "started = 1;\n  rc_reserve_memory(3);\n",
-      is_library ? "  rc_await_unload();\n" : "", unit_.start_up, force, "}\n");
+      is_library ? "  rc_await_unload();\n" : "", unit_.Sequence(unit_.start_up), "}\n");
   if (is_library) return;
-  unit_.support += OverflowSuspects(unit_);
+  unit_.setting.entry_points += OverflowSuspects(unit_);
   const Function& main = module_[module_.main];
   const bool takes_all = TakesAllArguments(module_);
   const size_t named = main.params().size() - (takes_all ? 1 : 0);
@@ -259,7 +261,7 @@ void PackedObjects::EmitMain() {
   }
   const std::string call =
       StrCat(unit_.Name(module_.main), "(", Unit::Args(main.params().size()), ")");
-  StrAppend(&unit_.support, "static int rc_main(void) {\n", body,
+  StrAppend(&unit_.setting.entry_points, "static int rc_main(void) {\n", body,
             "  rc_start();\n  uint64_t status = 0;\n  ",
             unit_.Settled(call, main.ResultTypes(),
                           unit_.TailsOf(module_.main) == Unit::Tails::kBounces, "status"),

@@ -35,7 +35,7 @@ IdMap<FuncId, std::string> AuthorsSymbols(const Module& module) {
 
 std::string OverflowSuspects(const Unit& unit) {
   const Module& module = unit.module;
-  const CallGraph calls(module);
+  const CallGraph& calls = unit.calls;
   std::string rows;
   for (FuncId id : module.functions()) {
     const Function& fn = module[id];

@@ -65,7 +65,7 @@ std::string FunctionEmitter::NewArray(TypeId type, const std::string& array,
 }
 
 std::string FunctionEmitter::Copier(TypeId type) {
-  std::string name = StrCat("copy", type.index);
+  std::string name = StrCat("copy", unit_.names.Of(type));
   if (!unit_.IsNew(name)) return name;
   const TypeId element = module_[type].element;
   const uint32_t last = module_[type].rank() - 1, size = unit_.layouts.SizeOf(element);
@@ -93,9 +93,8 @@ std::string FunctionEmitter::Copier(TypeId type) {
     loops = Substitute("if ($0) memmove(to.data, from.data, $1 * $2); else $3", is_dense, length,
                        size, loops);
   }
-  // Releasing may have declared functions, which must come first.
-  StrAppend(&unit_.declarations,
-            Substitute("static inline __attribute__((unused)) void $0($1 to, $1 from) {\n  "
+  unit_.listing.Declare(
+      name, Substitute("static inline __attribute__((unused)) void $0($1 to, $1 from) {\n  "
                        "rc_count_copy($2 * $3);\n  $4$5\n}\n",
                        name, unit_.Type(type), absl::StrJoin(Sizes(module_, type, "to"), " * "),
                        size, loops, body));
@@ -104,7 +103,7 @@ std::string FunctionEmitter::Copier(TypeId type) {
 
 // The length of the block is the capacity. Elements beyond the array belong to the block too.
 std::string FunctionEmitter::Resizer(TypeId type) {
-  std::string name = StrCat("resize", type.index);
+  std::string name = StrCat("resize", unit_.names.Of(type));
   if (!unit_.IsNew(name)) return name;
   const TypeId element = module_[type].element;
   std::vector<std::string> sizes = Sizes(module_, type, "a");
@@ -147,24 +146,23 @@ std::string FunctionEmitter::Resizer(TypeId type) {
 )",
           name, unit_.Type(type), is_dense, width, unit_.layouts.SizeOf(element),
           owns ? each("length", StrCat("a.d0 * ", width), model_.Release(element, "old")) : "");
-  // Releasing may have declared functions, which must come first.
-  unit_.declarations += code;
+  unit_.listing.Declare(name, code);
   return name;
 }
 
 // The address that the operands after the first select.
-std::string FunctionEmitter::Select(const Inst& inst, uint64_t picked, std::string& out_of_range) {
-  const TypeId type = fn_.TypeOf(inst.operands[0]);
-  const std::string array = Operand(inst, 0);
+std::string FunctionEmitter::Select(TypeId type, absl::Span<const std::string> operands,
+                                    uint64_t picked, std::string& out_of_range) {
+  const std::string& array = operands[0];
   std::string address = StrCat("(", unit_.Type(module_[type].element), "*)", array, ".data");
   for (size_t axis = 0, next = 1; axis < module_[type].rank(); ++axis) {
-    const std::string from = Operand(inst, next++), size = StrCat("(uint64_t)", array, ".d", axis);
+    const std::string from = operands[next++], size = StrCat("(uint64_t)", array, ".d", axis);
     StrAppend(&address, " + ", from, " * ", Stride(unit_, type, array, axis));
     StrAppend(&out_of_range, axis == 0 ? "" : " || ",
               (picked >> axis & 1) != 0
                   ? StrCat("(uint64_t)", from, " >= ", size)
                   : Substitute("(uint64_t)$0 > (uint64_t)$1 || (uint64_t)$1 > $2", from,
-                               Operand(inst, next++), size));
+                               operands[next++], size));
   }
   return address;
 }
@@ -173,8 +171,9 @@ std::string FunctionEmitter::Slice(const Inst& inst) {
   const TypeId type = fn_.TypeOf(inst.operands[0]), part = fn_.TypeOf(inst.result());
   const std::string array = Operand(inst, 0), result = Name(inst.result());
   std::string out_of_range;
-  std::string code = Substitute("$0.block = $1.block; $0.data = (char*)($2); ", result, array,
-                                Select(inst, AsSelection(inst).picked, out_of_range));
+  std::string code =
+      Substitute("$0.block = $1.block; $0.data = (char*)($2); ", result, array,
+                 Select(type, Names(inst.operands), AsSelection(inst).picked, out_of_range));
   for (size_t axis = 0, kept = 0, next = 1; axis < module_[type].rank(); ++axis, ++next) {
     if (AsSelection(inst).Picks(axis)) continue;
     StrAppend(&code, result, ".d", kept, " = ", Operand(inst, next + 1), " - ", Operand(inst, next),
@@ -201,8 +200,7 @@ std::string FunctionEmitter::Array(const Inst& inst) {
            Set(inst, array);
   }
   const std::string result = inst.results.empty() ? "" : Name(inst.result());
-  const TypeId type = fn_.TypeOf(inst.op == kBlank ? inst.result() : inst.operands[0]),
-               element = module_[type].element;
+  const TypeId type = fn_.TypeOf(inst.op == kBlank ? inst.result() : inst.operands[0]);
   const std::vector<std::string> sizes = Sizes(module_, type, array);
   switch (inst.op) {
     case kBlank:
@@ -234,24 +232,29 @@ std::string FunctionEmitter::Array(const Inst& inst) {
       std::string code =
           Substitute("$0 = $1; if (RC_UNLIKELY($2)) { $3$0.data = rc_scratch(n, $4); }", result,
                      array, Differ(sizes, wanted), RowMajor(unit_, type, result, wanted),
-                     unit_.layouts.SizeOf(element));
+                     unit_.layouts.SizeOf(module_[type].element));
       for (size_t axis = 0; axis < wanted.size(); ++axis)
         StrAppend(&code, " ", result, ".d", axis, " = ", wanted[axis], ";");
       return code;
     }
     default:
-      break;
+      return Element(inst, in);
   }
+}
+
+// An `index` or a `write`, with `in` for operands.
+std::string FunctionEmitter::Element(const Inst& inst, absl::Span<const std::string> in) {
+  const TypeId type = fn_.TypeOf(inst.operands[0]), element = module_[type].element;
   std::string out_of_range;
-  const std::string cell = StrCat("*(", Select(inst, ~uint64_t{0}, out_of_range), ")");
+  const std::string cell = StrCat("*(", Select(type, in, ~uint64_t{0}, out_of_range), ")");
   const std::string check =
       inst.has(kInBounds) ? "" : TrapIf(inst, out_of_range, "index out of bounds");
-  if (inst.op == kIndex)
+  if (inst.op == Opcode::kIndex)
     return StrCat(check, Set(inst, cell),
-                  module_.IsReference(element) ? " " + model_.Retain(element, result) : "");
+                  module_.IsReference(element) ? " " + Retain(element, Name(inst.result())) : "");
   if (!module_.IsReference(element)) return StrCat(check, cell, " = ", in.back(), ";");
   return Substitute("$0{ $1 old = $2; $2 = $3; $4 }", check, unit_.Type(element), cell, in.back(),
-                    model_.Release(element, "old"));
+                    Release(element, "old"));
 }
 
 }  // namespace reclaim::c

@@ -1,6 +1,7 @@
 #ifndef RECLAIM_BACKENDS_C_EMIT_C_H_
 #define RECLAIM_BACKENDS_C_EMIT_C_H_
 
+#include <cstdint>
 #include <set>
 #include <string>
 #include <vector>
@@ -20,18 +21,28 @@ struct CRuntime {
   std::set<std::string> declared;
 };
 
+// What is written for speed, and optimised by the C compiler. The rest is quick to compile.
+enum class Optimize : uint8_t {
+  kNothing,
+  // What repeats; but of very much that is only one loop deep, just the busiest part.
+  kMostLoops,
+  kAllLoops,
+};
+
 struct EmitCOptions {
   // Count allocations and reference operations, and report them at exit.
   bool stats = false;
   // Count them for each site too, and write that to the file that RECLAIM_PROFILE names.
   bool profile = false;
-  // Spread a large program over several files, which can be compiled side by side.
+  // Spread a large program over several files, which can be compiled side by side. An edit of the
+  // program changes few of them.
   bool split = false;
   const CRuntime* runtime = nullptr;
   // Give a debugger the positions and the names of functions that the module has.
   bool debug = false;
   // Run long loops over arrays on all cores, if the C is built with `-fopenmp`.
   bool parallel = false;
+  Optimize optimize = Optimize::kMostLoops;
 };
 
 // A place in the user's code that a profile charges. Library code is charged to its caller.

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "reclaim/backends/c/limits.h"
 #include "reclaim/pipeline/passes.h"
 #include "reclaim/pipeline/pipeline.h"
 #include "reclaim/system/files.h"
@@ -34,6 +35,8 @@ struct Setup {
   bool is_for_debugger = false;
   // If above 0, loops are shared among so many.
   int threads = 0;
+  c::Limits limits;
+  Optimize effort = Optimize::kMostLoops;
 };
 
 Native RunNatively(std::string_view text, const Setup& setup = {}) {
@@ -46,10 +49,12 @@ Native RunNatively(std::string_view text, const Setup& setup = {}) {
   }
   RunPipeline(module, pipeline).value();
   const TemporaryFolder folder = TemporaryFolder::Create().value();
-  const CProgram program = EmitC(module, {.stats = true,
+  const CProgram program = c::EmitWithin(setup.limits, module,
+                                         {.stats = true,
                                           .split = true,
                                           .debug = setup.is_for_debugger,
-                                          .parallel = setup.threads > 0})
+                                          .parallel = setup.threads > 0,
+                                          .optimize = setup.effort})
                                .value();
   NativeJob job{.program = program, .jobs = 2};
   job.header_name = "program.h";
@@ -189,18 +194,15 @@ TEST(EmitC, CallsCWithEachKindOfOwnershipAndIsCalledBack) {
 }
 
 TEST(EmitC, ALargeProgramIsSpreadOverFilesThatShareItsState) {
-  // A long message makes much C, which is quick to compile.
-  const std::string message(3000, 'x');
   std::string text = R"(
     lazy global mark: str = to_string(7)
     fn f300(xs: List, s: str) { println(s, match xs { Nil => 0, Cons(x, _) => x }) }
     fn main() { f0(Nil, "") })";
-  for (int i = 0; i < 300; ++i) {
-    absl::StrAppend(&text, "\nfn f", i, "(xs: List, s: str) { if len(s) > 9 { trap(\"", message,
-                    "\") }; f", i + 1, "(Cons(", i, ", xs), mark ++ \":\") }");
-  }
-  const Native run = RunNatively(text);
-  EXPECT_GT(run.num_files, 1);
+  for (int i = 0; i < 300; ++i)
+    absl::StrAppend(&text, "\nfn f", i, "(xs: List, s: str) { if len(s) > 9 { trap(\"long\") }; f",
+                    i + 1, "(Cons(", i, ", xs), mark ++ \":\") }");
+  const Native run = RunNatively(text, {.limits = {.one_file = 50000, .file_microseconds = 50000}});
+  EXPECT_GT(run.num_files, 4);
   ExpectClean(run, "7:299\n");
 }
 
@@ -406,6 +408,110 @@ TEST(EmitC, AnArrayFromCIsCopiedOnlyIfItCouldBeKept) {
   EXPECT_THAT(errors(""), HasSubstr(R"("copied_bytes":0})"));
   EXPECT_THAT(errors("global kept: ptr<array<i64>> = alloc<array<i64>>(2)"),
               HasSubstr(R"("copied_bytes":24})"));
+}
+
+TEST_P(EachCompiler, FunctionsInPiecesDoWhatWholeOnesDo) {
+  constexpr char kProgram[] = R"(data P { P(a: i64, b: str) }
+    noinline fn size(p: P) -> i64 = p.a + len(p.b)
+    noinline fn doubled(xs: List, k: i64) -> List = match xs { Nil => Nil, Cons(x, r) => if x % 3 == k { doubled(r, k) } else { Cons(2 * x, doubled(r, k)) } }
+    noinline fn sum(xs: List, s: str) -> (i64, str) = match xs { Nil => (0, s), Cons(x, r) => { let (t, u) = sum(r, s); (t + x, u) } }
+    noinline fn via(f: fn(i64) -> i64, n: i64) -> i64 = f(n)
+    noinline fn count(n: i64) -> i64 = if n == 0 { 3 } else { via(fn(k: i64) -> i64 { count(n - k) }, 1) }
+    fn main(n: i64) {
+      var xs = Nil; var a = fill(n, 0); let s = to_string(n)
+      for i in 0..n { for j in 0..i % 4 { a[i] = a[i] + size(P(j, s)) }; xs = Cons(a[i], xs) }
+      let (t, u) = sum(doubled(xs, 0), s)
+      println(t, u, count(100000), a[n - 1]) })";
+  for (const size_t repeated : {0, 30}) {
+    ExpectClean(RunNatively(kProgram, {.compiler = GetParam(),
+                                       .flags = {"-O1"},
+                                       .arguments = {"8"},
+                                       .optimizes = true,
+                                       .limits = {.unrepeated = 0,
+                                                  .shallow = 0,
+                                                  .busiest = 0,
+                                                  .function = 0,
+                                                  .repeated = repeated,
+                                                  .piece = 3}}),
+                "4836\n");
+  }
+}
+
+TEST_P(EachCompiler, ConstantsAreStaticDataToTheBit) {
+  const std::string text =
+      absl::StrCat(R"(data Mixed { None, Other(i64), Mixed(a: u8, b: f32, c: f64, d: str, e: List) }
+    noinline fn show(m: Mixed) { match m { Mixed(a, b, c, d, Cons(e, _)) => print(a, " ", b, " ", c, d, e, " "), _ => {} } }
+    global floats: array<f64> = [-0.0, 0.1, 1e-320, 1.0 / 0.0, -1.0 / 0.0, 0.0 / 0.0, 7.0, 8.0]
+    global cells: array<Mixed> = [)",
+                   Repeated(9, R"(Mixed(25, 0.1, -2.5, "#", Cons(#, Nil)))", ","), R"(]
+    fn main(i: i64) { show(cells[i]); println(floats) })");
+  const Native run =
+      RunNatively(text, {.compiler = GetParam(), .arguments = {"8"}, .optimizes = true});
+  ExpectClean(run,
+              "25 0.1 -2.588 [-0, 0.1, 9.99988867182683e-321, Infinity, -Infinity, NaN, 7, 8]\n");
+  EXPECT_THAT(run.errors, testing::StartsWith(R"({"allocations":2,)"));
+}
+
+TEST(EmitC, ATableIsOneLoopWithItsChecks) {
+  const auto text = [](int length) {
+    return absl::StrCat("fn main() { let a = [", Repeated(length, "1#", ","), "]; println(a[3]) }");
+  };
+  const auto writes = [&](int length) {
+    return absl::StrContains(EmitC(Load(text(length), Explicit())).value().source, "[row]");
+  };
+  EXPECT_TRUE(writes(8));
+  EXPECT_FALSE(writes(7));
+  ExpectClean(RunNatively(text(8), {.effort = Optimize::kNothing}), "13\n");
+}
+
+TEST(EmitC, OnlyWhatRepeatsIsOptimisedAndOfVeryMuchOnlyTheBusiest) {
+  const Module module = Load(R"(
+    fn once(n: i64) { println(n) }
+    fn idle(n: i64) { for i in 0..n { print(i) } }
+    fn busy(n: i64) { for i in 0..n { print(i, i * i, i - n) } }
+    fn deep(n: i64) { for i in 0..n { for j in 0..n { } } }
+    fn main(n: i64) { once(n); idle(n); busy(n); deep(n) })",
+                             Explicit());
+  const auto efforts = [&](const c::Limits& limits, Optimize optimize = Optimize::kMostLoops) {
+    const std::string source = c::EmitWithin(limits, module, {.optimize = optimize}).value().source;
+    std::string found;
+    for (const char* name : {"once", "idle", "busy", "deep"})
+      found += absl::StrContains(source, absl::StrCat("RC_PLAIN void f0_", name))   ? 'p'
+               : absl::StrContains(source, absl::StrCat("RC_LIGHT void f0_", name)) ? 'l'
+                                                                                    : 'f';
+    return found;
+  };
+  const c::Limits tight{.unrepeated = 0, .shallow = 0, .busiest = 0};
+  EXPECT_EQ(efforts({}), "ffff");
+  EXPECT_EQ(efforts(tight), "plff");
+  EXPECT_EQ(efforts(tight, Optimize::kAllLoops), "pfff");
+  EXPECT_EQ(efforts({}, Optimize::kNothing), "pppp");
+}
+
+TEST(EmitC, AnEditChangesFewFilesThoughItMovesLinesAndNumbers) {
+  const auto files = [](std::string_view first, std::string_view call) {
+    const std::string text = absl::StrCat(
+        first,
+        Repeated(200,
+                 R"(export fn g#(a: borrowed array<i64>, n: i64) -> i64 = len("text#") + a[#] / n)",
+                 "\n"),
+        "\nfn main() { ", call, " }");
+    std::vector<std::string> parts = c::EmitWithin({.one_file = 0, .file_microseconds = 50000},
+                                                   Load(text, Explicit()), {.split = true})
+                                         .value()
+                                         .parts;
+    std::erase_if(parts,
+                  [](const std::string& part) { return !absl::StrContains(part, "RC_DEFINE"); });
+    return parts;
+  };
+  const std::vector<std::string> before = files("", ""),
+                                 after = files(
+                                     "data New { New(str) }\nfn added() -> New = New(\"new\")\n",
+                                     "let x = added()");
+  ASSERT_GT(before.size(), 10);
+  const auto changed = std::ranges::count_if(
+      after, [&](const std::string& part) { return std::ranges::count(before, part) == 0; });
+  EXPECT_THAT(changed, testing::AllOf(testing::Ge(1), testing::Le(3)));
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ std::string FunctionEmitter::Free(const Inst& inst) {
     return StrCat("if (", name, ") { ", model_.FreeCell(type.ctor(), name), " }");
   if (type.kind == TypeKind::kHole)
     return StrCat("*", name, " = ", model_.UndefinedValue(type.element), "; ",
-                  model_.Release(type.element, HoleRoot()));
+                  Release(type.element, HoleRoot()));
   const bool has_block = CType(value) == "rc_ptr";
   const Inst* maker = fn_[value].inst.valid() ? &fn_[fn_[value].inst] : nullptr;
   if (maker == nullptr || !maker->has(kOnStack) || has_block)
@@ -60,7 +60,7 @@ std::string FunctionEmitter::Free(const Inst& inst) {
     if (!module_.IsReference(type.element)) return code;
     return Substitute(
         "for (int64_t i = 0; i < $0; ++i) { $1 }", Operand(*maker, 0),
-        model_.Release(type.element, Substitute("(($0*)$1)[i]", unit_.Type(type.element), name)));
+        Release(type.element, Substitute("(($0*)$1)[i]", unit_.Type(type.element), name)));
   }
   // The variables that it was made from still hold the fields that cannot change.
   for (size_t i = 0; i < maker->operands.size(); ++i) {
@@ -68,9 +68,9 @@ std::string FunctionEmitter::Free(const Inst& inst) {
     const bool is_mutable =
         maker->op == Opcode::kConstruct && module_[maker->ctor()].fields[i].is_mutable;
     if (module_.IsReference(fn_.TypeOf(field)))
-      StrAppend(&code, " ",
-                model_.Release(fn_.TypeOf(field),
-                               is_mutable ? FieldOf(name, maker->ctor(), i) : Name(field)));
+      StrAppend(
+          &code, " ",
+          Release(fn_.TypeOf(field), is_mutable ? FieldOf(name, maker->ctor(), i) : Name(field)));
   }
   return code;
 }
@@ -79,7 +79,7 @@ std::string FunctionEmitter::Access(const Inst& inst, const std::string& place, 
   const bool counts = module_.IsReference(type);
   if (ReadsCell(inst.op))
     return Set(inst, place) +
-           (counts && !inst.has(kBorrowing) ? " " + model_.Retain(type, Name(inst.result())) : "");
+           (counts && !inst.has(kBorrowing) ? " " + Retain(type, Name(inst.result())) : "");
   if (!counts) return StrCat(place, " = ", Operand(inst, 1), ";");
   const std::string watch =
       inst.has(kClosingCycle)
@@ -87,7 +87,7 @@ std::string FunctionEmitter::Access(const Inst& inst, const std::string& place, 
                          inst.op == Opcode::kSet ? inst.ctor() : CtorId(), Operand(inst, 0))
           : "";
   return Substitute("{ $0 old = $1; $1 = $2; $3 }$4", unit_.Type(type), place, Operand(inst, 1),
-                    model_.Release(type, "old"), watch);
+                    Release(type, "old"), watch);
 }
 
 std::string FunctionEmitter::Memory(const Inst& inst) {
@@ -116,7 +116,7 @@ std::string FunctionEmitter::Memory(const Inst& inst) {
                         inst.op == kCheckLoad    ? "RC_LOAD"
                         : inst.op == kCheckStore ? "RC_STORE"
                                                  : "RC_FREE",
-                        Literal(unit_.Where(inst.location)));
+                        Where(inst));
   }
 }
 
@@ -142,16 +142,20 @@ std::string FunctionEmitter::ConstantValue(ValueId value) {
   const Inst& inst = fn_[fn_[value].inst];
   if (inst.op == Opcode::kConst) return unit_.Scalar(fn_.TypeOf(value), AsConst(inst).bits);
   if (inst.op == Opcode::kString) return model_.StringValue(inst.text());
-  if (!inst.operands.empty()) return StrCat("((rc_obj)constant", id_.index, "_", value.index, ")");
+  if (!inst.operands.empty()) return "&" + CellName(value);
   return Substitute(module_.IsEnum(fn_.TypeOf(value)) ? "$0" : "RC_IMMEDIATE($0)",
                     module_[inst.ctor()].tag);
+}
+
+void FunctionEmitter::DefineConstant(const Inst& inst) {
+  if (inst.op == Opcode::kConstruct && !inst.operands.empty())
+    model_.DefineCell(CellName(inst.result()), inst.ctor(), Names(inst.operands));
 }
 
 std::string FunctionEmitter::Construct(const Inst& inst) {
   const CtorId ctor = inst.ctor();
   const size_t num_fields = module_[ctor].fields.size();
-  if (num_fields == 0) return Set(inst, ConstantValue(inst.result()));
-  const std::string cell = inst.has(kConstant) ? ConstantValue(inst.result()) : Name(inst.result());
+  const std::string cell = Name(inst.result());
   const Inst* take =
       inst.has(kReusing) ? fn_.DefinedBy(inst.operands.back(), Opcode::kTake) : nullptr;
   const bool same_ctor = take != nullptr && take->ctor() == inst.ctor();
@@ -162,16 +166,9 @@ std::string FunctionEmitter::Construct(const Inst& inst) {
     const bool stays = take != nullptr && IsUnchangedField(fn_, inst, *take, i) &&
                        (same_ctor || (module_.IsReference(module_[ctor].fields[i].type) &&
                                       FieldOf(cell, ctor, i) == FieldOf(cell, take->ctor(), i)));
-    StrAppend(stays ? &unchanged : &changed, FieldOf(cell, ctor, i), " = ",
-              inst.has(kConstant) ? ConstantValue(inst.operands[i]) : Operand(inst, i), "; ");
+    StrAppend(stays ? &unchanged : &changed, FieldOf(cell, ctor, i), " = ", Operand(inst, i), "; ");
   }
   const uint32_t size = unit_.layouts.Of(ctor).size;
-  if (inst.has(kConstant)) {
-    unit_.DefineVariable(
-        StrCat("uint64_t constant", id_.index, "_", inst.result().index, "[", size / 8, "]"));
-    StrAppend(&unit_.start_up, "  ", model_.PinCell(ctor, cell), changed, "\n");
-    return Set(inst, cell);
-  }
   if (inst.has(kOnStack))
     return StrCat(Set(inst, "(rc_obj)" + Storage(inst, size)), " ", model_.PinCell(ctor, cell),
                   changed);
@@ -195,9 +192,9 @@ std::string FunctionEmitter::Take(const Inst& inst) {
     if (AsTake(inst).Takes(i)) {
       const std::string field = Name(inst.results[next++]);
       StrAppend(&reads, field, " = ", FieldOf(cell, ctor, i), "; ");
-      StrAppend(&shared, model_.Retain(fields[i].type, field), " ");
+      StrAppend(&shared, Retain(fields[i].type, field), " ");
     } else if (module_.IsReference(fields[i].type)) {
-      StrAppend(&unique, model_.Release(fields[i].type, FieldOf(cell, ctor, i)), " ");
+      StrAppend(&unique, Release(fields[i].type, FieldOf(cell, ctor, i)), " ");
     }
   }
   const std::string token = gives_token ? Name(inst.results[0]) : "";
@@ -223,9 +220,8 @@ std::string FunctionEmitter::Exception(const Inst& inst) {
                         : Set(inst, nothing);
   const std::string_view name = module_[inst.text()];
   return Substitute("if (RC_UNLIKELY(rc_raised)) { $0 } rc_raised = $1; rc_raised_at = $2;",
-                    model_.Release(kAnyType, "rc_raised"), Operand(inst, 0),
-                    Literal(StrCat(unit_.Where(inst.location), "uncaught exception",
-                                   name.empty() ? "" : ": ", name)));
+                    Release(kAnyType, "rc_raised"), Operand(inst, 0),
+                    Where(inst, StrCat("uncaught exception", name.empty() ? "" : ": ", name)));
 }
 
 std::string FunctionEmitter::Object(const Inst& inst) {
@@ -272,9 +268,9 @@ std::string FunctionEmitter::Object(const Inst& inst) {
     case kCatch:
       return Exception(inst);
     case kRetain:
-      return StrCat(Set(inst, Operand(inst, 0)), " ", model_.Retain(first, Operand(inst, 0)));
+      return StrCat(Set(inst, Operand(inst, 0)), " ", Retain(first, Operand(inst, 0)));
     default:
-      return model_.Release(first, Operand(inst, 0));
+      return Release(first, Operand(inst, 0));
   }
 }
 

@@ -13,39 +13,39 @@ using absl::Substitute;
 // The loop itself stays, for when it is short. If the threads have run it, it finds nothing left.
 std::string FunctionEmitter::Fork(const ParallelLoop& loop) {
   const BlockId header = loop.blocks[0];
-  const std::string name = "rounds_" + Label(id_, header), counter = Name(fn_[header].params[0]);
+  const std::string name = StrCat("rounds", header.index, "_", unit_.Name(id_)),
+                    counter = Name(fn_[header].params[0]);
   std::string values;
-  for (ValueId value : loop.captured) StrAppend(&values, Name(value), ", ");
+  for (ValueId value : loop.captured) {
+    if (HasVariable(value)) StrAppend(&values, ", ", Name(value));
+  }
   FunctionEmitter(unit_, model_, id_).DefineRounds(loop, name);
   return Substitute(
-      "if (rc_is_worth_sharing($0, $1, $2)) { const struct $3 given = {$4}; rc_share($3, &given, "
+      "if (rc_is_worth_sharing($0, $1, $2)) { const struct $3 given = {0$4}; rc_share($3, &given, "
       "$0, $1, $2); $0 = $1; } ",
       counter, Name(loop.limit), loop.cost, name, values);
 }
 
 void FunctionEmitter::DefineRounds(const ParallelLoop& loop, const std::string& name) {
   const BlockId header = loop.blocks[0];
-  std::string members, statements;
+  // A struct may not be empty.
+  std::string members = "char first; ", variables, statements;
   for (ValueId value : loop.captured) {
+    if (!HasVariable(value)) continue;
     StrAppend(&members, CType(value), " ", Name(value), "; ");
-    // The C compiler needs to see constants.
-    const Inst* constant = fn_.DefinedBy(value, Opcode::kConst);
-    StrAppend(&variables_, "  ", CType(value), " ",
-              constant != nullptr ? Scalar(*constant)
-                                  : StrCat(Name(value), " = given->", Name(value), ";"),
-              "\n");
+    StrAppend(&variables, "  ", CType(value), " ", Name(value), " = given->", Name(value), ";\n");
   }
   const std::set<BlockId> inside(loop.blocks.begin(), loop.blocks.end());
   std::set<BlockId> traps;
   for (BlockId block : loop.blocks) {
-    StrAppend(&statements, Label(id_, block), ":\n");
+    StrAppend(&statements, Label(unit_, id_, block), ":\n");
     for (ValueId param : fn_[block].params)
-      StrAppend(&variables_, "  ", CType(param), " ", Name(param),
+      StrAppend(&variables, "  ", CType(param), " ", Name(param),
                 block == header ? " = from;\n" : ";\n");
     for (InstId id : fn_[block].insts) {
       const Inst& inst = fn_[id];
-      for (ValueId result : inst.results)
-        StrAppend(&variables_, "  ", CType(result), " ", Name(result), ";\n");
+      if (inst.results.size() == 1 && !HasVariable(inst.result())) continue;
+      variables += Declarations(inst.results);
       const bool tests = block == header && IsTerminator(inst.op);
       StrAppend(
           &statements, "  ",
@@ -60,11 +60,12 @@ void FunctionEmitter::DefineRounds(const ParallelLoop& loop, const std::string& 
     }
   }
   for (BlockId block : traps)
-    StrAppend(&statements, Label(id_, block), ":\n  ", Statement(fn_.Terminator(block)), "\n");
-  StrAppend(&unit_.declarations, "struct ", name, " { ", members, "};\n");
-  unit_.Define(StrCat("void ", name, "(const void* captured, int64_t from, int64_t to)"),
+    StrAppend(&statements, Label(unit_, id_, block), ":\n  ", Statement(fn_.Terminator(block)),
+              "\n");
+  unit_.listing.Declare(name, StrCat("struct ", name, " { ", members, "};\n"));
+  unit_.Define({"void", name, "const void* captured, int64_t from, int64_t to"},
                StrCat("  const struct ", name, "* given = (const struct ", name, "*)captured;\n",
-                      variables_, statements));
+                      variables, statements));
 }
 
 }  // namespace reclaim::c

@@ -31,7 +31,7 @@ std::string FunctionEmitter::Prelude(const Inst& inst) {
       return Set(inst, Substitute("rc_write_file($0, $1, \"$2\")", in[0], in[1],
                                   inst.op == kWriteFile ? "wb" : "ab"));
     case kFail:
-      return Substitute("rc_fail($0, $1);", Literal(unit_.Where(inst.location)), in[0]);
+      return Substitute("rc_fail($0, $1);", Where(inst), in[0]);
     default:
       return Substitute("rc_$0($1);", Info(inst.op).name, in[0]);
   }

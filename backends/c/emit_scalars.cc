@@ -31,8 +31,6 @@ std::string Formatted(TypeId type, const std::string& value) {
 std::string FunctionEmitter::Scalar(const Inst& inst) {
   using enum Opcode;
   switch (inst.op) {
-    case kConst:
-      return Set(inst, unit_.Scalar(fn_.TypeOf(inst.result()), AsConst(inst).bits));
     case kUndef:
       return Set(inst, model_.UndefinedValue(fn_.TypeOf(inst.result())));
     case kRequire:
@@ -124,7 +122,7 @@ std::string FunctionEmitter::Convert(const Inst& inst) {
 
 std::string FunctionEmitter::Text(const Inst& inst) {
   using enum Opcode;
-  if (inst.op == kString) return Set(inst, model_.StringValue(inst.text()));
+
   const TypeId type = fn_.TypeOf(inst.operands[0]);
   const std::vector<std::string> in = Names(inst.operands);
   switch (inst.op) {

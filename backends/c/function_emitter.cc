@@ -1,8 +1,8 @@
 #include "reclaim/backends/c/function_emitter.h"
 
 #include "absl/strings/str_join.h"
-#include "reclaim/base/digraph.h"
 #include "reclaim/ir/edit.h"
+#include "reclaim/ir/typing.h"
 #include "reclaim/ir/views.h"
 namespace reclaim::c {
 
@@ -15,12 +15,53 @@ FunctionEmitter::FunctionEmitter(Unit& unit, ObjectModel& model, FuncId id)
       module_(unit.module),
       id_(id),
       fn_(module_[id]),
-      numbers_(module_.target.fixed_layouts ? SmallNumbers(module_, fn_, unit.Repeats(id))
-                                            : SmallNumbers()) {}
+      pieces_(unit.pieces[id]),
+      is_used_(fn_.num_values()),
+      loop_of_(fn_.num_blocks()) {
+  fn_.ForEachInst([&](const Inst& inst) {
+    ForEachUse(inst, [&](ValueId use) { is_used_[use] = true; });
+    if (inst.op == Opcode::kExtend && fn_.BlockOf(inst.operands[1]) == inst.block)
+      hole_in_.Grow(inst.operands[1]) = AsField(inst).position + 1;
+  });
+  for (const ParallelLoop& loop : unit_.parallel_loops[id_]) {
+    for (BlockId block : loop.blocks) loop_of_[block] = &loop;
+  }
+  for (size_t piece = 0; pieces_.size() > 1 && piece < pieces_.size(); ++piece) {
+    for (const Stretch& stretch : pieces_[piece].stretches)
+      piece_at_[{stretch.block, stretch.from}] = piece;
+  }
+  if (!module_.target.fixed_layouts || !unit.optimizes()) return;
+  numbers_ = SmallNumbers(module_, fn_, unit.frequencies.Repeats(id));
+  // A fast copy shares the labels and the variables of its region, which must be in one piece.
+  for (const auto& [place, piece] : piece_at_) {
+    const BlockId region = numbers_.RegionOf(place.first);
+    if (region.valid() && piece_at_.at({region, 0}) != piece) numbers_ = SmallNumbers();
+  }
+}
 
 std::string FunctionEmitter::Variable(const Unit& unit, FuncId id, ValueId value) {
-  return unit.TailsOf(id) == Unit::Tails::kMerged ? StrCat("v", id.index, "_", value.index)
-                                                  : StrCat("v", value.index);
+  return unit.TailsOf(id) == Unit::Tails::kMerged
+             ? StrCat("v", unit.MemberNumber(id), "_", value.index)
+             : StrCat("v", value.index);
+}
+
+bool FunctionEmitter::HasVariable(ValueId value) const {
+  return !IsConstant(fn_, value) &&
+         (is_used_[value] || fn_.DefinedBy(value, Opcode::kField) == nullptr);
+}
+
+std::string FunctionEmitter::Name(ValueId value) {
+  if (const auto alias = aliases_.find(value); alias != aliases_.end()) return alias->second;
+  return IsConstant(fn_, value) ? StrCat("((", CType(value), ")", ConstantValue(value), ")")
+                                : Variable(unit_, id_, value);
+}
+
+std::string FunctionEmitter::Declarations(absl::Span<const ValueId> values) {
+  std::string declarations;
+  for (ValueId value : values) {
+    if (HasVariable(value)) StrAppend(&declarations, "  ", CType(value), " ", Name(value), ";\n");
+  }
+  return declarations;
 }
 
 std::string FunctionEmitter::Params(Unit& unit, FuncId id) {
@@ -30,70 +71,87 @@ std::string FunctionEmitter::Params(Unit& unit, FuncId id) {
   });
 }
 
-std::vector<std::string> FunctionEmitter::Names(absl::Span<const ValueId> values) const {
+std::vector<std::string> FunctionEmitter::Names(absl::Span<const ValueId> values) {
   std::vector<std::string> names;
   for (ValueId value : values) names.push_back(Name(value));
   return names;
 }
 
 std::string FunctionEmitter::Storage(const Inst& inst, size_t bytes) {
-  const std::string name = Name(inst.result()) + "_storage";
-  StrAppend(&variables_, "  uint64_t ", name, "[", (bytes + 7) / 8, "];\n");
-  return name;
+  return storage_.emplace_back(Name(inst.result()) + "_storage", (bytes + 7) / 8).first;
 }
 
 void FunctionEmitter::Emit(std::string& variables, std::string& statements) {
-  const auto declare = [&](ValueId value) {
-    StrAppend(&variables_, "  ", CType(value), " ", Name(value), ";\n");
-  };
-  fn_.ForEachInst([&](const Inst& inst) {
-    if (inst.op == Opcode::kExtend && fn_.BlockOf(inst.operands[1]) == inst.block)
-      hole_in_.Grow(inst.operands[1]) = AsField(inst).position + 1;
-  });
-  const std::vector<uint32_t> postorder = DepthFirstSearch(SuccessorGraph(fn_), 0).postorder;
-  std::string fast_copies;
-  IdMap<BlockId, const ParallelLoop*> loop_of(fn_.num_blocks());
-  for (const ParallelLoop& loop : unit_.parallel_loops[id_]) {
-    for (BlockId block : loop.blocks) loop_of[block] = &loop;
+  if (pieces_.size() > 1) return EmitInPieces(variables, statements);
+  statements += PieceBody();
+  for (const Stretch& stretch : pieces_[0].stretches) {
+    if (stretch.block != Function::kEntry) variables += Declarations(fn_[stretch.block].params);
+    for (InstId id : fn_[stretch.block].insts) variables += Declarations(fn_[id].results);
   }
-  for (size_t i = postorder.size(); i-- > 0;) {
-    const BlockId block(postorder[i]);
-    StrAppend(&statements, Label(id_, block), ":\n");
-    repeated_ = loop_of[block] != nullptr ? loop_of[block]->blocks[0] : BlockId();
-    if (repeated_ == block)
-      StrAppend(&statements, "  ", Fork(*loop_of[block]), "\nr", Label(id_, block), ":\n");
-    for (ValueId param : fn_[block].params) {
-      if (block != Function::kEntry) declare(param);
-    }
-    const BlockId region = numbers_.RegionOf(block);
-    if (region == block) {
-      const std::string tests = TestsOf(numbers_.Given(region));
-      StrAppend(&statements, "  if (RC_LIKELY(!(", tests.empty() ? "0" : tests, "))) goto f",
-                Label(id_, block), ";\n");
-    }
-    std::vector<std::string> plain;
-    for (InstId id : fn_[block].insts) {
-      for (ValueId result : fn_[id].results) declare(result);
-      const std::string statement = Charge(fn_[id]) + Statement(fn_[id]);
-      StrAppend(&statements, "  ", unit_.Placed(fn_[id].location, statement), "\n");
-      if (!region.valid()) continue;
-      plain.push_back(statement);
-      if (!TestsOf(fn_[id].results).empty()) StrAppend(&statements, Resumption(id), ":\n");
-    }
-    if (region.valid()) EmitFastCopy(block, plain, fast_copies);
-  }
-  statements += fast_copies;
+  for (const auto& [name, words] : storage_)
+    StrAppend(&variables, "  uint64_t ", name, "[", words, "];\n");
   if (!unit_.sites.empty())
-    StrAppend(&variables, "  const uint32_t caller_site", id_.index, " = rc_site;\n");
-  StrAppend(&variables, variables_, has_hole_ ? StrCat("  rc_obj ", HoleRoot(), ";\n") : "");
+    StrAppend(&variables, "  const uint32_t ", CallerSite(), " = rc_site;\n");
+  if (has_hole_) StrAppend(&variables, "  rc_obj ", HoleRoot(), ";\n");
+}
+
+std::string FunctionEmitter::PieceBody() {
+  std::string statements, fast_copies;
+  for (const Stretch& stretch : pieces_[piece_].stretches)
+    EmitStretch(stretch, statements, fast_copies);
+  return statements + fast_copies;
+}
+
+void FunctionEmitter::EmitStretch(const Stretch& stretch, std::string& statements,
+                                  std::string& fast_copies) {
+  const BlockId block = stretch.block;
+  const std::string label = LabelOf({block, stretch.from});
+  is_compact_ = stretch.is_compact;
+  StrAppend(&statements, label, ":\n");
+  repeated_ = loop_of_[block] != nullptr ? loop_of_[block]->blocks[0] : BlockId();
+  if (repeated_ == block) StrAppend(&statements, "  ", Fork(*loop_of_[block]), "\nr", label, ":\n");
+  const BlockId region =
+      pieces_[piece_].effort == Effort::kFull ? numbers_.RegionOf(block) : BlockId();
+  if (region == block) {
+    const std::string tests = TestsOf(numbers_.Given(region));
+    StrAppend(&statements, "  if (RC_LIKELY(!(", tests.empty() ? "0" : tests, "))) goto f", label,
+              ";\n");
+  }
+  std::vector<std::string> plain;
+  const auto insts = absl::MakeConstSpan(fn_[block].insts).first(stretch.to);
+  // The last write that a table has made.
+  const Inst* tabled = nullptr;
+  for (size_t i = stretch.from; i < stretch.to; ++i) {
+    const Inst& inst = fn_[insts[i]];
+    std::string statement;
+    if (inst.results.size() == 1 && !HasVariable(inst.result())) {
+      DefineConstant(inst);
+    } else if (tabled != nullptr) {
+      if (&inst == tabled) tabled = nullptr;
+    } else if (const auto rows = FindRows(insts.subspan(i)); !rows.empty()) {
+      statement = Table(rows);
+      tabled = rows.back();
+    } else {
+      statement = Charge(inst) + (is_compact_ ? CompactStatement(inst) : Statement(inst));
+    }
+    if (!statement.empty())
+      StrAppend(&statements, "  ", unit_.Placed(inst.location, statement), "\n");
+    if (!region.valid()) continue;
+    plain.push_back(statement);
+    if (!TestsOf(inst.results).empty()) StrAppend(&statements, Resumption(insts[i]), ":\n");
+  }
+  if (const Place next = {block, stretch.to}; stretch.to < fn_[block].insts.size())
+    StrAppend(&statements, "  ", Leave(piece_at_.at(next), next), "\n");
+  if (region.valid()) EmitFastCopy(block, plain, fast_copies);
 }
 
 // Whether one of the numbers among `values` is no immediate. Empty if none can be such.
-std::string FunctionEmitter::TestsOf(absl::Span<const ValueId> values) const {
+std::string FunctionEmitter::TestsOf(absl::Span<const ValueId> values) {
   std::vector<std::string> tests;
   for (ValueId value : values) {
     const Inst* box = fn_.DefinedBy(value, Opcode::kBox);
-    if (numbers_.IsNumber(value) && (box == nullptr || fn_.TypeOf(box->operands[0]) != kU32Type))
+    if (numbers_.IsNumber(value) && (IsConstant(fn_, value) || HasVariable(value)) &&
+        (box == nullptr || fn_.TypeOf(box->operands[0]) != kU32Type))
       tests.push_back(StrCat("RC_IS_CELL(", Name(value), ")"));
   }
   return absl::StrJoin(tests, " || ");
@@ -103,7 +161,7 @@ std::string FunctionEmitter::TestsOf(absl::Span<const ValueId> values) const {
 void FunctionEmitter::EmitFastCopy(BlockId block, absl::Span<const std::string> plain,
                                    std::string& statements) {
   fast_region_ = numbers_.RegionOf(block);
-  StrAppend(&statements, "f", Label(id_, block), ":\n");
+  StrAppend(&statements, "f", Label(unit_, id_, block), ":\n");
   for (size_t i = 0; i < plain.size(); ++i) {
     const InstId id = fn_[block].insts[i];
     const Inst& inst = fn_[id];
@@ -135,7 +193,7 @@ std::string FunctionEmitter::Charge(const Inst& inst) {
       kTailApply, kResize,    kAppend,   kFormatFixed, kFromBytes,  kReadLine, kReadFile};
   if (unit_.sites.empty() || std::ranges::count(kCostly, inst.op) == 0) return "";
   return module_.sources.IsUsers(inst.location) ? StrCat("rc_site = ", unit_.SiteOf(inst), "; ")
-                                                : StrCat("rc_site = caller_site", id_.index, "; ");
+                                                : StrCat("rc_site = ", CallerSite(), "; ");
 }
 
 std::string FunctionEmitter::Statement(const Inst& inst) {
@@ -158,11 +216,10 @@ std::string FunctionEmitter::Statement(const Inst& inst) {
     case kReturn:
       return Return(inst);
     case kTrap:
-      return unit_.Trap(inst.location, module_[inst.text()]);
+      return Trap(inst, module_[inst.text()]);
     case kUnreachable:
-      return module_.target.checked
-                 ? unit_.Trap(inst.location, "reached code that was declared unreachable")
-                 : "__builtin_unreachable();";
+      return module_.target.checked ? Trap(inst, "reached code that was declared unreachable")
+                                    : "__builtin_unreachable();";
     default:
       break;
   }
@@ -195,8 +252,11 @@ std::string FunctionEmitter::Goto(FuncId function, BlockId target, absl::Span<co
   }
   const bool stays_fast = fast_region_.valid() && numbers_.RegionOf(target) == fast_region_;
   const bool repeats = function == id_ && target == repeated_;
-  const std::string jump =
-      StrCat("goto ", stays_fast ? "f" : "", repeats ? "r" : "", Label(function, target), ";");
+  const size_t piece = pieces_.size() > 1 ? piece_at_.at({target, 0}) : 0;
+  const std::string jump = piece != piece_
+                               ? Leave(piece, {target, 0})
+                               : StrCat("goto ", stays_fast ? "f" : "", repeats ? "r" : "",
+                                        Label(unit_, function, target), ";");
   return writes.empty() ? jump : StrCat("{ ", reads, writes, jump, " }");
 }
 
@@ -215,17 +275,18 @@ std::string FunctionEmitter::Cases(const Inst& inst) {
     }
     return tests + last;
   }
-  std::string code =
-      StrCat("switch (",
-             is_match ? model_.TagValue(type, CtorId(inst.edges[0].key), Operand(inst, 0))
-                      : Operand(inst, 0),
-             ") {\n");
+  const std::string tested =
+      is_match ? model_.TagValue(type, CtorId(inst.edges[0].key), Operand(inst, 0))
+               : Operand(inst, 0);
+  std::string code = StrCat("switch (", tested, ") {\n");
   for (size_t i = 0; i + 1 < inst.edges.size(); ++i) {
     const Edge& edge = inst.edges[i];
-    StrAppend(
-        &code, "    case ",
-        is_match ? StrCat(model_.TagOf(module_, CtorId(edge.key))) : unit_.Scalar(type, edge.key),
-        ": ", Goto(id_, edge.target, edge.args), "\n");
+    const std::string key = is_match ? StrCat(model_.TagOf(module_, CtorId(edge.key)))
+                                     : unit_.Scalar(type, edge.key),
+                      jump = Goto(id_, edge.target, edge.args);
+    if (is_compact_ && inst.edges.size() == 2)
+      return StrCat("if ((", tested, ") == ", key, ") ", jump, " ", last);
+    StrAppend(&code, "    case ", key, ": ", jump, "\n");
   }
   return StrCat(code, "    default: ", last, "\n  }");
 }
@@ -253,7 +314,7 @@ std::string FunctionEmitter::Call(const Inst& inst) {
         module_[inst.function()].is_foreign())
       args[i] = StrCat("(rc_ptr){0, ", args[i], "}");
   }
-  const std::string retain = inst.has(kBorrowing) ? model_.Retain(closure, args[0]) + " " : "";
+  const std::string retain = inst.has(kBorrowing) ? Retain(closure, args[0]) + " " : "";
   if (!IsTail(inst.op)) {
     if (results.size() < 2)
       return retain + unit_.Settled(call_with(args), results, bounces,
@@ -270,14 +331,14 @@ std::string FunctionEmitter::Call(const Inst& inst) {
     return Goto(inst.function(), Function::kEntry, inst.operands);
   std::vector<std::string> stored;
   while (stored.size() < args.size()) stored.push_back(StrCat("a", stored.size()));
-  const std::string key =
-      is_direct ? StrCat("f", inst.function().index) : StrCat("t", closure.index, "_", args.size());
+  const std::string key = is_direct ? unit_.Name(inst.function())
+                                    : StrCat("t", unit_.names.Of(closure), "_", args.size());
   const std::string bounce =
       unit_.Bounce(key, fn_.TypesOf(inst.operands), results, call_with(stored), args);
   if (!is_direct) return retain + bounce;
   args.emplace_back("hops - 1");
   const std::string hop =
-      StrCat(unit_.Name(inst.function()), "_hop(", absl::StrJoin(args, ", "), ")");
+      StrCat("hop_", unit_.Name(inst.function()), "(", absl::StrJoin(args, ", "), ")");
   return StrCat("if (RC_LIKELY(hops > 0)) { ", unit_.Forward(hop, results, /*settles=*/false),
                 " } ", bounce);
 }

@@ -32,7 +32,9 @@ class ObjectModel {
   virtual std::string HasConstructorValue(CtorId ctor, const std::string& value) = 0;
   // Sets `cell` to a new cell, with its header filled in.
   virtual std::string NewCell(CtorId ctor, const std::string& cell) = 0;
-  // Fills in the header of a cell in static memory or in the frame.
+  // Makes `name` a cell that never dies, with constants for fields.
+  virtual void DefineCell(const std::string& name, CtorId ctor, Operands fields) = 0;
+  // Fills in the header of a cell that is not on the heap.
   virtual std::string PinCell(CtorId ctor, const std::string& cell) = 0;
   // Turns a unique cell into one of another constructor of the same size.
   virtual std::string Retag(CtorId ctor, const std::string& cell) = 0;
@@ -60,6 +62,13 @@ class ObjectModel {
   virtual std::string ForeignBody(FuncId function) = 0;
   // Evaluates the global first, if nothing has yet.
   virtual std::string GlobalValue(GlobalId global) = 0;
+
+  // A function of the runtime that compact code calls rather than inlines. Its parameters are a0,
+  // a1...
+  struct Inline {
+    std::string_view result, name, params;
+  };
+  virtual absl::Span<const Inline> Inlines() const = 0;
 
   // The runtime's declarations, and the rest of it, with the program's entry points.
   virtual std::string Prelude() = 0;

@@ -73,14 +73,15 @@ std::string PackedObjects::Destroyer(TypeId type) {
   if (type == kStrType) return "rc_destroy_string";
   if (type == kAnyType || module_.Is(type, TypeKind::kFunction)) return "rc_destroy";
   if (!std::exchange(has_destroyer_[type], true)) wanted_destroyers_.push_back(type);
-  return StrCat("destroy", type.index);
+  return StrCat("destroy", unit_.names.Of(type));
 }
 
 std::string PackedObjects::Release(TypeId type, const std::string& value) {
   const std::string destroyer = Destroyer(type), finisher = "last_" + destroyer;
   if (unit_.IsNew(finisher))
-    unit_.Define(StrCat("void ", finisher, "(rc_obj o)"),
-                 StrCat("  ", destroyer, "(o, 0);\n  rc_drain();\n"), "RC_NOINLINE ");
+    unit_.Define(
+        {"void", finisher, "rc_obj o"}, StrCat("  ", destroyer, "(o, 0);\n  rc_drain();\n"),
+        {.attributes = "RC_NOINLINE ", .beside = destroyer.starts_with("rc_") ? "" : destroyer});
   return Substitute("if ($0) $2($1);", Drops(type, value), Counted(type, value), finisher);
 }
 
@@ -126,9 +127,10 @@ std::string PackedObjects::DestroyerBody(TypeId id) {
     const NameId destructor = module_[type.opaque()].destructor;
     constexpr std::string_view kOursOnly = "  if (rc_send_home(o)) return;\n";
     if (!destructor.valid()) return StrCat(kOursOnly, "  rc_free(o, 16);\n");
-    StrAppend(&unit_.declarations, "void destructor", id.index, "(void*) RC_SYMBOL(",
-              Literal(module_[destructor]), ");\n");
-    return StrCat(kOursOnly, "  if (!rc_exiting) destructor", id.index,
+    const std::string name = StrCat("destructor", unit_.names.Of(id));
+    unit_.listing.Declare(
+        name, StrCat("void ", name, "(void*) RC_SYMBOL(", Literal(module_[destructor]), ");\n"));
+    return StrCat(kOursOnly, "  if (!rc_exiting) ", name,
                   "(RC_AT(rc_obj, o, 8));\n  rc_free(o, 16);\n");
   }
   std::string body = StrCat("  if (RC_UNLIKELY(depth > RC_MAX_DEPTH)) { rc_defer(", Destroyer(id),
@@ -194,18 +196,54 @@ std::string PackedObjects::UndefinedValue(TypeId type) {
                                       : "(uintptr_t)RC_CONTENTS(RC_NOTHING)";
 }
 
+std::string PackedObjects::StaticType(const std::string& members) {
+  std::string name = unit_.names.For("object", members);
+  if (unit_.IsNew(name))
+    unit_.listing.Declare(
+        name, StrCat("typedef struct __attribute__((aligned(8))) { ", members, "} ", name, ";\n"));
+  return name;
+}
+
 std::string PackedObjects::StringValue(NameId text) {
-  const std::string name = StrCat("text", text.index);
+  const std::string name = unit_.names.For("text", module_[text]);
   if (unit_.IsNew(name)) {
     const size_t length = module_[text].size();
-    StrAppend(&unit_.types,
-              Substitute("struct $0 { uint64_t header; int64_t length; char bytes[$1]; };\n", name,
-                         length + 1));
-    StrAppend(&unit_.declarations, Substitute("RC_DECLARE struct $0 $0;\n", name));
-    StrAppend(&unit_.support, Substitute("RC_DEFINE struct $0 $0 = {0, $1, $2};\n", name, length,
-                                         Literal(module_[text])));
+    unit_.DefineVariable(StaticType(StrCat("uint64_t header; int64_t length; char bytes[",
+                                           length / 8 * 8 + 8, "]; ")),
+                         name, "", StrCat("{0, ", length, ", ", Literal(module_[text]), "}"));
   }
   return "(rc_obj)&" + name;
+}
+
+// Members are named by their offsets. The count is zero, as all gaps are.
+void PackedObjects::DefineCell(const std::string& name, CtorId ctor, Operands fields) {
+  const CellLayout& layout = unit_.layouts.Of(ctor);
+  std::map<uint32_t, std::pair<TypeId, std::string>> parts;
+  if (unit_.layouts.HasShape(module_[ctor].type)) parts[4] = {kU16Type, StrCat(ShapeOf(ctor))};
+  for (size_t i = 0; i < fields.size(); ++i)
+    parts[layout.offsets[i]] = {module_[ctor].fields[i].type, fields[i]};
+  std::string members, values;
+  uint32_t end = 0;
+  const auto fill = [&](uint32_t offset) {
+    if (offset > end) StrAppend(&members, "char m", end, "[", offset - end, "]; ");
+  };
+  for (const auto& [offset, part] : parts) {
+    fill(offset);
+    StrAppend(&members, unit_.Type(part.first), " m", offset, "; ");
+    StrAppend(&values, values.empty() ? ".m" : ", .m", offset, " = ", part.second);
+    end = offset + unit_.layouts.SizeOf(part.first);
+  }
+  fill(layout.size);
+  unit_.DefineVariable(StaticType(members), name, "", StrCat("{", values, "}"));
+}
+
+absl::Span<const ObjectModel::Inline> PackedObjects::Inlines() const {
+  static constexpr Inline kInlines[] = {{"rc_obj", "rc_allocate", "size_t a0"},
+                                        {"void", "rc_free", "rc_obj a0, size_t a1"},
+                                        {"void", "rc_unshare", "rc_obj a0"},
+                                        {"rc_obj", "rc_new_block", "int64_t a0, size_t a1"},
+                                        {"_Bool", "rc_same_text", "rc_obj a0, rc_obj a1"}};
+  return kInlines;
 }
 
 std::string PackedObjects::TagValue(TypeId type, CtorId ctor, const std::string& value) {
@@ -301,9 +339,9 @@ std::string PackedObjects::ClosureEntry(TypeId type, FuncId code, size_t num_cap
       StrCat(unit_.Name(code), "(", Unit::Args(num_captured, "c"),
              captured.empty() || rest.empty() ? "" : ", ", Unit::Args(rest.size()), ")");
   const bool settles = unit_.TailsOf(code) == Unit::Tails::kBounces && !unit_.ApplyBounces(type);
-  unit_.Define(StrCat(unit_.Results(module_[type].results), " ", name, "(",
-                      unit_.Params(rest, "rc_obj self"), ")"),
-               StrCat(body, "  ", unit_.Forward(call, module_[type].results, settles), "\n"));
+  unit_.Define({unit_.Results(module_[type].results), name, unit_.Params(rest, "rc_obj self")},
+               StrCat(body, "  ", unit_.Forward(call, module_[type].results, settles), "\n"),
+               {.beside = unit_.Name(code)});
   return name;
 }
 
@@ -322,14 +360,14 @@ std::string PackedObjects::PartialFunction(FuncId code) {
     args.push_back(StrCat("a[", args.size(), "]"));
   const bool settles =
       unit_.TailsOf(code) == Unit::Tails::kBounces && !unit_.ApplyBounces(kAnyType);
-  unit_.Define(StrCat("rc_obj enter_", name, "(rc_obj* a)"),
+  unit_.Define({"rc_obj", "enter_" + name, "rc_obj* a"},
                StrCat("  ",
                       unit_.Forward(StrCat(unit_.Name(code), "(", absl::StrJoin(args, ", "), ")"),
                                     {kAnyType}, settles),
-                      "\n"));
-  unit_.DefineVariable("struct rc_function " + name);
-  StrAppend(&unit_.start_up,
-            Substitute("  $0 = (struct rc_function){enter_$0, $1};\n", name, args.size()));
+                      "\n"),
+               {.beside = unit_.Name(code)});
+  unit_.DefineVariable("const struct rc_function", name, "",
+                       Substitute("{enter_$0, $1}", name, args.size()));
   return name;
 }
 
@@ -341,13 +379,13 @@ std::string PackedObjects::NewClosure(TypeId type, FuncId code, const std::strin
   if (captured.empty()) {
     const std::string name = "closure_" + entry;
     if (unit_.IsNew(name)) {
-      unit_.DefineVariable(StrCat("uint64_t ", name, "[2]"));
-      StrAppend(&unit_.start_up,
-                Substitute(is_partial ? "  RC_VARIETY($0) = RC_PARTIAL; RC_FUNCTION($0) = &$1;\n"
-                                      : "  RC_CODE($0) = (rc_code)$1;\n",
-                           name, entry));
+      unit_.DefineVariable(
+          StaticType(is_partial
+                         ? "uint16_t header[3], variety; const struct rc_function* function; "
+                         : "uint64_t header; rc_code code; "),
+          name, "", Substitute(is_partial ? "{{0}, RC_PARTIAL, &$0}" : "{0, (rc_code)$0}", entry));
     }
-    return StrCat(target, " = (rc_obj)", name, ";");
+    return StrCat(target, " = (rc_obj)&", name, ";");
   }
   if (is_partial)
     return Substitute("$0 = rc_new_partial(&$1, $2, (rc_obj[]){$3});", target, entry,
@@ -376,39 +414,40 @@ std::string PackedObjects::AppliedValue(TypeId type, Operands operands) {
 }
 
 std::string PackedObjects::GlobalValue(GlobalId id) {
-  const std::string name = StrCat("global", id.index);
+  const std::string name = StrCat("global", unit_.names.Of(id));
   if (unit_.IsNew(name)) {
     const Global& global = module_[id];
-    unit_.DefineVariable(StrCat(unit_.Type(global.type), " ", name));
-    unit_.DefineVariable(StrCat("int ", name, "_state"));
+    unit_.DefineVariable(unit_.Type(global.type), name);
+    unit_.DefineVariable("int", name + "_state");
     const bool bounces = unit_.TailsOf(global.initializer) == Unit::Tails::kBounces;
     unit_.Define(
-        Substitute("void force_$0(void)", name),
+        {"void", "force_" + name, "void"},
         // A constant may be needed while an exception is in flight.
         Substitute(
             unit_.raises ? "  if ($0_state++) $1\n  const rc_obj raised = rc_raised;\n  $2\n  if "
                            "(rc_raised != raised) rc_uncaught();\n  $0_state = 2;\n"
                          : "  if ($0_state++) $1\n  $2\n  $0_state = 2;\n",
-            name, unit_.Trap(global.location, "a global depends on itself"),
+            name, unit_.Trap(name, global.location, "a global depends on itself"),
             unit_.Settled(unit_.Name(global.initializer) + "()", {global.type}, bounces, name)),
-        "RC_COLD ");
+        {Effort::kPlain, "RC_COLD "});
   }
   return Substitute("(RC_LIKELY($0_state == 2) ? (void)0 : force_$0(), $0)", name);
 }
 
 void PackedObjects::EmitKind() {
-  StrAppend(&unit_.support, Substitute(R"(RC_DEFINE int64_t rc_kind(rc_obj o) {
+  StrAppend(&unit_.setting.entry_points,
+            Substitute(R"(RC_DEFINE int64_t rc_kind(rc_obj o) {
   if (!RC_IS_CELL(o) || o == RC_NOTHING) return $0;
   switch (o->shape) {
     case RC_BUILT_IN: return RC_VARIETY(o) == RC_STRING ? $1 : RC_VARIETY(o) == RC_BOX && o->count > 0 ? $0 : $2;
 )",
-                                       int{kOtherKind}, int{kStringKind}, int{kFunctionKind}));
+                       int{kOtherKind}, int{kStringKind}, int{kFunctionKind}));
   for (TypeId type : module_.types()) {
     if (!module_.Is(type, TypeKind::kOpaque)) continue;
-    StrAppend(&unit_.support, "    case ", OpaqueShape(type), ": return ",
+    StrAppend(&unit_.setting.entry_points, "    case ", OpaqueShape(type), ": return ",
               kFirstOpaqueKind + module_[type].opaque().index, ";\n");
   }
-  StrAppend(&unit_.support, "    default: return ", int{kOtherKind}, ";\n  }\n}\n");
+  StrAppend(&unit_.setting.entry_points, "    default: return ", int{kOtherKind}, ";\n  }\n}\n");
 }
 
 std::string PackedObjects::Prelude() {
@@ -433,23 +472,24 @@ absl::Status PackedObjects::Finish() {
   for (size_t i = 0; i < wanted_destroyers_.size(); ++i) {
     const TypeId type = wanted_destroyers_[i];
     const std::string body = DestroyerBody(type);
-    unit_.Define(StrCat("void ", Destroyer(type), "(rc_obj o, int depth)"), body);
+    unit_.Define({"void", Destroyer(type), "rc_obj o, int depth"}, body);
   }
   if (num_shapes_ > kMaxShapes) return module_.sources.Error({}, kTooManyShapes);
-  unit_.support = StrCat(RuntimeProfileSource(), RuntimeCommonSource(), RuntimeReservationSource(),
-                         RuntimeObjectsSource(), RuntimeTextSource(),
-                         uses_handles_ ? RuntimeHandlesSource() : "",
-                         is_traced_.empty() ? "" : RuntimeCyclesSource(),
-                         unit_.uses_prelude ? RuntimePreludeSource() : "",
-                         unit_.is_parallel ? RuntimeParallelSource() : "",
-                         passes_arrays_ ? RuntimeArraysSource() : "", unit_.support, R"(
+  unit_.setting.before = StrCat(RuntimeProfileSource(), RuntimeCommonSource(),
+                                RuntimeReservationSource(), RuntimeObjectsSource(),
+                                RuntimeTextSource(), uses_handles_ ? RuntimeHandlesSource() : "",
+                                is_traced_.empty() ? "" : RuntimeCyclesSource(),
+                                unit_.uses_prelude ? RuntimePreludeSource() : "",
+                                unit_.is_parallel ? RuntimeParallelSource() : "",
+                                passes_arrays_ ? RuntimeArraysSource() : "", unit_.setting.before);
+  StrAppend(&unit_.setting.entry_points, R"(
 RC_DEFINE void rc_destroy(rc_obj o, int depth) {
   if (rc_send_home(o)) return;
   if (RC_UNLIKELY(depth > RC_MAX_DEPTH)) { rc_defer(rc_destroy, o); return; }
   __extension__({ switch (o->shape) {
     case RC_BUILT_IN: rc_destroy_built_in(o, depth); return;
 )",
-                         shape_cases_, "  } });\n}\n");
+            shape_cases_, "  } });\n}\n");
   return absl::OkStatus();
 }
 

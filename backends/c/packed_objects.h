@@ -26,6 +26,7 @@ class PackedObjects : public ObjectModel {
   uint32_t TagOf(const Module& module, CtorId ctor) override;
   std::string HasConstructorValue(CtorId ctor, const std::string& value) override;
   std::string NewCell(CtorId ctor, const std::string& cell) override;
+  void DefineCell(const std::string& name, CtorId ctor, Operands fields) override;
   std::string PinCell(CtorId ctor, const std::string& cell) override;
   std::string Retag(CtorId ctor, const std::string& cell) override;
   std::string FreeCell(CtorId ctor, const std::string& cell) override;
@@ -39,6 +40,7 @@ class PackedObjects : public ObjectModel {
   std::string FreeBlock(TypeId pointer, const std::string& block) override;
   std::string ForeignBody(FuncId function) override;
   std::string GlobalValue(GlobalId global) override;
+  absl::Span<const Inline> Inlines() const override;
   std::string Prelude() override;
   absl::Status Finish() override;
 
@@ -70,6 +72,8 @@ class PackedObjects : public ObjectModel {
   uint32_t RecordShape(absl::Span<const TypeId> fields, const CellLayout& layout);
   std::string ClosureEntry(TypeId type, FuncId code, size_t num_captured);
   std::string PartialFunction(FuncId code);
+  // The name of a struct with these members, aligned as an object is.
+  std::string StaticType(const std::string& members);
   void EmitKind();
 
   // In tracers.cc.

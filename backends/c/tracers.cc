@@ -39,8 +39,9 @@ std::string PackedObjects::Tracer(TypeId type) {
   if (is_traced_.empty() || !is_traced_[type.index] || module_[type].is_static ||
       module_.IsUniqueData(type) || module_.Is(type, TypeKind::kHole))
     return "";
-  return type == kAnyType || module_.Is(type, TypeKind::kFunction) ? "rc_trace"
-                                                                   : StrCat("trace", type.index);
+  return type == kAnyType || module_.Is(type, TypeKind::kFunction)
+             ? "rc_trace"
+             : StrCat("trace", unit_.names.Of(type));
 }
 
 std::string PackedObjects::Reach(TypeId type, const std::string& value) {
@@ -96,9 +97,9 @@ std::string PackedObjects::TracerBody(TypeId id) {
 void PackedObjects::EmitTracers() {
   for (TypeId type : module_.types()) {
     if (const std::string name = Tracer(type); name.starts_with("trace"))
-      unit_.Define(StrCat("void ", name, "(rc_obj o)"), TracerBody(type));
+      unit_.Define({"void", name, "rc_obj o"}, TracerBody(type));
   }
-  StrAppend(&unit_.support, R"(RC_DEFINE void rc_trace(rc_obj o) {
+  StrAppend(&unit_.setting.entry_points, R"(RC_DEFINE void rc_trace(rc_obj o) {
   if (!rc_is_ours(o)) return;
   __extension__({ switch (o->shape) {
     case RC_BUILT_IN: rc_trace_built_in(o); return;

@@ -45,11 +45,11 @@ std::string UniformObjects::UndefinedValue(TypeId type) {
 }
 
 std::string UniformObjects::StringValue(NameId text) {
-  std::string name = StrCat("text", text.index);
+  std::string name = unit_.names.For("text", module_[text]);
   if (!unit_.IsNew(name)) return name;
-  unit_.DefineVariable("rc_obj " + name);
-  StrAppend(&unit_.start_up, Substitute("  $0 = rc_immortal(rc_new_string($1, $2));\n", name,
-                                        Literal(module_[text]), module_[text].size()));
+  unit_.DefineVariable("rc_obj", name);
+  unit_.start_up.push_back(Substitute("$0 = rc_immortal(rc_new_string($1, $2));", name,
+                                      Literal(module_[text]), module_[text].size()));
   return name;
 }
 
@@ -85,6 +85,16 @@ std::string UniformObjects::HasConstructorValue(CtorId ctor, const std::string& 
 
 std::string UniformObjects::NewCell(CtorId ctor, const std::string& cell) {
   return Substitute("$0 = rc_new_cell($1); ", cell, Layout(ctor));
+}
+// Only the runtime knows what its header holds.
+void UniformObjects::DefineCell(const std::string& name, CtorId ctor, Operands fields) {
+  const CellLayout& layout = unit_.layouts.Of(ctor);
+  unit_.DefineVariable("uint64_t", name, StrCat("[", layout.size / 8, "]"));
+  std::string code = PinCell(ctor, StrCat("((rc_obj)", name, ")"));
+  for (size_t i = 0; i < fields.size(); ++i)
+    StrAppend(&code, unit_.Field(name, module_[ctor].fields[i].type, layout.offsets[i]), " = ",
+              fields[i], "; ");
+  unit_.start_up.push_back(std::move(code));
 }
 std::string UniformObjects::PinCell(CtorId ctor, const std::string& cell) {
   return Substitute("rc_pin_cell($0, $1); ", cell, Layout(ctor));
@@ -129,15 +139,15 @@ std::string UniformObjects::NewClosure(TypeId /*type*/, FuncId code, const std::
     const bool in_array = arity > kMaxSeparateArguments;
     std::vector<std::string> args;
     while (args.size() < arity) args.push_back(Substitute(in_array ? "a[$0]" : "a$0", args.size()));
-    unit_.Define(StrCat("rc_obj ", entry, "(",
-                        in_array ? "rc_obj* a" : unit_.Params(TypeList(arity, kAnyType)), ")"),
-                 CallFromOutside(code, absl::StrJoin(args, ", ")));
+    unit_.Define(
+        {"rc_obj", entry, in_array ? "rc_obj* a" : unit_.Params(TypeList(arity, kAnyType))},
+        CallFromOutside(code, absl::StrJoin(args, ", ")), {.beside = unit_.Name(code)});
   }
   const std::string made =
       Substitute("rc_new_closure((void*)$0, $1, $2)", entry, arity, captured.size());
   if (captured.empty() && unit_.IsNew(shared)) {
-    unit_.DefineVariable("rc_obj " + shared);
-    StrAppend(&unit_.start_up, "  ", shared, " = rc_immortal(", made, ");\n");
+    unit_.DefineVariable("rc_obj", shared);
+    unit_.start_up.push_back(StrCat(shared, " = rc_immortal(", made, ");"));
   }
   std::string text = StrCat(target, " = ", captured.empty() ? shared : made, ";");
   for (size_t i = 0; i < captured.size(); ++i)
@@ -155,9 +165,10 @@ std::string UniformObjects::ForeignBody(FuncId id) {
   const Function& fn = module_[id];
   std::string name(module_[fn.c_name]), body = "  ";
   if (!runtime_.declared.contains(name)) {
-    const std::string symbol = Literal(std::exchange(name, StrCat("foreign", id.index)));
-    StrAppend(&unit_.declarations, unit_.Results(fn.ResultTypes()), " ", name, "(",
-              unit_.Params(fn.TypesOf(fn.params())), ") RC_SYMBOL(", symbol, ");\n");
+    const std::string symbol = Literal(std::exchange(name, "foreign_" + unit_.Name(id)));
+    unit_.listing.Declare(
+        name, StrCat(unit_.Results(fn.ResultTypes()), " ", name, "(",
+                     unit_.Params(fn.TypesOf(fn.params())), ") RC_SYMBOL(", symbol, ");\n"));
   }
   const std::string call = StrCat(name, "(", Unit::Args(fn.params().size()), ")");
   const bool gives_copy =
@@ -174,41 +185,50 @@ std::string UniformObjects::ForeignBody(FuncId id) {
 }
 
 std::string UniformObjects::GlobalValue(GlobalId id) {
-  const std::string name = StrCat("global", id.index);
+  const std::string name = StrCat("global", unit_.names.Of(id));
   if (unit_.IsNew(name)) {
     const Global& global = module_[id];
-    unit_.DefineVariable(StrCat(unit_.Type(global.type), " ", name));
-    unit_.DefineVariable(StrCat("rc_once ", name, "_state"));
+    unit_.DefineVariable(unit_.Type(global.type), name);
+    unit_.DefineVariable("rc_once", name + "_state");
     const std::string compute =
         unit_.Settled(unit_.Name(global.initializer) + "()", {global.type},
                       unit_.TailsOf(global.initializer) == Unit::Tails::kBounces, name);
     unit_.Define(
-        Substitute("void force_$0(void)", name),
+        {"void", "force_" + name, "void"},
         Substitute("  if (!rc_begin_once(&$0_state)) return;\n  $1\n  $2rc_end_once(&$0_state);\n",
                    name, compute,
                    module_.IsReference(global.type) ? Substitute("rc_immortal($0); ", name) : ""),
-        "RC_COLD ");
+        {Effort::kPlain, "RC_COLD "});
   }
   return Substitute("(RC_LIKELY(rc_is_done(&$0_state)) ? (void)0 : force_$0(), $0)", name);
+}
+
+absl::Span<const ObjectModel::Inline> UniformObjects::Inlines() const {
+  static constexpr Inline kInlines[] = {
+      {"rc_obj", "rc_new_cell", "unsigned a0, unsigned a1, unsigned a2"},
+      {"void", "rc_free_cell", "rc_obj a0, unsigned a1"},
+      {"void", "rc_unshare", "rc_obj a0"},
+      {"rc_obj", "rc_new_closure", "void* a0, unsigned a1, unsigned a2"}};
+  return kInlines;
 }
 
 std::string UniformObjects::Prelude() { return StrCat(RuntimeCommonHeader(), runtime_.header); }
 
 absl::Status UniformObjects::Finish() {
-  std::string force;
+  std::string& entry_points = unit_.setting.entry_points;
   for (GlobalId id : module_.globals()) {
-    if (!module_[id].lazy) StrAppend(&force, "  (void)", GlobalValue(id), ";\n");
+    if (!module_[id].lazy) unit_.start_up.push_back(StrCat("(void)", GlobalValue(id), ";"));
   }
   for (FuncId id : module_.functions()) {
     const Function& fn = module_[id];
     if (fn.linkage != Linkage::kExported) continue;
     const std::string signature = StrCat(unit_.Results(fn.ResultTypes()), " export", id.index, "(",
                                          unit_.Params(fn.TypesOf(fn.params())), ")");
-    StrAppend(&unit_.support, "__attribute__((visibility(\"default\"))) ", signature, " RC_SYMBOL(",
+    StrAppend(&entry_points, "__attribute__((visibility(\"default\"))) ", signature, " RC_SYMBOL(",
               Literal(module_[fn.name]), ");\n", signature, " {\n",
               CallFromOutside(id, Unit::Args(fn.params().size())), "}\n");
   }
-  StrAppend(&unit_.support, "static void rc_start(void) {\n", unit_.start_up, force,
+  StrAppend(&entry_points, "static void rc_start(void) {\n", unit_.Sequence(unit_.start_up),
             "}\nstatic void rc_main(void) {\n");
   if (module_.main.valid()) {
     if (!module_[module_.main].params().empty() || !module_[module_.main].results.empty()) {
@@ -216,10 +236,11 @@ absl::Status UniformObjects::Finish() {
           module_[module_.main].location,
           "with fixed layouts, `main` gets its arguments and gives its status through the runtime");
     }
-    unit_.support += CallFromOutside(module_.main, "");
+    entry_points += CallFromOutside(module_.main, "");
   }
-  unit_.support =
-      StrCat(RuntimeProfileSource(), RuntimeCommonSource(), unit_.support, "}\n", runtime_.source);
+  entry_points += "}\n";
+  unit_.setting.before = StrCat(RuntimeProfileSource(), RuntimeCommonSource());
+  unit_.setting.after = runtime_.source;
   return absl::OkStatus();
 }
 

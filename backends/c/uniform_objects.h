@@ -25,6 +25,7 @@ class UniformObjects : public ObjectModel {
   std::string TagValue(TypeId type, CtorId ctor, const std::string& value) override;
   std::string HasConstructorValue(CtorId ctor, const std::string& value) override;
   std::string NewCell(CtorId ctor, const std::string& cell) override;
+  void DefineCell(const std::string& name, CtorId ctor, Operands fields) override;
   std::string PinCell(CtorId ctor, const std::string& cell) override;
   std::string Retag(CtorId ctor, const std::string& cell) override;
   std::string FreeCell(CtorId ctor, const std::string& cell) override;
@@ -36,6 +37,7 @@ class UniformObjects : public ObjectModel {
   std::string FreeBlock(TypeId /*pointer*/, const std::string& /*block*/) override { return ""; }
   std::string ForeignBody(FuncId function) override;
   std::string GlobalValue(GlobalId global) override;
+  absl::Span<const Inline> Inlines() const override;
   std::string Prelude() override;
   absl::Status Finish() override;
 

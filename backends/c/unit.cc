@@ -1,61 +1,61 @@
 #include "reclaim/backends/c/unit.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "reclaim/analysis/call_graph.h"
-#include "reclaim/analysis/internal/loop_depths.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/ir/sites.h"
 namespace reclaim::c {
 
 namespace {
 
-// Nothing says how often a closure is called, so each counts.
-std::vector<bool> FindRepeated(const Module& module) {
-  const CallGraph calls(module);
-  const auto depths = LoopDepths(module, calls);
-  std::vector<uint32_t> roots;
-  for (FuncId id : module.functions()) {
-    if (!module[id].is_foreign() && (calls.IsClosureTarget(id) || depths[id][Function::kEntry] > 0))
-      roots.push_back(id.index);
-  }
-  return ReachableFrom(calls.callees(), std::move(roots));
+// In hexadecimal, which is exact.
+std::string FloatLiteral(bool is_single, uint64_t bits) {
+  const double value =
+      is_single ? std::bit_cast<float>(static_cast<uint32_t>(bits)) : std::bit_cast<double>(bits);
+  const char* suffix = is_single ? "f" : "";
+  if (std::isfinite(value)) return absl::StrFormat("%a%s", value, suffix);
+  const char* sign = (bits >> (is_single ? 31 : 63) & 1) != 0 ? "-" : "";
+  if (std::isinf(value)) return absl::StrCat(sign, "__builtin_inf", suffix, "()");
+  const uint64_t quiet = uint64_t{1} << (is_single ? 22 : 51);
+  return absl::StrFormat(R"(%s__builtin_nan%s%s("%#x"))", sign, (bits & quiet) != 0 ? "" : "s",
+                         suffix, bits & (quiet - 1));
 }
 
 }  // namespace
 
-std::string Literal(std::string_view text) {
-  std::string literal = "\"";
-  for (const char c : text) {
-    // A question mark could start a trigraph.
-    if (absl::ascii_isprint(c) && c != '"' && c != '\\' && c != '?') {
-      literal += c;
-    } else {
-      absl::StrAppendFormat(&literal, "\\%03o", static_cast<unsigned char>(c));
-    }
-  }
-  return literal + '"';
-}
-
-Unit::Unit(const Module& ir)
+Unit::Unit(const Module& ir, const EmitCOptions& chosen, const Limits& sizes)
     : module(ir),
+      options(chosen),
+      limits(sizes),
+      calls(ir),
+      frequencies(ir, calls),
       layouts(ir),
       tails(ir),
       raises(!FunctionsWith(ir, Opcode::kRaise).empty()),
-      symbols(ir.num_functions()) {
-  if (module.target.fixed_layouts) repeats_ = FindRepeated(module);
+      is_parallel(options.parallel && !options.profile && options.runtime == nullptr),
+      parallel_loops(is_parallel ? FindParallelLoops(ir)
+                                 : IdMap<FuncId, std::vector<ParallelLoop>>(ir.num_functions())),
+      names(ir),
+      symbols(ir.num_functions()),
+      member_numbers_(ir.num_functions()),
+      group_sizes_(ir.num_functions() + ir.num_types()) {
   const std::vector<bool> is_large = tails.FindLargeGroups();
-  std::vector<size_t> members(module.num_functions() + module.num_types());
-  for (FuncId id : module.functions()) ++members[tails.GroupOf(id)];
+
+  for (FuncId id : module.functions()) member_numbers_[id] = group_sizes_[tails.GroupOf(id)]++;
   for (FuncId id : module.functions()) {
     const uint32_t group = tails.GroupOf(id);
     tails_of_.Grow(id) = tails.IsIndirect(group) || is_large[id.index] ? Tails::kBounces
-                         : members[group] > 1                          ? Tails::kMerged
+                         : group_sizes_[group] > 1                     ? Tails::kMerged
                                                                        : Tails::kLoop;
+    if (tails_of_[id] != Tails::kMerged) member_numbers_[id] = 0;
   }
+  pieces = PlanPieces(ir, frequencies, limits, options.optimize, [&](FuncId id) {
+    return options.debug || tails_of_[id] == Tails::kMerged || !parallel_loops[id].empty();
+  });
 }
 
 std::vector<std::pair<std::string, std::string>> Unit::Members(TypeId array) const {
@@ -84,10 +84,11 @@ std::string Unit::Type(TypeId type) {
     std::string name =
         absl::StrCat("array", module[type].rank(), layouts.HasUnitStride(type) ? "" : "_strided");
     if (!IsNew(name)) return name;
-    types += "typedef struct __attribute__((may_alias)) { ";
+    std::string members;
     for (const auto& [c_type, member] : Members(type))
-      absl::StrAppend(&types, c_type, " ", member, "; ");
-    absl::StrAppend(&types, "} ", name, ";\n");
+      absl::StrAppend(&members, c_type, " ", member, "; ");
+    listing.Declare(name, absl::StrCat("typedef struct __attribute__((may_alias)) { ", members,
+                                       "} ", name, ";\n"));
     return name;
   }
   if (module.Is(type, TypeKind::kPointer))
@@ -100,9 +101,10 @@ std::string Unit::Results(absl::Span<const TypeId> results) {
   std::string members;
   for (size_t i = 0; i < results.size(); ++i)
     absl::StrAppend(&members, Type(results[i]), " m", i, "; ");
-  const auto [entry, added] = seen_.emplace(members, absl::StrCat("results", seen_.size()));
-  if (added) absl::StrAppend(&types, "typedef struct { ", members, "} ", entry->second, ";\n");
-  return entry->second;
+  std::string name = names.For("results", members);
+  if (IsNew(name))
+    listing.Declare(name, absl::StrCat("typedef struct { ", members, "} ", name, ";\n"));
+  return name;
 }
 
 std::string Unit::Params(absl::Span<const TypeId> params, std::string_view first) {
@@ -118,17 +120,8 @@ std::string Unit::Args(size_t count, std::string_view prefix) {
   return list;
 }
 
-std::string Unit::Name(FuncId function) const {
-  std::string name = absl::StrCat("f", function.index, "_");
-  for (const char c : module[module[function].name].substr(0, 60))
-    name += absl::ascii_isalnum(c) ? c : '_';
-  return name;
-}
-
 std::string Unit::Scalar(TypeId type, uint64_t bits) {
-  if (IsFloat(type))
-    return absl::StrFormat("RC_BITCAST(%s, uint%d_t, %#xu)", type == kF32Type ? "float" : "double",
-                           BitWidth(type), bits);
+  if (IsFloat(type)) return FloatLiteral(type == kF32Type, bits);
   const auto number = static_cast<int64_t>(bits);
   if (number >= (IsSigned(type) ? -INT32_MAX : 0) && number <= INT32_MAX)
     return absl::StrCat(number);
@@ -140,24 +133,69 @@ std::string Unit::Where(Location location) const {
 }
 
 std::string Unit::Placed(Location location, std::string code) const {
-  if (!is_for_debugger || !location.known()) return code;
+  if (!options.debug || !location.known()) return code;
   std::ranges::replace(code, '\n', ' ');
   return absl::StrCat("\n#line ", location.line, " ", Literal(module.sources.path(location.file)),
                       "\n", code);
 }
 
-std::string Unit::Trap(Location location, std::string_view message) const {
-  return absl::StrCat("rc_trap(", Literal(absl::StrCat(Where(location), message)), ");");
+// If the program may be split, the text stands apart, so that code is the same when lines move.
+std::string Unit::Message(std::string_view owner, std::string_view text) {
+  if (!options.split) return Literal(text);
+  const auto [entry, is_new] = seen_.try_emplace(absl::StrCat(owner, " says ", text));
+  if (!is_new) return entry->second;
+  entry->second = absl::StrCat("message", num_messages_[owner]++, "_", owner);
+  // Its size is not declared, since that changes with the place too.
+  DefineVariable("const char* const", entry->second, "", Literal(text));
+  return entry->second;
 }
 
-void Unit::Define(std::string_view signature, std::string_view body, std::string_view attributes) {
-  absl::StrAppend(&declarations, "RC_DECLARE ", attributes, signature, ";\n");
-  absl::StrAppend(&support, "RC_DEFINE ", signature, " {\n", body, "}\n");
+std::string Unit::Trap(std::string_view owner, Location location, std::string_view message) {
+  return absl::StrCat("rc_trap(", Message(owner, absl::StrCat(Where(location), message)), ");");
 }
 
-void Unit::DefineVariable(std::string_view declaration) {
-  absl::StrAppend(&declarations, "RC_DECLARE ", declaration, ";\n");
-  absl::StrAppend(&support, "RC_DEFINE ", declaration, ";\n");
+std::string_view Unit::Introduction(Effort effort) const {
+  return effort == Effort::kPlain || !optimizes() ? "RC_DEFINE RC_PLAIN "
+         : effort == Effort::kLight               ? "RC_DEFINE RC_LIGHT "
+                                                  : "RC_DEFINE ";
+}
+
+void Unit::Define(const Signature& signature, std::string_view body, Manner manner) {
+  const std::string text = signature.ToString();
+  listing.Declare(signature.name, absl::StrCat("RC_DECLARE ", manner.attributes, text, ";\n"));
+  listing.Define(signature.name,
+                 absl::StrCat(Introduction(manner.effort), text, " {\n", body, "}\n"),
+                 optimizes() ? manner.effort : Effort::kPlain, std::move(manner.beside));
+}
+
+void Unit::DefineVariable(std::string_view type, const std::string& name, std::string_view extent,
+                          std::string_view value) {
+  const std::string text = absl::StrCat(type, " ", name, extent);
+  listing.Declare(name, absl::StrCat("RC_DECLARE ", text, ";\n"));
+  listing.Define(name, absl::StrCat("RC_DATA ", text, value.empty() ? "" : " = ", value, ";\n"),
+                 Effort::kData);
+}
+
+std::string Unit::Apart(std::string_view result, std::string_view params, std::string_view code) {
+  std::string name = names.For("apart", absl::StrCat(result, params, code));
+  if (IsNew(name))
+    Define({std::string(result), name, std::string(params)}, absl::StrCat("  ", code, "\n"),
+           {.attributes = "RC_NOINLINE "});
+  return name;
+}
+
+std::string Unit::Sequence(absl::Span<const std::string> steps) {
+  constexpr size_t kFew = 16;
+  std::string code, part;
+  Cutter cutter(limits.piece);
+  for (size_t i = 0; i < steps.size(); ++i) {
+    absl::StrAppend(steps.size() <= kFew ? &code : &part, "  ", steps[i], "\n");
+    if (part.empty() || (!cutter.CutsAfter(steps[i], 1) && i + 1 < steps.size())) continue;
+    const std::string name = names.For("steps", steps[i]);
+    Define({"void", name, "void"}, std::exchange(part, {}), {.effort = Effort::kPlain});
+    absl::StrAppend(&code, "  ", name, "();\n");
+  }
+  return code;
 }
 
 bool Unit::ApplyBounces(TypeId closure) const { return tails.IsOnCycle(closure); }
@@ -183,15 +221,15 @@ std::string Unit::Bounce(const std::string& key, absl::Span<const TypeId> params
   if (IsNew("bounce " + key)) {
     std::string body;
     for (size_t i = 0; i < params.size(); ++i) {
-      DefineVariable(absl::StrCat("RC_PER_THREAD ", Type(params[i]), " next_", key, "_", i));
-      absl::StrAppend(&body, "  ", Type(params[i]), " a", i, " = next_", key, "_", i, ";\n");
+      DefineVariable("RC_PER_THREAD " + Type(params[i]), absl::StrCat("next", i, "_", key));
+      absl::StrAppend(&body, "  ", Type(params[i]), " a", i, " = next", i, "_", key, ";\n");
     }
-    Define(absl::StrCat(Results(results), " resume_", key, "(void)"),
+    Define({Results(results), "resume_" + key, "void"},
            absl::StrCat(body, "  ", Forward(call, results, false), "\n"));
   }
   std::string code;
   for (size_t i = 0; i < args.size(); ++i)
-    absl::StrAppend(&code, "next_", key, "_", i, " = ", args[i], "; ");
+    absl::StrAppend(&code, "next", i, "_", key, " = ", args[i], "; ");
   absl::StrAppend(&code, "rc_next = (rc_code)resume_", key, "; return",
                   results.empty() ? "" : absl::StrCat(" (", Results(results), "){0}"), ";");
   return code;

@@ -10,42 +10,60 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
+#include "reclaim/analysis/call_graph.h"
+#include "reclaim/analysis/internal/frequencies.h"
 #include "reclaim/analysis/internal/layout.h"
 #include "reclaim/analysis/internal/parallel_loops.h"
 #include "reclaim/analysis/internal/tail_groups.h"
+#include "reclaim/backends/c/c_text.h"
 #include "reclaim/backends/c/emit_c.h"
+#include "reclaim/backends/c/listing.h"
+#include "reclaim/backends/c/pieces.h"
+#include "reclaim/backends/c/stable_names.h"
 #include "reclaim/ir/module.h"
 namespace reclaim::c {
-
-// `text` as a C string literal, whatever bytes it holds.
-std::string Literal(std::string_view text);
 
 // The C program that is being written: its sections, and the names and types that all parts agree
 // on.
 class Unit {
  public:
-  explicit Unit(const Module& ir);
+  struct Signature {
+    std::string result, name, params;
+    std::string ToString() const { return absl::StrCat(result, " ", name, "(", params, ")"); }
+  };
+  struct Manner {
+    Effort effort = Effort::kFull;
+    std::string_view attributes;
+    // The function that it should share a file with.
+    std::string beside;
+  };
+
+  Unit(const Module& ir, const EmitCOptions& chosen, const Limits& sizes);
 
   const Module& module;
+  const EmitCOptions options;
+  const Limits limits;
+  const CallGraph calls;
+  const Frequencies frequencies;
+  bool optimizes() const { return options.optimize != Optimize::kNothing; }
   const Layouts layouts;
   const TailGroups tails;
   // A program carries only the parts of the runtime that it uses.
   const bool raises;
   bool uses_prelude = false;
+  const bool is_parallel;
   // None, unless they are asked for.
-  IdMap<FuncId, std::vector<ParallelLoop>> parallel_loops{module.num_functions()};
-  bool is_parallel = false;
+  const IdMap<FuncId, std::vector<ParallelLoop>> parallel_loops;
+  Pieces pieces;
 
-  // Seen by every file of the program.
-  std::string types;
-  std::string declarations;
-  // Compiled once.
-  std::string support;
+  StableNames names;
+  Listing listing;
+  Listing::Setting setting;
   // Statements that run before anything else.
-  std::string start_up;
+  std::vector<std::string> start_up;
+  // Statements that make all of `steps`, of which there may be very many.
+  std::string Sequence(absl::Span<const std::string> steps);
 
-  // Whether the code is marked with the positions that it comes from.
-  bool is_for_debugger = false;
   // The symbol of each function's body. Those that are empty get their C name when they are
   // emitted.
   IdMap<FuncId, std::string> symbols;
@@ -65,27 +83,40 @@ class Unit {
   // "T0 a0, T1 a1", after `first` if that is given.
   std::string Params(absl::Span<const TypeId> params, std::string_view first = "");
   static std::string Args(size_t count, std::string_view prefix = "a");
-  std::string Name(FuncId function) const;
+  const std::string& Name(FuncId function) const { return names.Of(function); }
+  // Tells apart the functions that are merged into one.
+  uint32_t MemberNumber(FuncId function) const { return member_numbers_[function]; }
+  // A constant expression.
   std::string Scalar(TypeId type, uint64_t bits);
   std::string Field(std::string_view object, TypeId type, uint32_t offset) {
     return absl::StrCat("RC_AT(", Type(type), ", ", object, ", ", offset, ")");
   }
   // "file:line:col: trap: "
   std::string Where(Location location) const;
-  std::string Trap(Location location, std::string_view message) const;
+  // An expression for `text`, which has a place in it. `owner` names the code that needs it.
+  std::string Message(std::string_view owner, std::string_view text);
+  std::string Trap(std::string_view owner, Location location, std::string_view message);
 
-  // Declares a function in every file, and defines it once.
-  void Define(std::string_view signature, std::string_view body, std::string_view attributes = "");
-  void DefineVariable(std::string_view declaration);
+  // These declare it too.
+  void Define(const Signature& signature, std::string_view body, Manner manner);
+  void Define(const Signature& signature, std::string_view body) { Define(signature, body, {}); }
+  void DefineVariable(std::string_view type, const std::string& name, std::string_view extent = "",
+                      std::string_view value = "");
+  // What precedes the definition of a function.
+  std::string_view Introduction(Effort effort) const;
+  // The name of a function of `code` that is never inlined. Equal code shares it.
+  std::string Apart(std::string_view result, std::string_view params, std::string_view code);
   // True the first time for each key.
   bool IsNew(const std::string& key) { return seen_.emplace(key, "").second; }
 
   // How the members of a group of tail callers keep the stack from growing.
   enum class Tails : uint8_t { kLoop, kMerged, kBounces };
   Tails TailsOf(FuncId function) const { return tails_of_[function]; }
+  // A C compiler would take long to inline such functions into each other, to no gain.
+  bool IsInLargeRing(FuncId function) const {
+    return group_sizes_[tails.GroupOf(function)] > 4 * TailGroups::kMaxMerged;
+  }
   bool ApplyBounces(TypeId closure) const;
-  // Whether it may be called from a loop or a recursion. Only known with fixed layouts.
-  bool Repeats(FuncId function) const { return repeats_[function.index]; }
   // Statements that make `call`, see any bounces through, and leave the results in `target`.
   std::string Settled(std::string_view call, absl::Span<const TypeId> results, bool bounces,
                       std::string_view target);
@@ -100,7 +131,9 @@ class Unit {
   absl::flat_hash_map<std::string, std::string> seen_;
   std::map<std::pair<Location, std::string>, size_t> site_numbers_;
   IdMap<FuncId, Tails> tails_of_;
-  std::vector<bool> repeats_;
+  IdMap<FuncId, uint32_t> member_numbers_;
+  std::vector<size_t> group_sizes_;
+  absl::flat_hash_map<std::string, size_t> num_messages_;
 };
 
 }  // namespace reclaim::c

@@ -13,15 +13,33 @@
 #ifdef RC_SPLIT
 #define RC_DECLARE extern __attribute__((visibility("hidden")))
 #define RC_DEFINE
+#define RC_DATA __attribute__((visibility("hidden")))
 #else
 #define RC_DECLARE static __attribute__((unused))
 #define RC_DEFINE static
+#define RC_DATA RC_DECLARE
 #endif
-#define RC_INLINE static inline __attribute__((always_inline, unused))
 #define RC_NOINLINE __attribute__((noinline))
 #define RC_COLD __attribute__((noinline, cold))
+/* RC_LIGHT and RC_PLAIN mark code that is worth little of the C compiler's time, or none. */
+#ifdef __OPTIMIZE__
+#define RC_INLINE static inline __attribute__((always_inline, unused))
 #define RC_LIKELY(x) __builtin_expect(!!(x), 1)
 #define RC_UNLIKELY(x) __builtin_expect(!!(x), 0)
+#ifdef __clang__
+#define RC_LIGHT __attribute__((noinline))
+#define RC_PLAIN __attribute__((noinline, optnone))
+#else
+#define RC_LIGHT __attribute__((noinline, optimize("Og")))
+#define RC_PLAIN __attribute__((noinline, optimize("O0")))
+#endif
+#else
+#define RC_INLINE static inline __attribute__((unused))
+#define RC_LIKELY(x) (!!(x))
+#define RC_UNLIKELY(x) (!!(x))
+#define RC_LIGHT
+#define RC_PLAIN
+#endif
 
 #define RC_TEXT_(x) #x
 #define RC_TEXT(x) RC_TEXT_(x)
@@ -53,6 +71,12 @@
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 #pragma GCC diagnostic ignored "-Wcast-function-type"
 #pragma GCC diagnostic ignored "-Winfinite-recursion"
+/* Constants stand in the code as they are, also where only a trap would meet them. */
+#pragma GCC diagnostic ignored "-Wdiv-by-zero"
+#pragma GCC diagnostic ignored "-Woverflow"
+#pragma GCC diagnostic ignored "-Waddress"
+#pragma GCC diagnostic ignored "-Wconstant-conversion"
+#pragma GCC diagnostic ignored "-Winteger-overflow"
 /* The compiler cannot see that a tagged word or a constant never takes the path of a heap cell. */
 #pragma GCC diagnostic ignored "-Warray-bounds"
 #pragma GCC diagnostic ignored "-Wstringop-overflow"

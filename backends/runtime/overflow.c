@@ -12,9 +12,10 @@ struct rc_suspect {
 int rc_open(const char*, int, ...) RC_SYMBOL("__open");
 long rc_seek(int, long, int) RC_SYMBOL("__lseek");
 
-static const char* rc_message_for(const struct rc_suspect* suspect, const char* symbol) {
-  /* A function may have been merged into its group, or into its closure's entry. */
-  if (strncmp(symbol, "group_", 6) == 0 || strncmp(symbol, "enter", 5) == 0) {
+static RC_PLAIN const char* rc_message_for(const struct rc_suspect* suspect, const char* symbol) {
+  /* A function may be in pieces, or merged into its group or its closure's entry. */
+  if (strncmp(symbol, "group_", 6) == 0 || strncmp(symbol, "piece", 5) == 0 ||
+      strncmp(symbol, "enter", 5) == 0) {
     const char* rest = strchr(symbol, '_');
     if (rest) symbol = rest + 1;
   }
@@ -28,8 +29,8 @@ static const char* rc_message_for(const struct rc_suspect* suspect, const char* 
 
 /* The message of the suspect that most of these words return to, by the program's own table of
    symbols; or null. */
-static const char* rc_blame(const struct rc_suspect* suspects, const uintptr_t* words,
-                            size_t count) {
+static RC_PLAIN const char* rc_blame(const struct rc_suspect* suspects, const uintptr_t* words,
+                                     size_t count) {
   const int file = rc_open("/proc/self/exe", 0);
   const char* image =
       (const char*)mmap(0, rc_seek(file, 0, SEEK_END), PROT_READ, MAP_PRIVATE, file, 0);

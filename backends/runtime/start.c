@@ -15,26 +15,26 @@ static const struct rc_suspect* rc_suspects(void);
 static int rc_argc;
 static char** rc_argv;
 
-static __attribute__((unused)) void rc_expect_arguments(int count, _Bool or_more) {
+static RC_PLAIN __attribute__((unused)) void rc_expect_arguments(int count, _Bool or_more) {
   if (or_more ? rc_argc - 1 >= count : rc_argc - 1 == count) return;
   fprintf(stderr, "error: the program takes %s%d argument%s, not %d\n", or_more ? "at least " : "",
           count, count == 1 ? "" : "s", rc_argc - 1);
   _Exit(1);
 }
 
-static void rc_check_argument(_Bool good, int position, const char* type) {
+static RC_PLAIN void rc_check_argument(_Bool good, int position, const char* type) {
   if (good) return;
   fprintf(stderr, "error: argument %d must be of type %s: %s\n", position, type, rc_argv[position]);
   _Exit(1);
 }
 
-static __attribute__((unused)) _Bool rc_bool_argument(int position) {
+static RC_PLAIN __attribute__((unused)) _Bool rc_bool_argument(int position) {
   const _Bool value = strcmp(rc_argv[position], "true") == 0;
   rc_check_argument(value || strcmp(rc_argv[position], "false") == 0, position, "bool");
   return value;
 }
 
-static __attribute__((unused)) uint32_t rc_char_argument(int position) {
+static RC_PLAIN __attribute__((unused)) uint32_t rc_char_argument(int position) {
   const char* text = rc_argv[position];
   const size_t length = strlen(text);
   rc_check_argument(length >= 1 && length <= 4, position, "char");
@@ -47,16 +47,16 @@ static __attribute__((unused)) uint32_t rc_char_argument(int position) {
   return code;
 }
 
-static __attribute__((unused)) uint64_t rc_integer_argument(int position, const char* type,
-                                                            uint64_t most_negative,
-                                                            uint64_t greatest) {
+static RC_PLAIN __attribute__((unused)) uint64_t rc_integer_argument(int position, const char* type,
+                                                                     uint64_t most_negative,
+                                                                     uint64_t greatest) {
   uint64_t value;
   rc_check_argument(rc_read_integer(rc_argv[position], most_negative, greatest, &value), position,
                     type);
   return value;
 }
 
-static __attribute__((unused)) double rc_float_argument(int position, _Bool single) {
+static RC_PLAIN __attribute__((unused)) double rc_float_argument(int position, _Bool single) {
   double value;
   rc_check_argument(rc_read_float(rc_argv[position], single, &value), position,
                     single ? "f32" : "f64");
@@ -66,7 +66,7 @@ static __attribute__((unused)) double rc_float_argument(int position, _Bool sing
 enum { RC_GUARD = 16 << 20 };
 static char* rc_guard;
 
-static void rc_on_fault(int number, siginfo_t* info, void* context) {
+static RC_PLAIN void rc_on_fault(int number, siginfo_t* info, void* context) {
   if ((uintptr_t)info->si_addr - (uintptr_t)rc_guard < RC_GUARD) {
     const char* message = rc_blame(rc_suspects(), (const uintptr_t*)(rc_guard + RC_GUARD), 4096);
     rc_trap(message ? message : "trap: stack overflow");
@@ -75,7 +75,7 @@ static void rc_on_fault(int number, siginfo_t* info, void* context) {
   fflush(stdout);
 }
 
-static void* rc_run(void* status) {
+static RC_PLAIN void* rc_run(void* status) {
 #ifndef RC_SANITIZED
   static char handler_stack[1 << 16];
   const stack_t stack = {.ss_sp = handler_stack, .ss_size = sizeof handler_stack};
@@ -98,7 +98,7 @@ static void* rc_run(void* status) {
   return 0;
 }
 
-int main(int argc, char** argv) {
+RC_PLAIN int main(int argc, char** argv) {
   rc_argc = argc;
   rc_argv = argv;
   const char* wanted = getenv("RECLAIM_STACK_KB");

@@ -142,6 +142,8 @@ structure Progress where
   seen : NameHashSet := {}
   pending : Array Name := #[]
   types : NameHashSet := {}
+  /-- Whether what is wanted of Lean's compiler from now on is left to its own compiled code. -/
+  callsCompiler : Bool := false
 
 structure Setting where
   /-- By module index. -/
@@ -247,6 +249,12 @@ def lentArguments (env : Environment) (inLibrary : Array Bool) : Std.HashMap Str
 def borrowsOf (final : IR.Decl) (lent : Array Bool) : Array Bool :=
   final.params.mapIdx fun i p => p.borrow || isPassedToC p && lent.getD ((final.params.take i).countP isPassedToC) false
 
+/-- In Lean's library, but not in `Init` or `Std`. -/
+def isOfCompiler (name : Name) : Export Bool := do
+  let env ← getEnv
+  let some module := env.getModuleIdxFor? name | return false
+  return (← read).inLibrary[module.toNat]! && ![`Init, `Std].contains env.header.moduleNames[module.toNat]!.getRoot
+
 def emitDeclaration (name : Name) (counted : Bool) (final : IR.Decl) : Export Unit := do
   let env ← getEnv
   let setting ← read
@@ -264,8 +272,10 @@ def emitDeclaration (name : Name) (counted : Bool) (final : IR.Decl) : Export Un
     if let some exported := exported then fields := fields.push ("export", quoted exported)
   let initializer := getInitFnNameFor? env name
   -- Lean's own code must see the same state.
-  let isVariable := !counted && if isUsers then setting.isHosted && final.params.isEmpty && final matches .fdecl .. else initializer.isSome
-  let body ← if counted then pure (some (final, "[]")) else if initializer.isSome || isVariable then pure none else uncounted name
+  let isCalled := (← get).callsCompiler && final matches .fdecl .. && (← isOfCompiler name)
+  let isVariable := !counted && if isUsers then setting.isHosted && final.params.isEmpty && final matches .fdecl ..
+    else initializer.isSome || isCalled && final.params.isEmpty
+  let body ← if counted then pure (some (final, "[]")) else if initializer.isSome || isVariable || isCalled then pure none else uncounted name
   match body with
   | some (.fdecl _ params _ code _, names) =>
     let (_, encoding) := (do block (← reserve) params { simplifies := !counted } code : Encode Unit).run {}
@@ -274,7 +284,9 @@ def emitDeclaration (name : Name) (counted : Bool) (final : IR.Decl) : Export Un
       encoding.callees.forM want
     fields := fields ++ #[("blocks", array encoding.blocks), ("names", names)]
   | _ =>
-    fields := fields.push ("params", parameters final.params)
+    -- Unlike C functions, compiled Lean takes its erased arguments.
+    let params := final.params.map fun p => if isCalled && p.ty.isErased then { p with ty := .tagged } else p
+    fields := fields.push ("params", parameters params)
     if let .extern _ _ _ data := final then
       if let some symbol := symbol then fields := fields.push ("extern", quoted symbol)
       if let some (.inline _ pattern) := getExternEntryFor data `c then
@@ -284,6 +296,8 @@ def emitDeclaration (name : Name) (counted : Bool) (final : IR.Decl) : Export Un
           if !counted && (getExternNameFor env `c other).any (pattern.contains ·) then want other
     else if isVariable then
       fields := fields.push ("variable", quoted (exported.getD (getSymbolStem env name)))
+    else if isCalled then
+      fields := fields.push ("extern", quoted (exported.getD (getSymbolStem env name)))
     else if let some action := initializer then
       want action
       fields := fields.push ("initializer", named action)
@@ -351,7 +365,7 @@ partial def startModule (module : Nat) (phases : IRPhases) : StateRefT Start Exp
     modify fun s => { s with starters := s.starters ++ own }
 
 /-- The module that defines `main` starts the program, also if another one is the root. -/
-def emitStart : Export Unit := do
+def emitStart : Export (Array Name) := do
   let env ← getEnv
   let some index := env.getModuleIdxFor? `main | throwError "the Lean program has no `main`"
   let phases : IRPhases := if env.header.moduleData[index.toNat]!.isModule then .runtime else .all
@@ -361,7 +375,6 @@ def emitStart : Export Unit := do
     host := mkModuleInitializationFunctionName env.header.moduleNames[index.toNat]! (env.getModulePackageByIdx? index) phases
   else
     start := (← (startModule index.toNat phases).run {}).2
-    start.starters.forM want
     for inLibrary in (← read).inLibrary, module in 0...* do
       unless inLibrary do (exportAttr.ext.getModuleEntries env module).forM fun (name, _) => do
         if (IR.findEnvDecl env name).isSome then want name
@@ -369,6 +382,30 @@ def emitStart : Export Unit := do
   let givesStatus := (env.find? `main).any (·.type.getForallBody.appArg!.isConstOf ``UInt32)
   emit #[("start", array (start.starters.map named)), ("libraries", array (start.libraries.map toString)),
     ("host", quoted host), ("gives_status", toString givesStatus)]
+  return start.starters
+
+def emitWanted : Export Unit := do
+  repeat
+    let some name ← modifyGet fun p => (p.pending.back?, { p with pending := p.pending.pop }) | break
+    let some final := IR.findEnvDecl (← getEnv) name | throwError "`{name}` has no compiled code"
+    emitDeclaration name false final
+
+/-- Whether these reach much of Lean's compiler that nothing else has, as an attribute does that is registered for
+proofs. A little is compiled with the rest, since a call into unknown code costs the whole program its own heap. -/
+def reachesCompiler (starters : Array Name) : Export Bool := do
+  let mut seen := (← get).seen
+  let mut pending := starters
+  let mut count := 0
+  while count < 500 do
+    let some name := pending.back? | return false
+    pending := pending.pop
+    if seen.contains name then continue
+    seen := seen.insert name
+    if ← isOfCompiler name then count := count + 1
+    let some (.fdecl _ params _ code _) := IR.findEnvDecl (← getEnv) name | continue
+    let (_, encoding) := (do block (← reserve) params {} code : Encode Unit).run {}
+    pending := pending ++ encoding.callees ++ (getInitFnNameFor? (← getEnv) name).toArray
+  return true
 
 def run (mode : String) : Export Unit := do
   let env ← getEnv
@@ -376,15 +413,17 @@ def run (mode : String) : Export Unit := do
     emit #[("module_name", named name), ("path", quoted ("/".intercalate (name.components.map (·.toString (escape := false))))),
       ("library", toString (← read).inLibrary[module]!),
       ("initializer", quoted (mkModuleInitializationFunctionName name (env.getModulePackageByIdx? module)))]
-  if mode == "program" || mode == "hosted" then emitStart
+  if mode == "program" || mode == "hosted" then
+    let starters ← emitStart
+    emitWanted
+    let callsCompiler ← reachesCompiler starters
+    modify ({ · with callsCompiler })
+    starters.forM want
   else for module in [0:env.header.moduleNames.size] do
     for final in finalDeclarations env module do
       if mode == "counted" then emitDeclaration final.name true final
       else if (← LCNF.getMonoDecl? final.name).isSome then want final.name
-  repeat
-    let some name ← modifyGet fun p => (p.pending.back?, { p with pending := p.pending.pop }) | break
-    let some final := IR.findEnvDecl env name | throwError "`{name}` has no compiled code"
-    emitDeclaration name false final
+  emitWanted
 
 unsafe def main (args : List String) : IO UInt32 := do
   let mode :: module :: files := args | IO.eprintln "usage: Export.lean MODE MODULE [FILES]"; return 1

@@ -1,10 +1,15 @@
 #include "reclaim/toolchains/c/c_compiler.h"
 
+#include <optional>
+
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "reclaim/base/status.h"
-#include "reclaim/ir/parallel.h"
 #include "reclaim/system/files.h"
 #include "reclaim/system/process.h"
+#include "reclaim/toolchains/c/objects.h"
 
 namespace reclaim {
 namespace {
@@ -13,21 +18,6 @@ namespace fs = std::filesystem;
 
 void Append(std::vector<std::string>& words, const std::vector<std::string>& more) {
   words.insert(words.end(), more.begin(), more.end());
-}
-
-// Gives what the tool said.
-absl::StatusOr<std::string> RunTool(Process process, const fs::path& folder) {
-  process.environment.push_back("TMPDIR=" + folder.string());
-  const absl::StatusOr<Captured> said = Capture(process);
-  if (!said.ok()) {
-    return absl::FailedPreconditionError(
-        absl::StrCat(said.status().message(),
-                     "\nInstall a C compiler, name one in CC, or use `run --interpret`."));
-  }
-  if (said->status == 0) return said->output + said->errors;
-  return absl::FailedPreconditionError(absl::StrCat(said->output, said->errors,
-                                                    "error: the C compiler `", process.words[0],
-                                                    "` failed with status ", said->status));
 }
 
 // The program's own files, and then the user's.
@@ -58,6 +48,17 @@ std::vector<std::string> Anchored(std::vector<std::string> words) {
   return words;
 }
 
+// The linker ends its list, which is for `make`, with a line `PATH:` for each file.
+std::vector<fs::path> LinkedFiles(std::string_view list, const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (std::string_view line : absl::StrSplit(list, '\n')) {
+    if (absl::ConsumeSuffix(&line, ":"))
+      files.push_back(folder /
+                      absl::StrReplaceAll(line, {{"\\ ", " "}, {"\\#", "#"}, {"$$", "$"}}));
+  }
+  return files;
+}
+
 }  // namespace
 
 CCompiler CCompiler::FromEnvironment(std::string otherwise) {
@@ -82,25 +83,25 @@ absl::StatusOr<NativeProgram> CompileC(CCompiler compiler, const NativeJob& job,
   Append(compile.words, {"-O2", "-iquote", folder});
   Append(compile.words, recipe.c_flags);
   Append(compile.words, compiler.flags);
-  std::vector<Process> commands(files.size(), compile);
-  for (const BuildRecipe::Unit& unit : recipe.units) {
-    RECLAIM_RETURN_IF_ERROR(WriteFile(
-        files.emplace_back(folder / absl::StrCat("externs", files.size(), ".c")), unit.source));
-    commands.push_back(unit.compiler);
+
+  std::vector<Compilation> compilations;
+  const auto add = [&](Process command, std::string& file, bool is_part) {
+    command.folder = recipe.folder;
+    const fs::path object = folder / absl::StrCat("unit", compilations.size(), ".o");
+    compilations.push_back({std::move(command), std::exchange(file, object), object,
+                            is_part ? folder / CProgram::kSharedName : fs::path()});
+  };
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (files[i].ends_with(".c")) add(compile, files[i], i > 0 && i <= job.program.parts.size());
   }
-  std::vector<absl::StatusOr<std::string>> said(files.size(), "");
-  ParallelFor(files.size(), job.jobs, [&](size_t i) {
-    if (!files[i].ends_with(".c")) return;
-    const std::string object = folder / absl::StrCat("unit", i, ".o");
-    commands[i].folder = recipe.folder;
-    Append(commands[i].words, {"-c", "-o", object, std::exchange(files[i], object)});
-    said[i] = RunTool(commands[i], folder);
-  });
-  NativeProgram built{folder / "program"};
-  for (const absl::StatusOr<std::string>& words : said) {
-    RECLAIM_RETURN_IF_ERROR(words.status());
-    built.warnings += *words;
+  for (size_t i = 0; i < recipe.units.size(); ++i) {
+    RECLAIM_RETURN_IF_ERROR(WriteFile(files.emplace_back(folder / absl::StrCat("externs", i, ".c")),
+                                      recipe.units[i].source));
+    add(recipe.units[i].compiler, files.back(), false);
   }
+  RECLAIM_ASSIGN_OR_RETURN(CompilerReport report,
+                           MakeObjects(compilations, {folder, job.jobs, job.cache, job.console}));
+  NativeProgram built{folder / "program", std::move(report.warnings)};
   Process link = recipe.linker.words.empty() ? Process{compiler.command} : recipe.linker;
   link.folder = recipe.folder;
   Append(link.words, compiler.flags);
@@ -110,8 +111,19 @@ absl::StatusOr<NativeProgram> CompileC(CCompiler compiler, const NativeJob& job,
   Append(link.words, compiler.link_flags);
   Append(link.words, recipe.last_link_flags);
   Append(link.words, {"-lm", "-pthread"});
-  RECLAIM_ASSIGN_OR_RETURN(const std::string linked, RunTool(std::move(link), folder));
+  const bool lists_inputs = job.lists_inputs && !report.inputs.empty();
+  const fs::path list = folder / "linked";
+  if (lists_inputs) Append(link.words, {"-Xlinker", "--dependency-file=" + list.string()});
+  std::optional<Progress> progress;
+  if (job.console != nullptr) progress.emplace(*job.console, "Linking");
+  RECLAIM_ASSIGN_OR_RETURN(const std::string linked, RunCompiler(link, folder));
   built.warnings += linked;
+  if (!lists_inputs) return built;
+  built.inputs = LinkedFiles(ReadFile(list).value_or(""), recipe.folder);
+  if (built.inputs.empty()) return built;
+  built.inputs.push_back(FindProgram(link.words[0]));
+  built.inputs.insert(built.inputs.end(), report.inputs.begin(), report.inputs.end());
+  std::erase_if(built.inputs, [&](const fs::path& input) { return input.parent_path() == folder; });
   return built;
 }
 

@@ -7,6 +7,8 @@
 
 #include "absl/status/statusor.h"
 #include "reclaim/backends/c/emit_c.h"
+#include "reclaim/system/cache.h"
+#include "reclaim/system/console.h"
 #include "reclaim/system/process.h"
 
 namespace reclaim {
@@ -50,12 +52,19 @@ struct NativeJob {
   // How many files to compile at a time.
   int jobs = 1;
   BuildRecipe recipe;
+  // Either may be null.
+  Cache* cache = nullptr;
+  const Console* console = nullptr;
+  // Whether to ask the linker what it reads.
+  bool lists_inputs = false;
 };
 
 struct NativeProgram {
   std::filesystem::path executable;
   // What the compiler said, though it succeeded.
   std::string warnings;
+  // If they are asked for and known: the tools, and the files that they read.
+  std::vector<std::filesystem::path> inputs;
 };
 
 // Builds an executable inside `folder`, where the compiler keeps its temporary files too.

@@ -21,9 +21,21 @@ absl::StatusOr<Executable> BuildExecutable(const Program& program, EmitCOptions 
         "error: the program has no `main`; give a C file that has one, or build with --emit=c");
   }
   options.split = true;
-  RECLAIM_ASSIGN_OR_RETURN(CProgram emitted, EmitProgram(program, options));
+  CProgram emitted;
+  {
+    const Progress progress(console, "Emitting C");
+    RECLAIM_ASSIGN_OR_RETURN(emitted, EmitProgram(program, options));
+  }
+  RECLAIM_ASSIGN_OR_RETURN(Cache::Place place, Cache::UsersPlace());
+  Cache cache(std::move(place));
   RECLAIM_ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Create());
-  NativeJob job{.program = emitted, .jobs = program.module.jobs, .recipe = program.recipe};
+  NativeJob job{.program = emitted,
+                .jobs = program.module.jobs,
+                .recipe = program.recipe,
+                .cache = &cache,
+                .console = &console,
+                .lists_inputs = program.origin.has_value()};
+  if (options.optimize == Optimize::kNothing) job.recipe.c_flags.emplace_back("-O0");
   if (options.debug) job.recipe.c_flags.emplace_back("-g");
   if (options.parallel && !program.runtime) {
     job.recipe.c_flags.emplace_back("-fopenmp");
@@ -34,13 +46,10 @@ absl::StatusOr<Executable> BuildExecutable(const Program& program, EmitCOptions 
     job.header_name = std::filesystem::path(files[0]).stem().string() + ".h";
   }
   const CCompiler compiler = CCompiler::FromEnvironment(program.recipe.compiler);
-  NativeProgram built;
-  {
-    const Progress progress(console, "Compiling the C");
-    RECLAIM_ASSIGN_OR_RETURN(built, CompileC(compiler, job, folder.path()));
-  }
+  RECLAIM_ASSIGN_OR_RETURN(NativeProgram built, CompileC(compiler, job, folder.path()));
   console.err << built.warnings;
-  return Executable{std::move(folder), built.executable, std::move(emitted.sites)};
+  return Executable{std::move(folder), built.executable, std::move(emitted.sites),
+                    program.environment, std::move(built.inputs)};
 }
 
 }  // namespace reclaim

@@ -12,6 +12,10 @@ struct Executable {
   TemporaryFolder folder;
   std::filesystem::path path;
   std::vector<ProfileSite> sites;
+  // NAME=VALUE, for running it.
+  std::vector<std::string> environment;
+  // For a program with an origin: what the C compiler and the linker read, if that is known.
+  std::vector<std::filesystem::path> inputs;
 };
 
 // Emits the program, which is in the explicit stage, with its runtime.

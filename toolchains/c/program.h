@@ -19,6 +19,16 @@ struct Program {
   BuildRecipe recipe;
   // NAME=VALUE, for when we run it.
   std::vector<std::string> environment;
+
+  // Of a program whose own build tool can tell that nothing has changed.
+  struct Origin {
+    // Brings these files up to date.
+    Process refresh;
+    std::vector<std::filesystem::path> files;
+    // None was read before.
+    std::filesystem::file_time_type read_from;
+  };
+  std::optional<Origin> origin;
 };
 
 }  // namespace reclaim

@@ -46,6 +46,7 @@ def describe (exe : LeanExe) : FetchM Json := do
   -- `lake exe` finds shared libraries through the environment, which our executable will not have.
   let runPaths := libraries.filterMap (·.dir?) |>.flatMap fun folder => #["-Xlinker", "-rpath", "-Xlinker", folder.toString]
   return json% {
+    target: $(s!"@{exe.pkg.baseName.toString (escape := false)}/{exe.name.toString (escape := false)}"), file: $(exe.file.toString),
     modules: $(← modules.mapM describeModule), supports_interpreter: $(exe.supportInterpreter),
     compiler: $(lean.cc.toString), compiler_is_bundled: $(!lean.customCc),
     compiler_flags: $(#["-I", lean.includeDir.toString] ++ lean.ccFlags),

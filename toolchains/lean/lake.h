@@ -22,6 +22,8 @@ struct LakeExecutable {
     std::vector<std::string> build_flags, flags;
   };
 
+  // What `lake build` knows it by, and the file that that makes.
+  std::string target, file;
   // The root, and then all that it imports from the project and its dependencies.
   std::vector<Module> modules;
   // Interpreted code must find the executable's state under Lean's names.
@@ -39,8 +41,11 @@ struct LakeExecutable {
   std::vector<std::string> environment;
 };
 
-// Has Lake build it. `name` may be empty if there is only one, or one default. Lake's warnings go
-// to the console, and a failure carries Lake's own words.
+// What Lake said, but for what it had said before.
+std::string WithoutReplays(std::string_view said);
+
+// Has Lake build it. `name` may be empty if there is only one, or one default. Lake's new warnings
+// go to the console, and a failure carries Lake's own words.
 absl::StatusOr<LakeExecutable> BuildWithLake(const LeanToolchain& lean,
                                              const std::filesystem::path& project,
                                              const std::string& name, const Console& console);

@@ -4,6 +4,7 @@
 #include "absl/strings/str_split.h"
 #include "nlohmann/json.hpp"
 #include "reclaim/base/status.h"
+#include "reclaim/system/cache.h"
 #include "reclaim/system/files.h"
 #include "reclaim/system/process.h"
 
@@ -27,16 +28,17 @@ class Exporter {
   absl::StatusOr<lean::Export> Run(int jobs) {
     if (!request_.file.empty()) RECLAIM_RETURN_IF_ERROR(CompileFile());
     const bool is_kept = request_.mode == "program" || request_.mode == "hosted";
-    const fs::path entry = lean_.cache() / Key();
-    if (const absl::StatusOr<std::string> kept = ReadFile(entry); is_kept && kept.ok()) {
+    RECLAIM_ASSIGN_OR_RETURN(Cache::Place place, Cache::UsersPlace());
+    Cache cache(is_kept ? std::move(place) : Cache::Place());
+    if (const std::optional<std::string> kept = cache.Get(Key())) {
       const size_t end = kept->find('\n');
       const std::string_view text = std::string_view(*kept).substr(end + 1);
       absl::StatusOr<lean::Export> exported = lean::ReadExport(text, jobs);
-      if (exported.ok() && kept->substr(0, end) == Seal(text, *exported)) return exported;
+      if (exported.ok() && kept->substr(0, end) == Seal(*exported)) return exported;
     }
     RECLAIM_ASSIGN_OR_RETURN(const std::string text, Export());
     RECLAIM_ASSIGN_OR_RETURN(lean::Export exported, lean::ReadExport(text, jobs));
-    if (is_kept) WriteFile(entry, absl::StrCat(Seal(text, exported), "\n", text)).IgnoreError();
+    if (cache.is_on()) cache.Put(Key(), absl::StrCat(Seal(exported), "\n", text));
     return exported;
   }
 
@@ -44,7 +46,8 @@ class Exporter {
   // One for each program, so that a new export replaces the old one.
   std::string Key() const {
     return Fingerprint(absl::StrCat(
-        LeanExporterSource(), request_.mode, "\n", module_, "\n", request_.module_path, "\n",
+        lean_.cache().string(), LeanExporterSource(), request_.mode, "\n", module_, "\n",
+        request_.module_path, "\n",
         fs::absolute("." / request_.project / request_.file).lexically_normal().string()));
   }
 
@@ -63,9 +66,9 @@ class Exporter {
     return files;
   }
 
-  // Changes if a kept export is damaged, or Lean makes anything else of one of the user's modules.
-  std::string Seal(std::string_view text, const lean::Export& exported) const {
-    std::string all = Fingerprint(text);
+  // Changes if Lean makes anything else of one of the user's modules.
+  std::string Seal(const lean::Export& exported) const {
+    std::string all;
     for (const lean::ModuleInfo& module : exported.modules) {
       if (module.in_library) continue;
       for (const std::string& file : FilesOf(module))

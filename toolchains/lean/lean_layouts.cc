@@ -4,6 +4,7 @@
 #include "absl/strings/str_split.h"
 #include "reclaim/backends/runtime/sources.h"
 #include "reclaim/base/status.h"
+#include "reclaim/system/cache.h"
 
 namespace reclaim {
 namespace {

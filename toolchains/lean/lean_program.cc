@@ -104,6 +104,27 @@ Plan PlanWithoutLake(const LeanToolchain& lean, const LeanRequest& request) {
                                  .linker = lean.Tool("leanc", {})}}};
 }
 
+// Lake makes its own executable again if anything changes that goes into it.
+Program::Origin OriginOf(const LeanToolchain& lean, const fs::path& project,
+                         const LakeExecutable& lake) {
+  const fs::path elan = EnvironmentVariable("ELAN_HOME", EnvironmentVariable("HOME") + "/.elan");
+  Program::Origin origin{lean.Tool("lake", {"build", "--quiet", lake.target}),
+                         {project / lake.file, FindProgram("lean"), lean.prefix() / "bin/lean",
+                          elan / "settings.toml"},
+                         fs::file_time_type::clock::now()};
+  origin.refresh.folder = project;
+  for (const char* name :
+       {"lakefile.lean", "lakefile.toml", "lake-manifest.json", "lean-toolchain"})
+    origin.files.push_back(project / name);
+  for (const LakeExecutable::Module& module : lake.modules) {
+    origin.files.push_back(project / module.source);
+    for (const Words& group : module.files) {
+      for (const std::string& file : group) origin.files.push_back(project / file);
+    }
+  }
+  return origin;
+}
+
 Plan PlanWithLake(const LeanToolchain& lean, const LeanRequest& request,
                   const LakeExecutable& lake) {
   const LakeExecutable::Module& root = lake.modules.at(0);
@@ -133,6 +154,7 @@ Plan PlanWithLake(const LeanToolchain& lean, const LeanRequest& request,
                          .link_flags = lake.link_words,
                          .last_link_flags = lake.lean_link_words};
   plan.program.environment = lake.environment;
+  plan.program.origin = OriginOf(lean, request.project, lake);
   return plan;
 }
 
@@ -160,6 +182,7 @@ absl::StatusOr<Program> LoadLeanProgram(const LeanToolchain& lean, const LeanReq
   }
   RECLAIM_ASSIGN_OR_RETURN(const lean::Export exported,
                            ExportLean(lean, plan.request, console, request.jobs));
+  const Progress progress(console, "Translating from Lean");
   RECLAIM_ASSIGN_OR_RETURN(lean::Translation translation,
                            lean::Translate(exported, {SourcesIn(plan.sources), plan.units}));
   Program& program = plan.program;

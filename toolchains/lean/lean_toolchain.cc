@@ -1,11 +1,10 @@
 #include "reclaim/toolchains/lean/lean_toolchain.h"
 
-#include <functional>
-
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "reclaim/base/status.h"
+#include "reclaim/system/cache.h"
 
 namespace reclaim {
 namespace {
@@ -46,10 +45,6 @@ std::string Identity(const fs::path& prefix, std::string_view version) {
 
 }  // namespace
 
-std::string Fingerprint(std::string_view text) {
-  return StrCat(absl::Hex(std::hash<std::string_view>()(text)), "-", text.size());
-}
-
 absl::StatusOr<LeanToolchain> LeanToolchain::Find(const std::string& command,
                                                   const fs::path& folder) {
   LeanToolchain lean;
@@ -58,10 +53,7 @@ absl::StatusOr<LeanToolchain> LeanToolchain::Find(const std::string& command,
   std::error_code ignored;
   if (!fs::exists(lean.prefix_ / "include/lean/lean.h", ignored))
     return lean.Refusal("it has no include/lean/lean.h", "");
-  const std::string base =
-      EnvironmentVariable("XDG_CACHE_HOME", EnvironmentVariable("HOME") + "/.cache");
-  lean.cache_ = fs::absolute(EnvironmentVariable("RECLAIM_CACHE", base + "/reclaim")) / "exports" /
-                Identity(lean.prefix_, lean.version_);
+  lean.cache_ = CacheFolder() / "exports" / Identity(lean.prefix_, lean.version_);
   fs::create_directories(lean.cache_, ignored);
   if (!WriteFile(lean.cache_ / "version", lean.version_).ok()) {
     RECLAIM_ASSIGN_OR_RETURN(TemporaryFolder temporary, TemporaryFolder::Create());

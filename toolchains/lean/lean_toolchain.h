@@ -14,9 +14,6 @@
 
 namespace reclaim {
 
-// A short text that is different for different texts.
-std::string Fingerprint(std::string_view text);
-
 // An installation of Lean. No version number decides whether we can use it: what we rely on is
 // tried once, and a refusal names what differs.
 class LeanToolchain {

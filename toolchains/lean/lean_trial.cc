@@ -7,6 +7,7 @@
 #include "reclaim/base/status.h"
 #include "reclaim/frontends/lean/export_format.h"
 #include "reclaim/pipeline/compile.h"
+#include "reclaim/system/cache.h"
 #include "reclaim/toolchains/lean/lean_program.h"
 
 namespace reclaim {

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/ownership_check.h"
 #include "reclaim/backends/c/emit_c.h"
+#include "reclaim/backends/c/limits.h"
 #include "reclaim/backends/interpreter/interpreter.h"
 #include "reclaim/base/status.h"
 #include "reclaim/base/text.h"
@@ -20,6 +21,7 @@
 #include "reclaim/system/files.h"
 #include "reclaim/system/process.h"
 #include "reclaim/tools/fuzz/foreign.h"
+#include "reclaim/transforms/share_captures.h"
 
 namespace reclaim {
 namespace {
@@ -89,10 +91,20 @@ absl::Status CheckText(const Module& module, std::string_view step) {
 }
 
 absl::Status RunNatively(const Module& module, const Outcome& expected, const CCompiler& compiler) {
-  // For half of the programs, loops go through the code for threads.
-  const bool parallel = CountInstructions(module) % 2 == 0;
-  RECLAIM_ASSIGN_OR_RETURN(const CProgram program,
-                           EmitC(module, {.stats = true, .parallel = parallel}));
+  // Some programs go through the code for threads, and some are treated as very large ones.
+  const size_t choice = CountInstructions(module);
+  const c::Limits tight{.unrepeated = 0,
+                        .shallow = 0,
+                        .busiest = 20,
+                        .function = 10,
+                        .repeated = choice % 50,
+                        .piece = 1 + choice % 17,
+                        .table = 2,
+                        .one_file = choice % 5 == 0 ? 0 : SIZE_MAX};
+  RECLAIM_ASSIGN_OR_RETURN(
+      const CProgram program,
+      c::EmitWithin(choice % 3 == 0 ? c::Limits() : tight, module,
+                    {.stats = true, .split = true, .parallel = choice % 2 == 0}));
   RECLAIM_ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Create());
   NativeJob job{program};
   if (module.num_opaques() > 0) {
@@ -165,7 +177,15 @@ Pipeline PipelineForSeed(uint64_t seed) {
     if (leaves_out && !pass.required && random() % 4 == 0) options.disabled.emplace_back(pass.name);
   }
   options.parallel = random() % 4 == 0;
-  return *DefaultPipeline(Stage::kOpen, options);
+  options.optimizes = random() % 32 != 0;
+  Pipeline pipeline = *DefaultPipeline(Stage::kOpen, options);
+  // No random program has as many nested functions as this pass waits for.
+  const Pass eager = ShareCapturesPass({.few_nested = 1, .most_captured = random() % 3});
+  for (PassGroup& group : pipeline) {
+    const auto pass = std::ranges::find(group.passes, eager.name, &Pass::name);
+    if (pass != group.passes.end() && random() % 4 == 0) *pass = eager;
+  }
+  return pipeline;
 }
 
 CCompiler SanitizingCompiler() {

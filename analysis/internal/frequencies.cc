@@ -1,0 +1,54 @@
+#include "reclaim/analysis/internal/frequencies.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "reclaim/analysis/function_analyses.h"
+
+namespace reclaim {
+namespace {
+
+constexpr double kOften = Frequencies::kRounds * Frequencies::kRounds, kMost = 1e12;
+
+// For each component of the call graph, how often it is entered other than by a direct call.
+std::vector<double> Entries(const Module& module, const CallGraph& calls) {
+  IdMap<FuncId, bool> starts(module.num_functions());
+  if (module.main.valid()) starts[module.main] = true;
+  for (GlobalId id : module.globals()) starts[module[id].initializer] = true;
+  std::vector<double> entries(calls.components().size());
+  for (FuncId id : module.functions()) {
+    const bool is_open = calls.IsClosureTarget(id) || module[id].linkage == Linkage::kExported ||
+                         (!starts[id] && calls.CallSites(id).empty());
+    entries[calls.components().Of(id.index)] += is_open ? kOften : starts[id] ? 1 : 0;
+  }
+  return entries;
+}
+
+}  // namespace
+
+Frequencies::Frequencies(const Module& module, const CallGraph& calls)
+    : of_(module.num_functions()) {
+  const Components& components = calls.components();
+  std::vector<double> entries = Entries(module, calls);
+  const std::vector<FuncId> order = calls.BottomUp();
+  for (size_t i = order.size(); i-- > 0;) {
+    const FuncId id = order[i];
+    const Function& fn = module[id];
+    if (fn.is_foreign()) continue;
+    const uint32_t component = components.Of(id.index);
+    const double recursion = components.Members(component).size() > 1 ? kOften
+                             : calls.IsRecursive(id)                  ? kRounds
+                                                                      : 1;
+    const double entered = std::max(entries[component], 1.0) * recursion;
+    FunctionAnalyses analyses(fn);
+    for (BlockId block : fn.blocks())
+      of_[id].Grow(block) =
+          std::min(kMost, entered * std::pow(kRounds, analyses.loops().Depth(block.index)));
+    fn.ForEachInst([&](const Inst& inst) {
+      if (IsCall(inst.op) && !calls.InSameComponent(id, inst.function()))
+        entries[components.Of(inst.function().index)] += of_[id][inst.block];
+    });
+  }
+}
+
+}  // namespace reclaim
