@@ -313,23 +313,23 @@ class InstChecker {
   }
 
   void CheckField() {
-    const TypeList fields = FieldTypes();
+    const std::vector<Field>& fields = module_[inst_.ctor()].fields;
     if (!Need(inst_.bits < fields.size(), "names a field that does not exist")) return;
     const Constructor& ctor = module_[inst_.ctor()];
     if (inst_.op != Opcode::kExtend)
       Need(ctor.fields[inst_.bits].is_mutable == (inst_.op != Opcode::kField),
            inst_.op == Opcode::kField ? "cannot read a mutable field; `get` does"
                                       : "needs a mutable field");
-    if (inst_.op == Opcode::kGet) return Signature({ctor.type}, {fields[inst_.bits]});
-    if (inst_.op == Opcode::kSet) return Signature({ctor.type, fields[inst_.bits]}, {});
+    if (inst_.op == Opcode::kGet) return Signature({ctor.type}, {fields[inst_.bits].type});
+    if (inst_.op == Opcode::kSet) return Signature({ctor.type, fields[inst_.bits].type}, {});
     if (inst_.op == Opcode::kField) {
       HoldsCtor(in_[0], inst_.ctor());
-      return Same(out_, {fields[inst_.bits]}, "gives");
+      return Same(out_, {fields[inst_.bits].type}, "gives");
     }
     if (!Accepts(module_.Is(in_[0], TypeKind::kHole), in_[0])) return;
     const TypeId whole = module_[in_[0]].element;
     Signature({in_[0], whole}, {in_[0]});
-    Same({fields[inst_.bits]}, {whole}, "needs a field of");
+    Same({fields[inst_.bits].type}, {whole}, "needs a field of");
     const Inst* cell = fn_.DefinedBy(inst_.operands[1], Opcode::kConstruct);
     Need(cell != nullptr && cell->symbol == inst_.symbol && !cell->has(kOnStack | kConstant) &&
              inst_.bits < cell->operands.size() &&

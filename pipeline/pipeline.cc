@@ -35,6 +35,7 @@
 #include "reclaim/transforms/loop_under_constructors.h"
 #include "reclaim/transforms/loosen_calls.h"
 #include "reclaim/transforms/make_constants.h"
+#include "reclaim/transforms/map_in_place.h"
 #include "reclaim/transforms/merge_loops.h"
 #include "reclaim/transforms/merge_reads.h"
 #include "reclaim/transforms/narrow_pointers.h"
@@ -192,7 +193,9 @@ Pipeline ClosedStage(FuseArraysOptions fusion) {
         // Asking for the size of an array must not keep it alive, or an update would copy.
         RemoveBoundsChecksPass(), After({RemoveBoundsChecksPass()}, SimplifyPass()),
         // Its loops are no longer counted one by one, so no later pass would prove their checks.
-        InterleaveSumsPass(), After({InterleaveSumsPass()}, SimplifyPass()),
+        InterleaveSumsPass(),
+        // A loop that reads what it writes is neither fused nor interleaved.
+        MapInPlacePass(), After({InterleaveSumsPass(), MapInPlacePass()}, SimplifyPass()),
         // It needs to know that the left operand fits, and makes updates for the rest to see.
         AppendInPlacePass(), LoosenCallsPass(),
         After({AppendInPlacePass(), LoosenCallsPass()}, SimplifyPass()),
@@ -210,18 +213,21 @@ Pipeline ClosedStage(FuseArraysOptions fusion) {
 }
 
 // What is left gets the cheapest memory that it can have; a count is the last resort.
-Pipeline BufferedStage() {
+Pipeline BufferedStage(bool for_threads) {
   return {
       // Static pointers have signatures of their own, which borrowing leaves alone.
       {"signatures",
        {FreeStaticallyPass(), BorrowReadsPass(), HoldSearchesPass(), InferBorrowsPass()}},
       {"arrays",
-       {// A source can be built only in a destination that exists already.
-        HoistAllocationsPass(), CoalesceArraysPass(),
-        // Coalescing adds views, whose checks may be provable.
-        RemoveBoundsChecksPass(),
-        // What was hoisted in vain goes back, before lifetimes decide which blocks are shared.
-        SinkAllocationsPass(), ReuseBlocksPass()}},
+       Joined(
+           {{// A source can be built only in a destination that exists already.
+             HoistAllocationsPass(), CoalesceArraysPass(),
+             // Coalescing adds views, whose checks may be provable.
+             RemoveBoundsChecksPass(),
+             // What was hoisted in vain goes back, before lifetimes decide which blocks are shared.
+             SinkAllocationsPass()},
+            // A block that one round hands to the next would keep their loop on one thread.
+            for_threads ? Passes() : Passes{ReuseBlocksPass()}})},
       // Only what is borrowed or freed statically can be lent from a frame.
       {"stack", {AllocateOnStackPass(), RemoveDeadFunctionsPass()}},
       {"counts",
@@ -284,9 +290,10 @@ absl::StatusOr<Pipeline> DefaultPipeline(Stage from, const PipelineOptions& opti
   if (from == Stage::kOpen) add(OpenStage(options.optimizes));
   if (from <= Stage::kClosed)
     add(options.optimizes ? ClosedStage({.for_threads = options.parallel})
-                          : Pipeline{{"finish-values", {BufferizePass()}}});
+                          : Pipeline{{"finish-values", {MakeConstantsPass(), BufferizePass()}}});
   if (from <= Stage::kBuffered)
-    add(options.optimizes ? BufferedStage() : Pipeline{{"counts", {CountReferencesPass()}}});
+    add(options.optimizes ? BufferedStage(options.parallel)
+                          : Pipeline{{"counts", {CountReferencesPass()}}});
   if (options.parallel) add({{"threads", {RemarkOnParallelLoops()}}});
   for (PassGroup& group : pipeline) Adjust(group.passes, options.disabled);
   return pipeline;

@@ -122,6 +122,8 @@ void Interleave(Builder& build, const SumNest& nest, int width) {
 // The outer loop goes from tile to tile, and keeps the sums of one in arrays.
 class Interchanger {
  public:
+  static constexpr int kSteps = 4;
+
   Interchanger(Builder& build, const SumNest& nest)
       : build_(build), fn_(build.function()), nest_(nest), outer_(nest.outer), inner_(nest.inner) {}
 
@@ -145,15 +147,22 @@ class Interchanger {
     sums = AddLoop(build_, zero, width, sums, [&](ValueId place, const ValueList& arrays) {
       return Stored(Round(place, true), inner_.entry, arrays, place);
     });
-    sums = AddLoop(
-        build_, inner_.start, inner_.limit, sums, [&](ValueId step, const ValueList& before) {
-          return AddLoop(build_, zero, width, before, [&](ValueId place, const ValueList& arrays) {
-            RegionCopy copy = Resumed(place, step, arrays);
-            copy.CopyBody(inner_.body, build_.block);
-            return Stored(copy, inner_.back, arrays, place);
-          });
-        });
     const ValueId last = build_.Binary(kMax, inner_.start, inner_.limit);
+    const ValueId groups = build_.Emit(
+        kConvert,
+        {build_.Binary(kDiv,
+                       build_.Emit(kConvert, {build_.Binary(kSub, last, inner_.start)}, kU64Type),
+                       build_.Const(kU64Type, kSteps))},
+        kI64Type);
+    const auto first_step = [&](ValueId group) {
+      return build_.Binary(kAdd, inner_.start, build_.Binary(kMul, group, build_.Int(kSteps)));
+    };
+    sums = AddLoop(build_, zero, groups, sums, [&](ValueId group, const ValueList& before) {
+      return Sweep(first_step(group), kSteps, width, before);
+    });
+    sums = AddLoop(
+        build_, first_step(groups), inner_.limit, sums,
+        [&](ValueId step, const ValueList& before) { return Sweep(step, 1, width, before); });
     ValueList next = AddLoop(build_, zero, width, fn_[outer_.header].params,
                              [&](ValueId place, const ValueList& carried) {
                                RegionCopy copy = Resumed(place, last, sums);
@@ -164,6 +173,22 @@ class Interchanger {
   }
 
  private:
+  // Takes each sum of the tile so many steps further, with one load and one store.
+  ValueList Sweep(ValueId step, int count, ValueId width, const ValueList& sums) {
+    return AddLoop(build_, build_.Int(0), width, sums, [&](ValueId place, const ValueList& arrays) {
+      RegionCopy copy = Resumed(place, step, arrays);
+      copy.CopyBody(inner_.body, build_.block);
+      for (int i = 1; i < count; ++i) {
+        ValueList passed = fn_[inner_.back].edges[0].args;
+        for (ValueId& value : passed) value = copy(value);
+        copy.Map(fn_[inner_.header].params, passed);
+        copy.CopyBody(inner_.header, build_.block);
+        copy.CopyBody(inner_.body, build_.block);
+      }
+      return Stored(copy, inner_.back, arrays, place);
+    });
+  }
+
   // Copies the block before the inner loop, for one place of the tile.
   RegionCopy Round(ValueId place, bool checks) {
     RegionCopy copy(fn_);

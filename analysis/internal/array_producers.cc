@@ -102,19 +102,17 @@ class Finder {
       if (MayMakeIdentity(inst)) return "its elements may be mutable objects";
       for (const Edge& edge : inst.edges) {
         if (!loops_.Contains(outer_.header, edge.target) && inst.block != outer_.header &&
-            !IsTrap(edge))
+            !LeadsToTrap(fn_, edge))
           return "its loop may end early";
         // An inner loop of the nest ends only at its own header.
-        if (IsOfNest(loops_.Around(inst.block)) && !IsOfNest(inst.block) && !IsTrap(edge) &&
-            !loops_.Contains(loops_.Around(inst.block), edge.target))
+        if (IsOfNest(loops_.Around(inst.block)) && !IsOfNest(inst.block) &&
+            !LeadsToTrap(fn_, edge) && !loops_.Contains(loops_.Around(inst.block), edge.target))
           return "its loop may end early";
       }
     }
     return "";
   }
-  bool IsTrap(const Edge& edge) const {
-    return edge.args.empty() && IsDeadEnd(fn_[fn_[edge.target].insts[0]].op);
-  }
+
   bool MayMakeIdentity(const Inst& inst) const {
     if (inst.op == Opcode::kConstruct) return module_.HasIdentity(module_[inst.ctor()].type);
     return inst.op == Opcode::kAlloc || inst.op == Opcode::kSlot ||
@@ -137,7 +135,7 @@ class Finder {
       (is_of_row ? cost_of_rows : found_.cost) += cost;
       found_.reads_arrays |= inst.op == Opcode::kIndex;
       const bool may_leave =
-          std::ranges::any_of(inst.edges, [&](const Edge& edge) { return IsTrap(edge); });
+          std::ranges::any_of(inst.edges, [&](const Edge& edge) { return LeadsToTrap(fn_, edge); });
       if (may_leave || (effects.Of(fn_, inst) & kTraps) != 0) roots.push_back(&inst);
       if (inst.edges.size() > 1) branches.push_back(&inst);
       ForEachUse(inst, [&](ValueId value) { AddSource(value); });

@@ -123,4 +123,8 @@ std::optional<CountedLoops::Stride> CountedLoops::StrideOf(const CountedLoop& lo
   return Stride{*moving * AsConst(*factor).as_signed()};
 }
 
+bool LeadsToTrap(const Function& function, const Edge& edge) {
+  return edge.args.empty() && IsDeadEnd(function[function[edge.target].insts[0]].op);
+}
+
 }  // namespace reclaim

@@ -75,6 +75,7 @@ class CountedLoops {
   IdMap<BlockId, uint32_t> index_;
 };
 
+bool LeadsToTrap(const Function& function, const Edge& edge);
 bool IsInteger(const Function& function, ValueId value, int64_t constant);
 
 }  // namespace reclaim

@@ -16,7 +16,7 @@
 namespace reclaim {
 namespace {
 
-constexpr size_t kMaxBlocks = 400;
+constexpr size_t kMaxBlocks = 400, kMaxTotals = 8;
 // A guess, for the cost.
 constexpr int64_t kRoundsOfInnerLoop = 16, kMaxCost = 1 << 20;
 
@@ -139,10 +139,16 @@ class Judge {
     const Inst& branch = fn_.Terminator(header);
     const absl::Span<const BlockId> blocks = loops_.Blocks(header);
     if (blocks.size() > kMaxBlocks) return Note{branch.location, "it is too long"};
-    if (fn_[header].params.size() > 1)
-      return Note{branch.location, "each round needs a value from the one before"};
     if (!Counts(header)) return Note{branch.location, "it does not count up to a fixed limit"};
-    loop = {{blocks.begin(), blocks.end()}, fn_[fn_[branch.operands[0]].inst].operands[1]};
+    const ValueList& tested = fn_[fn_[branch.operands[0]].inst].operands;
+    loop = {{blocks.begin(), blocks.end()}, tested[0], tested[1]};
+    for (ValueId param : fn_[header].params) {
+      if (param == loop.counter) continue;
+      const std::optional<Opcode> op =
+          loop.totals.size() < kMaxTotals ? FoldInto(param) : std::nullopt;
+      if (!op) return Note{branch.location, "each round needs a value from the one before"};
+      loop.totals.emplace_back(param, *op);
+    }
     absl::flat_hash_set<ValueId> seen;
     for (BlockId block : blocks) {
       for (InstId id : fn_[block].insts) {
@@ -150,7 +156,7 @@ class Judge {
         if (const std::string_view why = Hindrance(module_, fn_, inst, calls_); !why.empty())
           return Note{inst.location, std::string(why)};
         if (block != header && std::ranges::any_of(inst.edges, [&](const Edge& edge) {
-              return !loops_.Contains(header, edge.target) && !IsTrap(edge);
+              return !loops_.Contains(header, edge.target) && !LeadsToTrap(fn_, edge);
             }))
           return Note{inst.location, "it may end early"};
         loop.cost += CostAt(
@@ -162,18 +168,55 @@ class Judge {
         });
       }
     }
-    return Conflict(header);
+    return Conflict(header, loop.counter);
   }
 
-  bool IsTrap(const Edge& edge) const {
-    return edge.args.empty() && IsDeadEnd(fn_[fn_[edge.target].insts[0]].op);
+  // The one operation that takes this parameter of a header to its next value, if nothing else in
+  // the loop looks at it on the way.
+  std::optional<Opcode> FoldInto(ValueId total) {
+    using enum Opcode;
+    if (!IsInteger(fn_.TypeOf(total)) && fn_.TypeOf(total) != kBoolType) return std::nullopt;
+    const BlockId header = fn_[total].block;
+    absl::flat_hash_set<ValueId> partial = {total};
+    const auto is_partial = [&](ValueId value) { return partial.contains(value); };
+    std::optional<Opcode> fold;
+    for (BlockId block : loops_.Blocks(header)) {
+      for (InstId id : fn_[block].insts) {
+        const Inst& inst = fn_[id];
+        for (const Edge& edge : inst.edges) {
+          for (size_t i = 0; i < edge.args.size(); ++i) {
+            const ValueId param = fn_[edge.target].params[i];
+            const bool goes_back = analyses_.flow().IsBackEdge(block.index, edge.target.index);
+            if (is_partial(edge.args[i]) && !goes_back) partial.insert(param);
+          }
+        }
+        const auto count = std::ranges::count_if(inst.operands, is_partial);
+        if (count == 0) continue;
+        const Opcode op = inst.op == kSub && is_partial(inst.operands[0]) ? kAdd : inst.op;
+        constexpr Opcode kInAnyOrder[] = {kAdd, kMul, kMin, kMax, kAnd, kOr, kXor};
+        if (count > 1 || std::ranges::count(kInAnyOrder, op) == 0 || fold.value_or(op) != op)
+          return std::nullopt;
+        fold = op;
+        partial.insert(inst.result());
+      }
+    }
+    // A parameter gets a partial total by all its edges, or by none.
+    for (BlockId block : loops_.Blocks(header)) {
+      for (const Edge& edge : fn_.Edges(block)) {
+        for (size_t i = 0; loops_.Contains(header, edge.target) && i < edge.args.size(); ++i) {
+          if (is_partial(edge.args[i]) != is_partial(fn_[edge.target].params[i]))
+            return std::nullopt;
+        }
+      }
+    }
+    return fold;
   }
 
   bool Counts(BlockId header) {
     const Inst& branch = fn_.Terminator(header);
     const Inst* test =
         branch.op == Opcode::kBranch ? fn_.DefinedBy(branch.operands[0], Opcode::kLt) : nullptr;
-    if (test == nullptr || fn_[header].params != ValueList{test->operands[0]} ||
+    if (test == nullptr || fn_[test->operands[0]].block != header ||
         fn_.TypeOf(test->operands[0]) != kI64Type ||
         loops_.Contains(header, fn_.BlockOf(test->operands[1])) ||
         !loops_.Contains(header, branch.edges[0].target) ||
@@ -184,10 +227,12 @@ class Judge {
           (Info(fn_[id].op).family != Family::kScalar && !IsTerminator(fn_[id].op)))
         return false;
     }
+    const size_t position =
+        std::ranges::find(fn_[header].params, test->operands[0]) - fn_[header].params.begin();
     for (uint32_t from : analyses_.flow().predecessors()[header.index]) {
       for (const Edge& edge : fn_.Edges(BlockId(from))) {
         if (edge.target != header || !loops_.Contains(header, BlockId(from))) continue;
-        const Inst* next = fn_.DefinedBy(edge.args[0], Opcode::kAdd);
+        const Inst* next = fn_.DefinedBy(edge.args[position], Opcode::kAdd);
         if (next == nullptr || next->operands[0] != test->operands[0] ||
             !IsInteger(fn_, next->operands[1], 1))
           return false;
@@ -198,7 +243,7 @@ class Judge {
 
   // Of each block that the loop writes to, it may use one view, and of that only the part that its
   // counter picks first.
-  std::optional<Note> Conflict(BlockId header) const {
+  std::optional<Note> Conflict(BlockId header, ValueId counter) const {
     absl::flat_hash_map<ValueId, ValueId> only_view;
     for (BlockId block : loops_.Blocks(header)) {
       for (InstId id : fn_[block].insts) {
@@ -221,8 +266,7 @@ class Judge {
             return;
           const bool picks = (inst.op == Opcode::kIndex || inst.op == Opcode::kWrite ||
                               inst.op == Opcode::kSlice || inst.op == Opcode::kWindow) &&
-                             AsSelection(inst).Picks(0) &&
-                             inst.operands[1] == fn_[header].params[0];
+                             AsSelection(inst).Picks(0) && inst.operands[1] == counter;
           conflicts |= !picks || (view->second.valid() && view->second != array);
           view->second = array;
         });

@@ -13,9 +13,12 @@ namespace reclaim {
 // of the arrays around it, reads no other of those, and changes no count of an object that it has
 // not made.
 struct ParallelLoop {
-  // The header first. It has only the counter as a parameter, and leaves by its second edge.
+  // The header first. It leaves by its second edge.
   std::vector<BlockId> blocks;
-  ValueId limit;
+  ValueId counter, limit;
+  // The header's other parameters: integers or flags into which each round only folds something.
+  // The operation allows any order.
+  std::vector<std::pair<ValueId, Opcode>> totals;
   // What it uses from outside.
   std::vector<ValueId> captured;
   // Of a round, roughly in cycles.

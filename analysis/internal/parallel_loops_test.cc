@@ -57,5 +57,39 @@ TEST(ParallelLoops, RoundsThatCouldMeetAreNot) {
   EXPECT_THAT(Why("branch %more, ^on, ^done\n ^on:"), HasSubstr("early"));
 }
 
+TEST(ParallelLoops, IntegersMayBeFoldedInOneWayIfNothingLooksAtThem) {
+  const auto totals = [](std::string_view type, std::string_view body) {
+    const Module module = Load(absl::StrCat(
+        "stage explicit\nfn f(%in: scoped array<", type, ">, %start: ", type, ") -> ", type, R"( {
+    ^entry:
+      %zero: i64 = const 0
+      %one: i64 = const 1
+      %n: i64 = dim 0 %in
+      jump ^each(%start, %zero)
+    ^each(%total: )",
+        type, R"(, %i: i64):
+      %more: bool = lt %i, %n
+      branch %more, ^body, ^done
+    ^body:
+      %next: i64 = add %i, %one
+      %x: )",
+        type, " = index %in, %i\n", body, "\njump ^each(%new, %next)\n^done:\nreturn %total\n}"));
+    const std::vector<ParallelLoop> loops = FindParallelLoops(module)[module.FindFunction("f")];
+    return loops.empty() ? "none" : Info(loops[0].totals.at(0).second).name;
+  };
+  EXPECT_EQ(totals("i64", "%new: i64 = max %x, %total"), "max");
+  EXPECT_EQ(totals("i64",
+                   "%odd: bool = lt %x, %i\nbranch %odd, ^less, ^on(%total)\n^less:\n%y: i64 = sub "
+                   "%total, %x\njump ^on(%y)\n^on(%new: i64):"),
+            "add");
+  EXPECT_EQ(totals("f64", "%new: f64 = add %total, %x"), "none");
+  for (const char* body :
+       {"%new: i64 = sub %x, %total", "%new: i64 = add %total, %total",
+        "%y: i64 = mul %total, %n\n%new: i64 = add %y, %x",
+        "%y: i64 = index %in, %total\n%new: i64 = add %total, %y",
+        "%y: i64 = add %total, %x\nbranch %more, ^on(%y), ^on(%zero)\n^on(%new: i64):"})
+    EXPECT_EQ(totals("i64", body), "none") << body;
+}
+
 }  // namespace
 }  // namespace reclaim

@@ -61,8 +61,11 @@ void ForEachReuse(const Module& module, const Function& function, FunctionAnalys
       return visit(value, *next);
     }
   };
+  IdMap<ValueId, BlockId> last_read_in(function.num_values());
   function.ForEachInst([&](const Inst& inst) {
-    if (inst.op == Opcode::kField) consider(inst.operands[0], inst.ctor(), inst.block);
+    if (inst.op == Opcode::kField &&
+        std::exchange(last_read_in[inst.operands[0]], inst.block) != inst.block)
+      consider(inst.operands[0], inst.ctor(), inst.block);
     ForEachArm(module, function, analyses, inst, consider);
   });
 }

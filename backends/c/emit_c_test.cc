@@ -514,6 +514,18 @@ TEST(EmitC, AnEditChangesFewFilesThoughItMovesLinesAndNumbers) {
   EXPECT_THAT(changed, testing::AllOf(testing::Ge(1), testing::Le(3)));
 }
 
+TEST(EmitC, AWideSwitchOfAFunctionInPiecesIsATable) {
+  constexpr char kProgram[] = R"(data T { A, B(i64), C, D(i64), E }
+    noinline fn name(n: i32) -> str = match n { -7 => "a", 0 => "b", 1 => "c", 90 => "d", 91 => "e", _ => "." }
+    noinline fn show(t: T) { match t { A => print("A"), B(x) => print(x), C => print("C"), D(x) => print(-x), E => print("E") } }
+    fn main() { let ns = [-8, -7, 0, 1, 2, 90, 91, 92]; let ts = [A, B(1), C, D(2), E]
+      for i in 0..8 { print(name(ns[i] as i32)) }; for i in 0..5 { show(ts[i]) } })";
+  const c::Limits limits{.function = 0, .repeated = 0, .piece = 2};
+  EXPECT_THAT(c::EmitWithin(limits, Load(kProgram, Explicit()), {}).value().source,
+              HasSubstr("[row] == key"));
+  ExpectClean(RunNatively(kProgram, {.optimizes = true, .limits = limits}), ".abc.de.A1C-2E");
+}
+
 }  // namespace
 
 }  // namespace reclaim

@@ -7,7 +7,6 @@
 
 namespace reclaim::c {
 
-using absl::StrAppend;
 using absl::StrCat;
 
 std::string FunctionEmitter::Retain(TypeId type, const std::string& value) {
@@ -75,6 +74,14 @@ std::vector<const Inst*> FunctionEmitter::FindRows(absl::Span<const InstId> inst
   return rows;
 }
 
+std::string FunctionEmitter::DefineColumn(size_t column, const std::string& type,
+                                          absl::Span<const std::string> values) {
+  std::string name = StrCat("table", num_tables_, "_", column, "_", unit_.Name(id_));
+  unit_.DefineVariable("const " + type, name, StrCat("[", values.size(), "]"),
+                       StrCat("{\n  ", absl::StrJoin(values, ",\n  "), "}"));
+  return name;
+}
+
 // One loop makes all the writes. An index that counts up needs no column.
 std::string FunctionEmitter::Table(absl::Span<const Inst* const> rows) {
   const Inst& first = *rows[0];
@@ -90,12 +97,9 @@ std::string FunctionEmitter::Table(absl::Span<const Inst* const> rows) {
       operands.push_back(StrCat("(int64_t)(row + ", Operand(first, column), ")"));
       continue;
     }
-    const std::string name = StrCat("table", num_tables_, "_", column, "_", unit_.Name(id_));
-    std::string values;
-    for (const Inst* row : rows) StrAppend(&values, "  ", Operand(*row, column), ",\n");
-    unit_.DefineVariable("const " + CType(first.operands[column]), name,
-                         StrCat("[", rows.size(), "]"), StrCat("{\n", values, "}"));
-    operands.push_back(name + "[row]");
+    std::vector<std::string> values;
+    for (const Inst* row : rows) values.push_back(Operand(*row, column));
+    operands.push_back(DefineColumn(column, CType(first.operands[column]), values) + "[row]");
   }
   ++num_tables_;
   return StrCat("for (uint64_t row = 0; row < ", rows.size(), "; ++row) { ",

@@ -70,7 +70,8 @@ std::string FunctionEmitter::Arithmetic(const Inst& inst) {
                                   inst.op == kPow ? StrCat(a, ", ", b) : a));
     if (inst.op == kSqrt || inst.op == kRem)
       return Set(inst,
-                 Substitute(inst.op == kSqrt ? "sqrt$2($0)" : "fmod$2($0, $1)", a, b, suffix));
+                 Substitute(inst.op == kSqrt ? "__builtin_sqrt$2($0)" : "__builtin_fmod$2($0, $1)",
+                            a, b, suffix));
     return Set(inst, inst.op == kNeg ? "-" + a : plain);
   }
   if (IsComparison(inst.op) || type == kBoolType) return Set(inst, plain);

@@ -141,7 +141,7 @@ void FunctionEmitter::EmitStretch(const Stretch& stretch, std::string& statement
     if (!TestsOf(inst.results).empty()) StrAppend(&statements, Resumption(insts[i]), ":\n");
   }
   if (const Place next = {block, stretch.to}; stretch.to < fn_[block].insts.size())
-    StrAppend(&statements, "  ", Leave(piece_at_.at(next), next), "\n");
+    StrAppend(&statements, "  ", Leave(next), "\n");
   if (region.valid()) EmitFastCopy(block, plain, fast_copies);
 }
 
@@ -254,7 +254,7 @@ std::string FunctionEmitter::Goto(FuncId function, BlockId target, absl::Span<co
   const bool repeats = function == id_ && target == repeated_;
   const size_t piece = pieces_.size() > 1 ? piece_at_.at({target, 0}) : 0;
   const std::string jump = piece != piece_
-                               ? Leave(piece, {target, 0})
+                               ? Leave({target, 0})
                                : StrCat("goto ", stays_fast ? "f" : "", repeats ? "r" : "",
                                         Label(unit_, function, target), ";");
   return writes.empty() ? jump : StrCat("{ ", reads, writes, jump, " }");
@@ -278,6 +278,7 @@ std::string FunctionEmitter::Cases(const Inst& inst) {
   const std::string tested =
       is_match ? model_.TagValue(type, CtorId(inst.edges[0].key), Operand(inst, 0))
                : Operand(inst, 0);
+  if (const std::string search = SearchCases(inst, tested); !search.empty()) return search + last;
   std::string code = StrCat("switch (", tested, ") {\n");
   for (size_t i = 0; i + 1 < inst.edges.size(); ++i) {
     const Edge& edge = inst.edges[i];

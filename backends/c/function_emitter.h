@@ -118,12 +118,17 @@ class FunctionEmitter {
   bool IsWorthCalling(const Inst& inst) const;
   std::string CompactStatement(const Inst& inst);
   std::vector<const Inst*> FindRows(absl::Span<const InstId> insts) const;
+  // Of the next table. Gives its name.
+  std::string DefineColumn(size_t column, const std::string& type,
+                           absl::Span<const std::string> values);
   std::string Table(absl::Span<const Inst* const> rows);
 
   // In emit_pieces.cc.
   void EmitInPieces(std::string& variables, std::string& statements);
   // Goes on in another piece.
-  std::string Leave(size_t piece, const Place& place);
+  std::string Leave(const Place& place);
+  uint64_t EntryNumber(const Place& place);
+  std::string SearchCases(const Inst& inst, const std::string& tested);
   IdMap<ValueId, size_t> FindHomes(absl::Span<const std::string> bodies) const;
 
   // In emit_parallel.cc.

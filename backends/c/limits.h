@@ -13,7 +13,7 @@ struct Limits {
   // So much code that does not repeat is treated like any other.
   size_t unrepeated = 300;
   // So much code that is only one loop deep is optimised. Of more, only the busiest part is.
-  size_t shallow = 8000, busiest = 600;
+  size_t shallow = 8000, busiest = 250;
   // A larger function is cut into pieces. That would slow down what repeats, which may be longer.
   size_t function = 2000, repeated = 8000, piece = 500;
   // So many constant elements in a row become a table.

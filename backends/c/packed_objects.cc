@@ -453,10 +453,10 @@ void PackedObjects::EmitKind() {
 std::string PackedObjects::Prelude() {
   const bool collects = !is_traced_.empty();
   return StrCat(
-      uses_handles_ ? "#define RC_HANDLES 1\n" : "", unit_.raises ? "#define RC_RAISES 1\n" : "",
-      collects ? "#define RC_CYCLES 1\n" : "", RuntimeCommonHeader(), RuntimeObjectsHeader(),
-      uses_handles_ ? RuntimeHandlesHeader() : "", collects ? RuntimeCyclesHeader() : "",
-      unit_.uses_prelude ? RuntimePreludeHeader() : "",
+      "#define RC_PACKED 1\n", uses_handles_ ? "#define RC_HANDLES 1\n" : "",
+      unit_.raises ? "#define RC_RAISES 1\n" : "", collects ? "#define RC_CYCLES 1\n" : "",
+      RuntimeCommonHeader(), RuntimeObjectsHeader(), uses_handles_ ? RuntimeHandlesHeader() : "",
+      collects ? RuntimeCyclesHeader() : "", unit_.uses_prelude ? RuntimePreludeHeader() : "",
       unit_.is_parallel ? RuntimeParallelHeader() : "",
       passes_arrays_ ? RuntimeArraysHeader() : "");
 }

@@ -10,6 +10,9 @@
 namespace reclaim::c {
 namespace {
 
+// A C compiler takes time of a high power of the depth of a nest of loops.
+constexpr uint32_t kMaxNest = 24;
+
 size_t SizeOf(const Function& fn, const Inst& inst) {
   // A write of a constant is likely to be a row of a table.
   const ValueId made = inst.op == Opcode::kWrite  ? inst.operands.back()
@@ -38,8 +41,14 @@ class FunctionCutter {
     const std::vector<uint32_t>& order = analyses_.flow().reverse_postorder();
     size_t total = 0;
     fn_.ForEachInst([&](const Inst& inst) { sizes_[inst.block] += SizeOf(fn_, inst); });
-    for (uint32_t node : order) total += sizes_[BlockId(node)];
-    if (stays_whole || total <= (frequencies_.Repeats(id_) ? limits_.repeated : limits_.function)) {
+    uint32_t depth = 0;
+    for (uint32_t node : order) {
+      total += sizes_[BlockId(node)];
+      depth = std::max(depth, analyses_.loops().Depth(node));
+    }
+    if (stays_whole ||
+        (depth <= kMaxNest &&
+         total <= (frequencies_.Repeats(id_) ? limits_.repeated : limits_.function))) {
       pieces_.emplace_back();
       for (uint32_t node : order) AddWhole(BlockId(node), 0);
       return std::move(pieces_);
@@ -51,6 +60,9 @@ class FunctionCutter {
       if (loop == block) piece_of_loop[loop] = Room(block, sizes_[loop]);
       loop.valid() ? AddWhole(block, piece_of_loop[loop]) : AddInParts(block);
     }
+    for (Piece& piece : pieces_) {
+      if (depth > kMaxNest) piece.effort = Effort::kLight;
+    }
     return std::move(pieces_);
   }
 
@@ -59,16 +71,20 @@ class FunctionCutter {
   void FindWholeLoops() {
     const Loops& loops = analyses_.loops();
     const std::vector<uint32_t>& order = analyses_.flow().search().preorder;
+    std::vector<uint32_t> height(fn_.num_blocks());
     for (size_t i = order.size(); i-- > 0;) {
-      if (const uint32_t around = loops.Enclosing(order[i]); around != kNoNode)
-        sizes_[BlockId(around)] += sizes_[BlockId(order[i])];
+      const uint32_t around = loops.Enclosing(order[i]);
+      if (around == kNoNode) continue;
+      sizes_[BlockId(around)] += sizes_[BlockId(order[i])];
+      height[around] = std::max(height[around], height[order[i]] + 1);
     }
     whole_loop_ = IdMap<BlockId, BlockId>(fn_.num_blocks());
     for (uint32_t node : order) {
       const BlockId block(node);
       if (const uint32_t around = loops.Enclosing(node); around != kNoNode)
         whole_loop_[block] = whole_loop_[BlockId(around)];
-      if (!whole_loop_[block].valid() && loops.IsHeader(node) && sizes_[block] <= limits_.repeated)
+      if (!whole_loop_[block].valid() && loops.IsHeader(node) && height[node] <= kMaxNest &&
+          sizes_[block] <= limits_.repeated)
         whole_loop_[block] = block;
     }
   }

@@ -33,7 +33,7 @@ using Pieces = IdMap<FuncId, std::vector<Piece>>;
 //
 //   does not repeat      plain, and so are the helpers that such blocks of other pieces call
 //   one loop deep        full, unless there is very much of that; then light, but for the busiest
-//   deeper               full
+//   deeper               full, except in a nest of dozens of loops
 //
 // Costs: near linear.
 Pieces PlanPieces(const Module& module, const Frequencies& frequencies, const Limits& limits,

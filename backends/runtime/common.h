@@ -1,13 +1,16 @@
 /* What emitted code needs whatever its objects look like: arithmetic, traps and counters.
    docs/runtime.md describes the interface between emitted code and a runtime. */
 #define _GNU_SOURCE 1
-#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
+/* Code for our own objects needs none of these, and each of its files would have to read them. */
+#ifndef RC_PACKED
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#endif
 
 /* A program in one file keeps everything static. One in several defines RC_SPLIT. */
 #ifdef RC_SPLIT

@@ -38,7 +38,7 @@ RC_INLINE rc_home* rc_home_of(void* o) {
 RC_INLINE _Bool rc_send_home(rc_obj o) {
   const rc_home home = *rc_home_of(o);
   if (RC_LIKELY(home == rc_destroy_own)) return 0;
-  home ? home(o) : free(rc_home_of(o));
+  home ? home(o) : __builtin_free(rc_home_of(o));
   return 1;
 }
 #else
@@ -51,7 +51,7 @@ enum { RC_GRAIN = 8, RC_PREFIX = 0 };
 #define RC_MAX_SMALL 256
 #define RC_WORDS(size) (((size) + RC_GRAIN - 1) / RC_GRAIN * (RC_GRAIN / 8))
 RC_DECLARE void* rc_allocate_large(size_t size);
-#define rc_free_large(memory) free((char*)(memory) - RC_PREFIX)
+#define rc_free_large(memory) __builtin_free((char*)(memory) - RC_PREFIX)
 
 /* In a program that can make cycles: by how many bytes the heap may grow before they are sought. */
 #ifdef RC_CYCLES

@@ -1,3 +1,7 @@
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
 /* The counters of `reclaim explain --profile`. The emitter defines RC_NUM_SITES. */
 #ifdef RC_PROFILE
 RC_DEFINE_PER_THREAD(uint32_t rc_site);

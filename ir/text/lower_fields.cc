@@ -14,8 +14,12 @@ std::optional<Lowerer::Member> Lowerer::MemberNamed(const Node& node, TypeId typ
   Member member{&node};
   for (CtorId ctor : module_.DataOf(type).ctors) {
     const std::vector<Field>& fields = module_[ctor].fields;
-    const auto field = std::ranges::find(fields, name, &Field::name);
-    if (field == fields.end()) continue;
+    const auto [positions, is_new] = field_positions_.try_emplace(ctor);
+    for (size_t i = 0; is_new && i < fields.size(); ++i)
+      positions->second.emplace(fields[i].name, i);
+    const auto position = positions->second.find(name);
+    if (position == positions->second.end()) continue;
+    const Field* field = &fields[position->second];
     if (member.type.valid() && member.type != field->type) {
       Fail(node, absl::StrCat("the constructors of ", module_.TypeName(type), " give ", quoted,
                               " different types"));
@@ -23,7 +27,7 @@ std::optional<Lowerer::Member> Lowerer::MemberNamed(const Node& node, TypeId typ
     }
     member.type = field->type;
     member.is_mutable &= field->is_mutable;
-    member.carriers.emplace_back(ctor, field - fields.begin());
+    member.carriers.emplace_back(ctor, position->second);
   }
   if (!member.carriers.empty()) return member;
   Fail(node, absl::StrCat(module_.TypeName(type), " has no field ", quoted));

@@ -250,6 +250,7 @@ class Lowerer {
   std::deque<Frame> frames_;
   absl::flat_hash_map<std::string, std::vector<Binding>> bindings_;
   std::vector<std::string> bound_names_;
+  absl::flat_hash_map<CtorId, absl::flat_hash_map<NameId, size_t>> field_positions_;
 };
 
 }  // namespace reclaim

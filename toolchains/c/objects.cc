@@ -49,6 +49,12 @@ Process With(Process process, const std::vector<std::string>& words) {
   return process;
 }
 
+// An interrupt removes the folder, and so what a compiler leaves behind.
+absl::StatusOr<Captured> CaptureIn(const fs::path& folder, Process process) {
+  process.environment.push_back("TMPDIR=" + folder.string());
+  return Capture(std::move(process));
+}
+
 class ObjectMaker {
  public:
   explicit ObjectMaker(const Workshop& workshop) : workshop_(workshop) {}
@@ -90,7 +96,7 @@ class ObjectMaker {
         std::ranges::any_of(compiler.words, UsesOtherFiles))
       return std::nullopt;
     const absl::StatusOr<Captured> said =
-        Capture(With(compiler, {"-E", "-dD", "-v", "-x", "c", source}));
+        CaptureIn(workshop_.folder, With(compiler, {"-E", "-dD", "-v", "-x", "c", source}));
     if (!said.ok() || said->status != 0) return std::nullopt;
     const fs::path program = FindProgram(compiler.words[0]);
     NoteInputs(said->output, program, compiler.folder);
@@ -141,9 +147,8 @@ class ObjectMaker {
 
 }  // namespace
 
-absl::StatusOr<std::string> RunCompiler(Process process, const fs::path& folder) {
-  process.environment.push_back("TMPDIR=" + folder.string());
-  const absl::StatusOr<Captured> said = Capture(process);
+absl::StatusOr<std::string> RunCompiler(const Process& process, const fs::path& folder) {
+  const absl::StatusOr<Captured> said = CaptureIn(folder, process);
   if (!said.ok()) {
     return absl::FailedPreconditionError(
         StrCat(said.status().message(),

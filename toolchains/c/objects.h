@@ -39,7 +39,8 @@ struct CompilerReport {
 };
 
 // Runs a compiler or a linker, and gives what it said.
-absl::StatusOr<std::string> RunCompiler(Process process, const std::filesystem::path& folder);
+absl::StatusOr<std::string> RunCompiler(const Process& process,
+                                        const std::filesystem::path& folder);
 
 // Makes the objects, or takes them from the cache. There the key is the command, the compiler's
 // account of itself, and the preprocessed source, so any change of a header counts. Flags that
