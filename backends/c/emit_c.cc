@@ -82,6 +82,31 @@ void EmitMergedGroup(Unit& unit, c::ObjectModel& model, const std::vector<FuncId
   unit.Define({unit.Results(results), name, params}, variables + statements, {effort});
 }
 
+// A C compiler takes quadratic time over parameters, so very many travel in a struct. Macros stand
+// for the usual signatures. Returns that of the body.
+std::string DeclareWideBody(Unit& unit, FuncId id, std::string& variables) {
+  const Function& fn = unit.module[id];
+  const std::string &name = unit.Name(id), given = "given_" + name, body = "body_" + name;
+  std::string members;
+  for (ValueId param : fn.params()) {
+    const std::string variable = FunctionEmitter::Variable(unit, id, param),
+                      declared = StrCat(unit.Type(fn.TypeOf(param)), " ", variable);
+    StrAppend(&members, declared, "; ");
+    StrAppend(&variables, "  ", declared, " = given->", variable, ";\n");
+  }
+  variables += "  int hops = given->hops;\n";
+  const std::string signature =
+      StrCat(unit.Results(fn.ResultTypes()), " ", body, "(const struct ", given, "* given)");
+  unit.listing.Declare(given, StrCat("struct ", given, " { ", members, "int hops; };\n"));
+  unit.listing.Declare(
+      body, StrCat("RC_DECLARE RC_NOINLINE ", signature, SymbolFor(unit, id, body), ";\n"));
+  unit.listing.Declare("hop_" + name, StrCat("#define hop_", name, "(...) ", body,
+                                             "(&(const struct ", given, "){__VA_ARGS__})\n"));
+  unit.listing.Declare(name,
+                       StrCat("#define ", name, "(...) hop_", name, "(__VA_ARGS__, RC_HOPS)\n"));
+  return signature;
+}
+
 // C would pass an array's struct through memory, so the body takes its members one by one. If it
 // may bounce, it also takes the number of hops that are left. Inline functions of the usual
 // signature, and of that with the hops, call it. Returns the signature of the body.
@@ -150,7 +175,9 @@ void EmitFunction(Unit& unit, c::ObjectModel& model, FuncId id) {
     return;
   }
   std::string variables, statements;
-  const std::string signature = DeclareBody(unit, id, variables);
+  const std::string signature = fn.params().size() > unit.limits.params
+                                    ? DeclareWideBody(unit, id, variables)
+                                    : DeclareBody(unit, id, variables);
   FunctionEmitter(unit, model, id).Emit(variables, statements);
   const Effort effort = unit.pieces[id][0].effort;
   unit.listing.Define(unit.Name(id),

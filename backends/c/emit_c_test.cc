@@ -432,7 +432,8 @@ TEST_P(EachCompiler, FunctionsInPiecesDoWhatWholeOnesDo) {
                                                   .busiest = 0,
                                                   .function = 0,
                                                   .repeated = repeated,
-                                                  .piece = 3}}),
+                                                  .piece = 3,
+                                                  .params = 1}}),
                 "4836\n");
   }
 }

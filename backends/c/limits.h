@@ -16,6 +16,8 @@ struct Limits {
   size_t shallow = 8000, busiest = 250;
   // A larger function is cut into pieces. That would slow down what repeats, which may be longer.
   size_t function = 2000, repeated = 8000, piece = 500;
+  // So many arguments are passed one by one.
+  size_t params = 127;
   // So many constant elements in a row become a table.
   size_t table = 8;
   // So many bytes of C stay in one file. Of more, each file takes about so long to compile.

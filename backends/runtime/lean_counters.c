@@ -47,6 +47,11 @@ RC_DEFINE void rc_note_constant(rc_obj o) {
 /* A program that calls `exit` frees nothing more, and so leaks nothing. */
 static _Bool rc_has_returned;
 
+static int64_t rc_objects_left(void) {
+  return __atomic_load_n(&rc_stats.allocations, __ATOMIC_RELAXED) -
+         __atomic_load_n(&rc_stats.frees, __ATOMIC_RELAXED) - rc_constant_objects;
+}
+
 static void rc_report_at_exit(void) {
   const struct rc_counters at_exit = rc_stats;
   for (struct rc_constant_ref* entry = rc_constant_refs; rc_has_returned && entry;
@@ -55,7 +60,9 @@ static void rc_report_at_exit(void) {
     if (*value) lean_dec(*value);
     *value = lean_box(0);
   }
-  const int64_t left = rc_stats.allocations - rc_stats.frees - rc_constant_objects;
+  /* Nobody waits for the thread of a dedicated task, which frees its own memory as it ends. */
+  for (int i = 0; i < 1000 && rc_has_returned && rc_objects_left() > 0; ++i) usleep(1000);
+  const int64_t left = rc_objects_left();
   rc_counting = 0;
   fflush(stdout);
   rc_report(at_exit, rc_has_returned && left > 0 ? left : 0);

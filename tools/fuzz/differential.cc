@@ -99,6 +99,7 @@ absl::Status RunNatively(const Module& module, const Outcome& expected, const CC
                         .function = 10,
                         .repeated = choice % 50,
                         .piece = 1 + choice % 17,
+                        .params = choice % 4,
                         .table = 2,
                         .one_file = choice % 5 == 0 ? 0 : SIZE_MAX};
   RECLAIM_ASSIGN_OR_RETURN(
