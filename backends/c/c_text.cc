@@ -36,14 +36,15 @@ void ForEachIdentifier(std::string_view code, absl::FunctionRef<void(std::string
 std::string Renamed(std::string_view code,
                     absl::FunctionRef<std::string(std::string_view)> replacement) {
   std::string renamed;
-  const char* copied = code.data();
+  size_t copied = 0;
   ForEachIdentifier(code, [&](std::string_view name) {
     const std::string other = replacement(name);
     if (other.empty()) return;
-    renamed.append(copied, name.data()).append(other);
-    copied = name.data() + name.size();
+    const size_t start = name.begin() - code.begin();
+    renamed.append(code, copied, start - copied).append(other);
+    copied = start + name.size();
   });
-  return renamed.append(copied, code.data() + code.size());
+  return renamed.append(code, copied);
 }
 
 // FNV-1a.

@@ -156,7 +156,7 @@ std::string FunctionEmitter::Select(TypeId type, absl::Span<const std::string> o
   const std::string& array = operands[0];
   std::string address = StrCat("(", unit_.Type(module_[type].element), "*)", array, ".data");
   for (size_t axis = 0, next = 1; axis < module_[type].rank(); ++axis) {
-    const std::string from = operands[next++], size = StrCat("(uint64_t)", array, ".d", axis);
+    const std::string &from = operands[next++], size = StrCat("(uint64_t)", array, ".d", axis);
     StrAppend(&address, " + ", from, " * ", Stride(unit_, type, array, axis));
     StrAppend(&out_of_range, axis == 0 ? "" : " || ",
               (picked >> axis & 1) != 0
