@@ -221,7 +221,9 @@ std::string_view StatementForms() {
          "|println(len(pop($v)))|e_check($i, $s)|e_check($i, $l)|e_check($i, h_open($i))|if "
          "e_unless($i) > 3 { raise(Oops($i, $l)) }|{ let m = $M\n m.balance = $i }|{ let _ = "
          "k_link($N, $N, #5) }"
-         "|{ let old = $a\n var r = old\n r[#4] = $i\n print(1)\n println(old[$i % 5], r[0]) }";
+         "|{ let old = $a\n var r = old\n r[#4] = $i\n print(1)\n println(old[$i % 5], r[0]) }"
+         "|println(poke_and_measure($a, $i))|{ let old = $a\n let at = $i\n let next = poke(old, "
+         "at)\n let size = if at > 1 { width(old) } else { 0 }\n println(size + total(next)) }";
 }
 
 bool Feature::IsUsedBy(std::string_view form) const {
@@ -320,6 +322,7 @@ noinline fn post(c: Columns, n: i64) -> Columns = Columns(poke(c.left, n), c.cou
 data Poke { Refused, Poked(array<i64>) }
 noinline fn try_poke(a: array<i64>, n: i64) -> Poke { if n % 3 == 0 { return Refused }; Poked(poke(a, n)) }
 noinline fn width(a: array<i64>) -> i64 = len(a)
+noinline fn poke_and_measure(a: array<i64>, n: i64) -> i64 { let b = poke(a, n); let size = if n > 0 { width(a) } else { 0 }; size + b[0] }
 noinline fn with_left(c: Columns, left: array<i64>) -> Columns = Columns(left, c.count + 1, c.right)
 fn odds(xs: List, n: i64) -> List = match xs { Nil => Nil, Cons(x, more) => Cons(x + n, evens(more)) }
 fn evens(xs: List) -> List = match xs { Nil => Nil, Cons(x, more) => if x % 3 == 0 { odds(more, x) } else { Cons(x * 2, odds(more, 1)) } }
