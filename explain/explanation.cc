@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "reclaim/analysis/call_graph.h"
-#include "reclaim/analysis/internal/loop_depths.h"
+#include "reclaim/analysis/internal/frequencies.h"
 #include "reclaim/ir/sites.h"
 
 namespace reclaim {
@@ -78,7 +78,7 @@ class Explainer {
   }
 
   void ReadResult(const Module& result) {
-    const auto depths = LoopDepths(result, CallGraph(result));
+    const Frequencies frequencies(result, CallGraph(result));
     IdMap<FuncId, bool> runs_once(result.num_functions());
     for (GlobalId id : result.globals()) runs_once[result[id].initializer] = true;
     for (FuncId id : result.functions()) {
@@ -91,7 +91,7 @@ class Explainer {
         site.fate =
             std::min(site.fate,
                      runs_once[id] && fn.pure && *fate == Fate::kCounted ? Fate::kConstant : *fate);
-        site.depth = std::max(site.depth, depths[id][inst.block]);
+        site.depth = std::max(site.depth, frequencies.Depth(id, inst.block));
       });
     }
   }

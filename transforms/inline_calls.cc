@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "reclaim/analysis/call_graph.h"
+#include "reclaim/analysis/function_analyses.h"
+#include "reclaim/analysis/internal/frequencies.h"
 #include "reclaim/analysis/internal/holdings.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/builder.h"
@@ -20,12 +22,16 @@ constexpr size_t kArrayBonus = 160;
 // These keep functions at a size that the C compiler is quick on.
 constexpr size_t kOnlyCall = 800, kForced = 10'000;
 
+// A function takes in no more copies of code that will not repeat. They gain nothing but what they
+// show to other passes.
+constexpr size_t kUnrepeated = 1600;
+
 struct Summary {
   size_t cost = 0;
   bool builds_result = false;
   bool builds_array = false, reads_arrays = false;
   bool may_inline = false;
-  bool has_dead_end = false;
+  bool has_dead_end = false, has_loop = false;
   // Where its results would meet, a recursion under a constructor could not become a loop.
   bool only_at_tail = false;
 };
@@ -52,6 +58,7 @@ Summary Summarize(const Module& module, const Function& fn, FuncId id, bool is_r
       });
   summary.reads_arrays = HasAny(fn, {Opcode::kIndex});
   summary.cost += fn.num_blocks() / 4 + fn.params().size() / 8;
+  summary.has_loop = summary.may_inline && !FunctionAnalyses(fn).loops().empty();
   return summary;
 }
 
@@ -111,12 +118,14 @@ void Inline(Builder& build, const Inst& call) {
   }
 }
 
-int64_t InlineInto(Module& module, Function& fn, const IdMap<FuncId, Summary>& summaries,
-                   const CallGraph& calls, const DestructorHolders& holders, Remarks* remarks) {
+int64_t InlineInto(Module& module, FuncId caller, const IdMap<FuncId, Summary>& summaries,
+                   const CallGraph& calls, const Frequencies& frequencies,
+                   const DestructorHolders& holders, Remarks* remarks) {
+  Function& fn = module[caller];
   // What is live across a call would die on the way to the callee's trap, were that inlined.
   const bool minds_dead_ends = holders.OccurIn(fn);
   Builder build(module, fn);
-  size_t allowance = 2 * kOnlyCall + 8 * CountInstructions(fn);
+  size_t allowance = 2 * kOnlyCall + 8 * CountInstructions(fn), unrepeated = kUnrepeated;
   int64_t inlined = 0;
   for (BlockId block : fn.blocks()) {
     for (InstId id : build.Reopen(block)) {
@@ -128,8 +137,10 @@ int64_t InlineInto(Module& module, Function& fn, const IdMap<FuncId, Summary>& s
         build.Keep(id);
         continue;
       }
-      if (const size_t limit = Limit(module, fn, inst, *callee, calls);
-          callee->cost > std::min(allowance, limit)) {
+      const size_t limit = Limit(module, fn, inst, *callee, calls);
+      const bool is_unrepeated_copy =
+          limit < kOnlyCall && !callee->has_loop && !frequencies.Repeats(caller, block);
+      if (callee->cost > std::min({allowance, limit, is_unrepeated_copy ? unrepeated : limit})) {
         if (remarks != nullptr && (callee->cost <= limit || limit >= kOnlyCall)) {
           SayLimit(remarks, inst.location, module.Describe(inst.function()), " is not inlined: ",
                    callee->cost <= limit
@@ -140,11 +151,12 @@ int64_t InlineInto(Module& module, Function& fn, const IdMap<FuncId, Summary>& s
         continue;
       }
       allowance -= callee->cost;
+      if (is_unrepeated_copy) unrepeated -= callee->cost;
       Inline(build, inst);
       ++inlined;
       // A chain of such calls would otherwise leave a copy of itself in each link.
       if (callee->cost > kSmall + kArrayBonus && IsOnlyCall(calls, inst.function()) &&
-          &module[calls.CallSites(inst.function())[0].caller] == &fn &&
+          calls.CallSites(inst.function())[0].caller == caller &&
           calls.CallSites(inst.function())[0].inst == id)
         Hollow(module, inst.function());
     }
@@ -170,13 +182,15 @@ std::vector<FuncId> CalleesFirst(const Module& module, const CallGraph& calls) {
 absl::StatusOr<InlineCallsStats> RunWithRemarks(Module& module, Remarks* remarks) {
   RECLAIM_RETURN_IF_ERROR(RequireStage(module, InlineCallsPass()));
   const CallGraph calls(module);
+  const Frequencies frequencies(module, calls);
   IdMap<FuncId, Summary> summaries(module.num_functions());
   const DestructorHolders holders(module);
   InlineCallsStats stats;
   const auto may_inline = [&](uint32_t callee) { return summaries[FuncId(callee)].may_inline; };
   for (FuncId id : CalleesFirst(module, calls)) {
     if (std::ranges::any_of(calls.callees()[id.index], may_inline))
-      stats.calls_inlined += InlineInto(module, module[id], summaries, calls, holders, remarks);
+      stats.calls_inlined +=
+          InlineInto(module, id, summaries, calls, frequencies, holders, remarks);
     if (!calls.CallSites(id).empty())
       summaries[id] = Summarize(module, module[id], id, calls.IsRecursive(id));
   }

@@ -25,7 +25,8 @@ struct InlineCallsStats {
 // location of the user's call.
 //
 // Needs: the closed stage.
-// Costs: linear; no function grows by more than a constant factor.
+// Costs: linear; no function grows by more than a constant factor, and code that does not repeat
+// only by a constant.
 absl::StatusOr<InlineCallsStats> InlineCalls(Module& module);
 
 Pass InlineCallsPass();

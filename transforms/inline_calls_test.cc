@@ -36,6 +36,18 @@ TEST(InlineCalls, SaysWhenTheOnlyCalleeIsTooLarge) {
   EXPECT_THAT(limits(810), testing::HasSubstr("`g` is not inlined: it has more than 800"));
 }
 
+TEST(InlineCalls, CopiesLittleIntoCodeThatDoesNotRepeat) {
+  const auto inlined = [](std::string_view body, std::string_view round) {
+    return Try(Closed() + Straighten(), {InlineCallsPass()},
+               absl::StrCat("fn g(n: i64) { ", body, " }\nfn main() { ", round, " { ",
+                            Repeated(400, "g(1);"), " } }"))["calls_inlined"];
+  };
+  const std::string straight = Repeated(7, "print(n);");
+  EXPECT_EQ(inlined(straight, ""), 200);
+  EXPECT_EQ(inlined(straight, "for i in 0..2"), 400);
+  EXPECT_EQ(inlined("for i in 0..n { print(i); print(n) }", ""), 400);
+}
+
 TEST(InlineCalls, InlinesARecursiveGroupIntoItsEntryButOnlyAtTailCalls) {
   const auto inlined = [](std::string_view call) {
     return Try(Closed() + Straighten(), {InlineCallsPass()},

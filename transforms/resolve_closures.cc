@@ -21,8 +21,9 @@ using Member = ClosureSets::Member;
 constexpr size_t kMaxFixedTags = 240;
 // A `take` names no more fields than this.
 constexpr size_t kMaxCaptures = 64;
-// Ours has 16 bits for the shapes of all cells, which closures share and constructors do not.
-constexpr size_t kMaxConstructors = 30'000;
+// Ours has 16 bits for the shapes of all cells, which closures share and constructors with fields
+// do not.
+constexpr size_t kMaxShapes = 30'000;
 // More are matched in one function for the set, so that code stays linear.
 constexpr size_t kMaxArmsInPlace = 4;
 
@@ -70,10 +71,11 @@ class Resolver {
       }
     }
     std::vector<Family> refused;
-    size_t constructors = module_.num_ctors();
+    size_t shapes = 0;
+    for (CtorId ctor : module_.ctors()) shapes += module_[ctor].fields.empty() ? 0 : 1;
     for (const auto& [family, ctors] : families_) {
-      if ((family.first != kAnyType || sets_.IsKnown(family.second)) && Fits(ctors, constructors)) {
-        constructors += ctors.of.size();
+      if ((family.first != kAnyType || sets_.IsKnown(family.second)) && Fits(ctors, shapes)) {
+        shapes += CountCells(ctors);
       } else {
         refused.push_back(family);
       }
@@ -87,16 +89,21 @@ class Resolver {
     }
   }
 
-  bool Fits(const Constructors& ctors, size_t constructors) {
-    const size_t room = module_.target.fixed_layouts
-                            ? kMaxFixedTags
-                            : kMaxConstructors - std::min(constructors, kMaxConstructors);
+  static size_t CountCells(const Constructors& ctors) {
+    return std::ranges::count_if(ctors.of,
+                                 [](const auto& entry) { return entry.first.captured > 0; });
+  }
+
+  bool Fits(const Constructors& ctors, size_t shapes) {
+    const bool is_fixed = module_.target.fixed_layouts;
+    const size_t room = is_fixed ? kMaxFixedTags : kMaxShapes - std::min(shapes, kMaxShapes),
+                 needed = is_fixed ? ctors.of.size() : CountCells(ctors);
     for (const auto& [member, ctor] : ctors.of) {
-      if (ctors.of.size() <= room && member.captured <= kMaxCaptures) continue;
-      SayLimit(
-          remarks_, module_[member.code].location, "this stays a closure, with all of its kind: ",
-          ctors.of.size() > room ? absl::StrCat("there are more than ", room)
-                                 : absl::StrCat("it captures more than ", kMaxCaptures, " values"));
+      if (needed <= room && member.captured <= kMaxCaptures) continue;
+      SayLimit(remarks_, module_[member.code].location,
+               "this stays a closure, with all of its kind: ",
+               needed > room ? absl::StrCat("there are more than ", room)
+                             : absl::StrCat("it captures more than ", kMaxCaptures, " values"));
       return false;
     }
     return true;

@@ -6,7 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/function_analyses.h"
-#include "reclaim/analysis/internal/loop_depths.h"
+#include "reclaim/analysis/internal/frequencies.h"
 #include "reclaim/analysis/internal/places.h"
 #include "reclaim/analysis/internal/uses.h"
 #include "reclaim/analysis/retain_sites.h"
@@ -195,12 +195,12 @@ class CopyFinder {
 std::vector<Diagnostic> FindCertainCopies(const Module& module) {
   const CallGraph calls(module);
   Updated updated(module.num_functions());
-  IdMap<FuncId, IdMap<BlockId, uint32_t>> depths;
+  std::optional<Frequencies> frequencies;
   std::vector<Diagnostic> warnings;
   for (FuncId id : calls.BottomUp()) {
     const auto repeats = [&](BlockId block) {
-      if (depths.size() == 0) depths = LoopDepths(module, calls);
-      return depths[id][block] > 0;
+      if (!frequencies) frequencies.emplace(module, calls);
+      return frequencies->Depth(id, block) > 0;
     };
     CopyFinder(module, id, updated).Run(repeats, warnings);
   }

@@ -30,6 +30,7 @@ Frequencies::Frequencies(const Module& module, const CallGraph& calls)
     : of_(module.num_functions()) {
   const Components& components = calls.components();
   std::vector<double> entries = Entries(module, calls);
+  std::vector<uint32_t> depths(components.size());
   const std::vector<FuncId> order = calls.BottomUp();
   for (size_t i = order.size(); i-- > 0;) {
     const FuncId id = order[i];
@@ -41,12 +42,16 @@ Frequencies::Frequencies(const Module& module, const CallGraph& calls)
                                                                       : 1;
     const double entered = std::max(entries[component], 1.0) * recursion;
     FunctionAnalyses analyses(fn);
-    for (BlockId block : fn.blocks())
-      of_[id].Grow(block) =
-          std::min(kMost, entered * std::pow(kRounds, analyses.loops().Depth(block.index)));
+    const uint32_t outside = depths[component] + (calls.IsRecursive(id) ? 1 : 0);
+    for (BlockId block : fn.blocks()) {
+      const uint32_t depth = analyses.loops().Depth(block.index);
+      of_[id].Grow(block) = {std::min(kMost, entered * std::pow(kRounds, depth)), outside + depth};
+    }
     fn.ForEachInst([&](const Inst& inst) {
-      if (IsCall(inst.op) && !calls.InSameComponent(id, inst.function()))
-        entries[components.Of(inst.function().index)] += of_[id][inst.block];
+      if (!IsCall(inst.op) || calls.InSameComponent(id, inst.function())) return;
+      const uint32_t callee = components.Of(inst.function().index);
+      entries[callee] += Of(id, inst.block);
+      depths[callee] = std::max(depths[callee], Depth(id, inst.block));
     });
   }
 }

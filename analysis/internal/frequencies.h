@@ -19,14 +19,22 @@ class Frequencies {
 
   // The function must have a body.
   double Of(FuncId function, BlockId block = Function::kEntry) const {
-    return of_[function][block];
+    return of_[function][block].runs;
   }
   bool Repeats(FuncId function, BlockId block = Function::kEntry) const {
     return Of(function, block) >= kRounds;
   }
 
+  // No guess: the most loops and recursions round the block on any chain of direct calls.
+  uint32_t Depth(FuncId function, BlockId block) const { return of_[function][block].depth; }
+
  private:
-  IdMap<FuncId, IdMap<BlockId, double>> of_;
+  struct Place {
+    double runs = 0;
+    uint32_t depth = 0;
+  };
+
+  IdMap<FuncId, IdMap<BlockId, Place>> of_;
 };
 
 }  // namespace reclaim

@@ -27,6 +27,9 @@ TEST(Frequencies, MultiplyThroughLoopsAndAddUpOverCalls) {
   EXPECT_EQ(of("looped"), 100);
   for (const char* name : {"down", "ping", "pong", "passed", "shown"})
     EXPECT_EQ(of(name), 10'000) << name;
+  for (const auto& [name, depth] :
+       {std::pair("twice", 0), {"looped", 1}, {"down", 2}, {"pong", 1}, {"shown", 0}})
+    EXPECT_EQ(frequencies.Depth(module.FindFunction(name), Function::kEntry), depth) << name;
 }
 
 TEST(Frequencies, CallsThatDoubleAtEachLevelRepeatWithoutALoop) {

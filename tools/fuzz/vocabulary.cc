@@ -222,7 +222,8 @@ std::string_view StatementForms() {
          "e_unless($i) > 3 { raise(Oops($i, $l)) }|{ let m = $M\n m.balance = $i }|{ let _ = "
          "k_link($N, $N, #5) }"
          "|{ let old = $a\n var r = old\n r[#4] = $i\n print(1)\n println(old[$i % 5], r[0]) }"
-         "|println(poke_and_measure($a, $i))|{ let old = $a\n let at = $i\n let next = poke(old, "
+         "|println(digest_squares($a), digest_squares(iota(#4)))|println(poke_and_measure($a, "
+         "$i))|{ let old = $a\n let at = $i\n let next = poke(old, "
          "at)\n let size = if at > 1 { width(old) } else { 0 }\n println(size + total(next)) }";
 }
 
@@ -399,6 +400,9 @@ fn total(a: array<i64>) -> i64 { var t = 0
   for k in 0..len(a) { t = t * 5 + a[k] }
   t }
 noinline fn scaled(a: array<i64>, by: i64) -> array<i64> = map(fn(x: i64) -> i64 { x * by + 1 }, a)
+noinline fn digest_squares(a: array<i64>) -> i64 { var b = copy(a) ++ [1]; b[0] = len(a); var r = fill(len(b), 2)
+  for k in 1..len(b) { r[k] = r[k - 1] + b[k] }
+  var squares = map(fn(x: i64) -> i64 { x * x }, r); squares[0] = 3; total(squares) }
 fn mix(x: i64, y: i64) -> i64 = x * 3 - y
 fn dot(a: array<i64>, b: array<i64>) -> i64 = total(tabulate(min(len(a), len(b) + len(a) / 7), fn(k: i64) -> i64 { a[k] * b[k] }))
 noinline fn stride_sum(a: array<i64>, from: i64, by: i64, n: i64) -> i64 { var t = 0
