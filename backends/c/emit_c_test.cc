@@ -489,6 +489,27 @@ TEST(EmitC, OnlyWhatRepeatsIsOptimisedAndOfVeryMuchOnlyTheBusiest) {
   EXPECT_EQ(efforts({}, Optimize::kNothing), "pppp");
 }
 
+TEST(EmitC, UnoptimisedCodeHasFewVariablesAndMeansTheSame) {
+  constexpr char kProgram[] = R"(
+    fn swaps(a: i64, b: i64, n: i64) -> i64 = if n == 0 { a * 100 + b } else { swaps(b + 1, a + 1, n - 1) }
+    fn turns(a: List, b: List, n: i64) -> List = if n == 0 { Cons(n, a) } else { turns(b, Cons(n, a), n - 1) }
+    fn sum(xs: List) -> i64 = match xs { Nil => 0, Cons(x, more) => x + 10 * sum(more) }
+    fn before(s: str) -> bool { let is_less = s ++ "b" < "ac"; print(s ++ "z"); is_less }
+    fn wraps(x: u8) -> i64 = (x + 200) as i64
+    fn main() { println(swaps(1, 5, 3), " ", sum(turns(Nil, Nil, 4)), " ", before("a"), " ", wraps(100)) })";
+  const auto source = [&](bool debug) {
+    return EmitC(Load(kProgram, Explicit()), {.debug = debug, .optimize = Optimize::kNothing})
+        .value()
+        .source;
+  };
+  constexpr char kInOneExpression[] = R"(f0_wraps\(register rc_u8 v0\) \{\s*return)";
+  EXPECT_THAT(source(false), testing::ContainsRegex(kInOneExpression));
+  EXPECT_THAT(source(true), testing::Not(HasSubstr("register rc_")));
+  for (const bool debug : {false, true})
+    ExpectClean(RunNatively(kProgram, {.is_for_debugger = debug, .effort = Optimize::kNothing}),
+                "az804 420 true 44\n");
+}
+
 TEST(EmitC, AnEditChangesFewFilesThoughItMovesLinesAndNumbers) {
   const auto files = [](std::string_view first, std::string_view call) {
     const std::string text = absl::StrCat(

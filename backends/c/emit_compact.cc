@@ -9,6 +9,9 @@ namespace reclaim::c {
 
 using absl::StrCat;
 
+// As many as travel in registers.
+constexpr size_t kMostFields = 6;
+
 std::string FunctionEmitter::Retain(TypeId type, const std::string& value) {
   if (!is_compact_) return model_.Retain(type, value);
   return StrCat(unit_.Apart("void", unit_.Params({type}), model_.Retain(type, "a0")), "(", value,
@@ -21,10 +24,25 @@ std::string FunctionEmitter::Release(TypeId type, const std::string& value) {
                 ");");
 }
 
+// Unoptimised, a member of a struct is read by one instruction, and `FieldOf` by two.
+std::string FunctionEmitter::MemberOf(const std::string& cell, CtorId ctor, size_t position) {
+  const uint32_t offset = unit_.layouts.Of(ctor).offsets[position];
+  const std::string type = unit_.Type(module_[ctor].fields[position].type),
+                    name = StrCat("at", offset, "_", type);
+  if (unit_.IsNew(name))
+    unit_.listing.Declare(name, StrCat("struct __attribute__((may_alias)) ", name, " { char gap[",
+                                       offset, "]; ", type, " it; };\n"));
+  return StrCat("((struct ", name, "*)", cell, ")->it");
+}
+
 // Whether its code is long, and the same wherever it stands.
 bool FunctionEmitter::IsWorthCalling(const Inst& inst) const {
   using enum Opcode;
   if (inst.op == kCall) return module_[inst.function()].is_foreign() && inst.results.size() < 2;
+  // Where code is optimised at all, it gains from seeing the fields.
+  if (inst.op == kConstruct)
+    return shorthand_ && !inst.has(kOnStack | kReusing) && inst.operands.size() <= kMostFields &&
+           !(hole_in_.covers(inst.result()) && hole_in_[inst.result()] != 0);
   if (inst.op == kFree) return module_.Is(fn_.TypeOf(inst.operands[0]), TypeKind::kToken);
   return inst.op == kPrint || inst.op == kToString || inst.op == kBlank || inst.op == kMakeUnique;
 }

@@ -233,6 +233,8 @@ std::string FunctionEmitter::Object(const Inst& inst) {
     case kTake:
       return Take(inst);
     case kField:
+      if (shorthand_)
+        return Set(inst, MemberOf(Operand(inst, 0), inst.ctor(), AsField(inst).position));
       return Set(inst, FieldOf(Operand(inst, 0), inst.ctor(), AsField(inst).position));
     case kBox:
       return model_.Box(first, Name(inst.result()), Operand(inst, 0));

@@ -30,6 +30,7 @@ FunctionEmitter::FunctionEmitter(Unit& unit, ObjectModel& model, FuncId id)
     for (const Stretch& stretch : pieces_[piece].stretches)
       piece_at_[{stretch.block, stretch.from}] = piece;
   }
+  if (unit.WantsShort(id)) shorthand_.emplace(module_, id);
   if (!module_.target.fixed_layouts || !unit.optimizes()) return;
   numbers_ = SmallNumbers(module_, fn_, unit.frequencies.Repeats(id));
   // A fast copy shares the labels and the variables of its region, which must be in one piece.
@@ -46,12 +47,19 @@ std::string FunctionEmitter::Variable(const Unit& unit, FuncId id, ValueId value
 }
 
 bool FunctionEmitter::HasVariable(ValueId value) const {
+  if (shorthand_ &&
+      (shorthand_->Original(value) != value || shorthand_->ExpressionOf(value) != nullptr))
+    return false;
   return !IsConstant(fn_, value) &&
          (is_used_[value] || fn_.DefinedBy(value, Opcode::kField) == nullptr);
 }
 
 std::string FunctionEmitter::Name(ValueId value) {
   if (const auto alias = aliases_.find(value); alias != aliases_.end()) return alias->second;
+  if (shorthand_) {
+    value = shorthand_->Original(value);
+    if (const std::string* expression = shorthand_->ExpressionOf(value)) return *expression;
+  }
   return IsConstant(fn_, value) ? StrCat("((", CType(value), ")", ConstantValue(value), ")")
                                 : Variable(unit_, id_, value);
 }
@@ -59,15 +67,21 @@ std::string FunctionEmitter::Name(ValueId value) {
 std::string FunctionEmitter::Declarations(absl::Span<const ValueId> values) {
   std::string declarations;
   for (ValueId value : values) {
-    if (HasVariable(value)) StrAppend(&declarations, "  ", CType(value), " ", Name(value), ";\n");
+    // The runtime gives a second result through its address.
+    const InstId maker = fn_[value].inst;
+    const bool is_register = shorthand_ && (!maker.valid() || fn_[maker].results.size() == 1);
+    if (HasVariable(value))
+      StrAppend(&declarations, is_register ? "  register " : "  ", CType(value), " ", Name(value),
+                ";\n");
   }
   return declarations;
 }
 
 std::string FunctionEmitter::Params(Unit& unit, FuncId id) {
   const Function& fn = unit.module[id];
+  const char* qualifier = unit.WantsShort(id) ? "register " : "";
   return absl::StrJoin(fn.params(), ", ", [&](std::string* out, ValueId param) {
-    StrAppend(out, unit.Type(fn.TypeOf(param)), " ", Variable(unit, id, param));
+    StrAppend(out, qualifier, unit.Type(fn.TypeOf(param)), " ", Variable(unit, id, param));
   });
 }
 
@@ -83,6 +97,7 @@ std::string FunctionEmitter::Storage(const Inst& inst, size_t bytes) {
 
 void FunctionEmitter::Emit(std::string& variables, std::string& statements) {
   if (pieces_.size() > 1) return EmitInPieces(variables, statements);
+  falls_through_ = shorthand_ && unit_.TailsOf(id_) != Unit::Tails::kMerged;
   statements += PieceBody();
   for (const Stretch& stretch : pieces_[0].stretches) {
     if (stretch.block != Function::kEntry) variables += Declarations(fn_[stretch.block].params);
@@ -97,8 +112,12 @@ void FunctionEmitter::Emit(std::string& variables, std::string& statements) {
 
 std::string FunctionEmitter::PieceBody() {
   std::string statements, fast_copies;
-  for (const Stretch& stretch : pieces_[piece_].stretches)
-    EmitStretch(stretch, statements, fast_copies);
+  const std::vector<Stretch>& stretches = pieces_[piece_].stretches;
+  for (size_t i = 0; i < stretches.size(); ++i) {
+    const bool goes_on = shorthand_ && i + 1 < stretches.size() && stretches[i + 1].from == 0;
+    next_block_ = goes_on ? stretches[i + 1].block : BlockId();
+    EmitStretch(stretches[i], statements, fast_copies);
+  }
   return statements + fast_copies;
 }
 
@@ -107,7 +126,8 @@ void FunctionEmitter::EmitStretch(const Stretch& stretch, std::string& statement
   const BlockId block = stretch.block;
   const std::string label = LabelOf({block, stretch.from});
   is_compact_ = stretch.is_compact;
-  StrAppend(&statements, label, ":\n");
+  if (!std::exchange(falls_through_, false) || shorthand_->NeedsLabel(block))
+    StrAppend(&statements, label, ":\n");
   repeated_ = loop_of_[block] != nullptr ? loop_of_[block]->blocks[0] : BlockId();
   if (repeated_ == block) StrAppend(&statements, "  ", Fork(*loop_of_[block]), "\nr", label, ":\n");
   const BlockId region =
@@ -124,7 +144,10 @@ void FunctionEmitter::EmitStretch(const Stretch& stretch, std::string& statement
   for (size_t i = stretch.from; i < stretch.to; ++i) {
     const Inst& inst = fn_[insts[i]];
     std::string statement;
-    if (inst.results.size() == 1 && !HasVariable(inst.result())) {
+    if (shorthand_ && shorthand_->IsIdle(inst)) continue;
+    if (shorthand_ && inst.op == Opcode::kRetain) {
+      statement = Retain(fn_.TypeOf(inst.result()), Operand(inst, 0));
+    } else if (inst.results.size() == 1 && !HasVariable(inst.result())) {
       DefineConstant(inst);
     } else if (tabled != nullptr) {
       if (&inst == tabled) tabled = nullptr;
@@ -133,6 +156,10 @@ void FunctionEmitter::EmitStretch(const Stretch& stretch, std::string& statement
       tabled = rows.back();
     } else {
       statement = Charge(inst) + (is_compact_ ? CompactStatement(inst) : Statement(inst));
+      if (shorthand_ && inst.results.size() == 1 && i + 1 < stretch.to &&
+          shorthand_->Absorb(inst, insts[i + 1], Name(inst.result()), CType(inst.result()),
+                             statement))
+        continue;
     }
     if (!statement.empty())
       StrAppend(&statements, "  ", unit_.Placed(inst.location, statement), "\n");
@@ -207,9 +234,7 @@ std::string FunctionEmitter::Statement(const Inst& inst) {
     case kJump:
       return Goto(id_, inst.edges[0].target, inst.edges[0].args);
     case kBranch:
-      return StrCat("if (", Operand(inst, 0), ") ",
-                    Goto(id_, inst.edges[0].target, inst.edges[0].args), " else ",
-                    Goto(id_, inst.edges[1].target, inst.edges[1].args));
+      return Choice(Operand(inst, 0), inst.edges[0], inst.edges[1]);
     case kSwitch:
     case kMatch:
       return Cases(inst);
@@ -244,8 +269,10 @@ std::string FunctionEmitter::Goto(FuncId function, BlockId target, absl::Span<co
   std::string reads, writes;
   for (size_t i = 0; i < args.size(); ++i) {
     // All are read before any is written, since they may be each other.
-    const bool is_param = function == id_ && fn_[args[i]].block == target;
-    if (is_param && args[i] == params[i]) continue;
+    if (function == id_ && args[i] == params[i]) continue;
+    const bool is_param =
+        function == id_ && (fn_[args[i]].block == target ||
+                            (shorthand_ && !HasVariable(args[i]) && !IsConstant(fn_, args[i])));
     if (is_param) StrAppend(&reads, CType(args[i]), " t", i, " = ", Name(args[i]), "; ");
     StrAppend(&writes, Variable(unit_, function, params[i]), " = ",
               is_param ? StrCat("t", i) : Name(args[i]), "; ");
@@ -258,6 +285,16 @@ std::string FunctionEmitter::Goto(FuncId function, BlockId target, absl::Span<co
                                : StrCat("goto ", stays_fast ? "f" : "", repeats ? "r" : "",
                                         Label(unit_, function, target), ";");
   return writes.empty() ? jump : StrCat("{ ", reads, writes, jump, " }");
+}
+
+std::string FunctionEmitter::Choice(const std::string& condition, const Edge& yes, const Edge& no) {
+  const auto go = [&](const Edge& edge) { return Goto(id_, edge.target, edge.args); };
+  const auto is_next = [&](const Edge& edge) {
+    return edge.target == next_block_ && edge.args.empty();
+  };
+  falls_through_ = is_next(yes) || is_next(no);
+  if (is_next(yes)) return StrCat("if (!(", condition, ")) ", go(no));
+  return StrCat("if (", condition, ") ", go(yes), is_next(no) ? "" : " else " + go(no));
 }
 
 std::string FunctionEmitter::Cases(const Inst& inst) {
@@ -282,12 +319,11 @@ std::string FunctionEmitter::Cases(const Inst& inst) {
   std::string code = StrCat("switch (", tested, ") {\n");
   for (size_t i = 0; i + 1 < inst.edges.size(); ++i) {
     const Edge& edge = inst.edges[i];
-    const std::string key = is_match ? StrCat(model_.TagOf(module_, CtorId(edge.key)))
-                                     : unit_.Scalar(type, edge.key),
-                      jump = Goto(id_, edge.target, edge.args);
+    const std::string key =
+        is_match ? StrCat(model_.TagOf(module_, CtorId(edge.key))) : unit_.Scalar(type, edge.key);
     if (is_compact_ && inst.edges.size() == 2)
-      return StrCat("if ((", tested, ") == ", key, ") ", jump, " ", last);
-    StrAppend(&code, "    case ", key, ": ", jump, "\n");
+      return Choice(StrCat("(", tested, ") == ", key), edge, inst.edges[1]);
+    StrAppend(&code, "    case ", key, ": ", Goto(id_, edge.target, edge.args), "\n");
   }
   return StrCat(code, "    default: ", last, "\n  }");
 }

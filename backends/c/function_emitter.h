@@ -2,6 +2,7 @@
 #define RECLAIM_BACKENDS_C_FUNCTION_EMITTER_H_
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/internal/parallel_loops.h"
 #include "reclaim/backends/c/object_model.h"
+#include "reclaim/backends/c/shorthand.h"
 #include "reclaim/backends/c/small_numbers.h"
 #include "reclaim/backends/c/unit.h"
 namespace reclaim::c {
@@ -71,6 +73,7 @@ class FunctionEmitter {
   std::string Charge(const Inst& inst);
   std::string Statement(const Inst& inst);
   std::string Goto(FuncId function, BlockId target, absl::Span<const ValueId> args);
+  std::string Choice(const std::string& condition, const Edge& yes, const Edge& no);
   std::string Cases(const Inst& inst);
   std::string Return(const Inst& inst);
   std::string Call(const Inst& inst);
@@ -115,6 +118,7 @@ class FunctionEmitter {
   // In emit_compact.cc.
   std::string Retain(TypeId type, const std::string& value);
   std::string Release(TypeId type, const std::string& value);
+  std::string MemberOf(const std::string& cell, CtorId ctor, size_t position);
   bool IsWorthCalling(const Inst& inst) const;
   std::string CompactStatement(const Inst& inst);
   std::vector<const Inst*> FindRows(absl::Span<const InstId> insts) const;
@@ -150,6 +154,12 @@ class FunctionEmitter {
   // For each piece, the places at which others enter it, numbered.
   std::vector<std::map<Place, size_t>> entries_;
   bool is_compact_ = false;
+  // Only if the unit wants this function short.
+  std::optional<Shorthand> shorthand_;
+  // With that: the block that is written next, and whether the last one goes on there without a
+  // jump.
+  BlockId next_block_;
+  bool falls_through_ = false;
   // Other names of values, while an instruction becomes a function.
   std::map<ValueId, std::string> aliases_;
   IdMap<ValueId, bool> is_used_;

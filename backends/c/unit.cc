@@ -64,6 +64,12 @@ Unit::Unit(const Module& ir, const EmitCOptions& chosen, const Limits& sizes)
   });
 }
 
+bool Unit::WantsShort(FuncId function) const {
+  return !options.debug && parallel_loops[function].empty() &&
+         std::ranges::all_of(pieces[function],
+                             [](const Piece& piece) { return piece.effort == Effort::kPlain; });
+}
+
 std::vector<std::pair<std::string, std::string>> Unit::Members(TypeId array) const {
   std::vector<std::pair<std::string, std::string>> members = {{"rc_obj", "block"},
                                                               {"char*", "data"}};

@@ -55,6 +55,8 @@ class Unit {
   // None, unless they are asked for.
   const IdMap<FuncId, std::vector<ParallelLoop>> parallel_loops;
   Pieces pieces;
+  // Whether neither an optimiser nor a debugger will look at the function.
+  bool WantsShort(FuncId function) const;
 
   StableNames names;
   Listing listing;

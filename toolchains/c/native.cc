@@ -36,6 +36,10 @@ absl::StatusOr<Executable> BuildExecutable(const Program& program, EmitCOptions 
                 .console = &console,
                 .lists_inputs = program.origin.has_value()};
   if (options.optimize == Optimize::kNothing) job.recipe.c_flags.emplace_back("-O0");
+  // These cost a tenth of such a build. Frame pointers still give a backtrace, but another runtime
+  // may throw.
+  if (options.optimize == Optimize::kNothing && !program.runtime)
+    job.recipe.c_flags.emplace_back("-fno-asynchronous-unwind-tables");
   if (options.debug) job.recipe.c_flags.emplace_back("-g");
   if (options.parallel && !program.runtime) {
     job.recipe.c_flags.emplace_back("-fopenmp");

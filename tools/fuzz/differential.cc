@@ -91,7 +91,8 @@ absl::Status CheckText(const Module& module, std::string_view step) {
 }
 
 absl::Status RunNatively(const Module& module, const Outcome& expected, const CCompiler& compiler) {
-  // Some programs go through the code for threads, and some are treated as very large ones.
+  // Some programs go through the code for threads, some are treated as very large ones, and some
+  // are not optimised.
   const size_t choice = CountInstructions(module);
   const c::Limits tight{.unrepeated = 0,
                         .shallow = 0,
@@ -105,7 +106,10 @@ absl::Status RunNatively(const Module& module, const Outcome& expected, const CC
   RECLAIM_ASSIGN_OR_RETURN(
       const CProgram program,
       c::EmitWithin(choice % 3 == 0 ? c::Limits() : tight, module,
-                    {.stats = true, .split = true, .parallel = choice % 2 == 0}));
+                    {.stats = true,
+                     .split = true,
+                     .parallel = choice % 2 == 0,
+                     .optimize = choice % 7 < 2 ? Optimize::kNothing : Optimize::kMostLoops}));
   RECLAIM_ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Create());
   NativeJob job{program};
   if (module.num_opaques() > 0) {
