@@ -30,7 +30,10 @@ FunctionEmitter::FunctionEmitter(Unit& unit, ObjectModel& model, FuncId id)
     for (const Stretch& stretch : pieces_[piece].stretches)
       piece_at_[{stretch.block, stretch.from}] = piece;
   }
-  if (unit.WantsShort(id)) shorthand_.emplace(module_, id);
+  if (unit.WantsShort(id)) {
+    shorthand_.emplace(module_, fn_);
+    layout_.emplace(fn_, id, pieces_.size() == 1 && unit.TailsOf(id) != Unit::Tails::kMerged);
+  }
   if (!module_.target.fixed_layouts || !unit.optimizes()) return;
   numbers_ = SmallNumbers(module_, fn_, unit.frequencies.Repeats(id));
   // A fast copy shares the labels and the variables of its region, which must be in one piece.
@@ -97,7 +100,6 @@ std::string FunctionEmitter::Storage(const Inst& inst, size_t bytes) {
 
 void FunctionEmitter::Emit(std::string& variables, std::string& statements) {
   if (pieces_.size() > 1) return EmitInPieces(variables, statements);
-  falls_through_ = shorthand_ && unit_.TailsOf(id_) != Unit::Tails::kMerged;
   statements += PieceBody();
   for (const Stretch& stretch : pieces_[0].stretches) {
     if (stretch.block != Function::kEntry) variables += Declarations(fn_[stretch.block].params);
@@ -112,12 +114,9 @@ void FunctionEmitter::Emit(std::string& variables, std::string& statements) {
 
 std::string FunctionEmitter::PieceBody() {
   std::string statements, fast_copies;
-  const std::vector<Stretch>& stretches = pieces_[piece_].stretches;
-  for (size_t i = 0; i < stretches.size(); ++i) {
-    const bool goes_on = shorthand_ && i + 1 < stretches.size() && stretches[i + 1].from == 0;
-    next_block_ = goes_on ? stretches[i + 1].block : BlockId();
-    EmitStretch(stretches[i], statements, fast_copies);
-  }
+  if (layout_) layout_->Start(pieces_[piece_].stretches);
+  for (const Stretch& stretch : pieces_[piece_].stretches)
+    EmitStretch(stretch, statements, fast_copies);
   return statements + fast_copies;
 }
 
@@ -126,8 +125,7 @@ void FunctionEmitter::EmitStretch(const Stretch& stretch, std::string& statement
   const BlockId block = stretch.block;
   const std::string label = LabelOf({block, stretch.from});
   is_compact_ = stretch.is_compact;
-  if (!std::exchange(falls_through_, false) || shorthand_->NeedsLabel(block))
-    StrAppend(&statements, label, ":\n");
+  statements += layout_ ? layout_->Next(label) : label + ":\n";
   repeated_ = loop_of_[block] != nullptr ? loop_of_[block]->blocks[0] : BlockId();
   if (repeated_ == block) StrAppend(&statements, "  ", Fork(*loop_of_[block]), "\nr", label, ":\n");
   const BlockId region =
@@ -289,12 +287,8 @@ std::string FunctionEmitter::Goto(FuncId function, BlockId target, absl::Span<co
 
 std::string FunctionEmitter::Choice(const std::string& condition, const Edge& yes, const Edge& no) {
   const auto go = [&](const Edge& edge) { return Goto(id_, edge.target, edge.args); };
-  const auto is_next = [&](const Edge& edge) {
-    return edge.target == next_block_ && edge.args.empty();
-  };
-  falls_through_ = is_next(yes) || is_next(no);
-  if (is_next(yes)) return StrCat("if (!(", condition, ")) ", go(no));
-  return StrCat("if (", condition, ") ", go(yes), is_next(no) ? "" : " else " + go(no));
+  return layout_ ? layout_->Choice(condition, yes, no, go)
+                 : StrCat("if (", condition, ") ", go(yes), " else ", go(no));
 }
 
 std::string FunctionEmitter::Cases(const Inst& inst) {

@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "reclaim/analysis/internal/parallel_loops.h"
+#include "reclaim/backends/c/block_layout.h"
 #include "reclaim/backends/c/object_model.h"
 #include "reclaim/backends/c/shorthand.h"
 #include "reclaim/backends/c/small_numbers.h"
@@ -156,10 +157,7 @@ class FunctionEmitter {
   bool is_compact_ = false;
   // Only if the unit wants this function short.
   std::optional<Shorthand> shorthand_;
-  // With that: the block that is written next, and whether the last one goes on there without a
-  // jump.
-  BlockId next_block_;
-  bool falls_through_ = false;
+  std::optional<BlockLayout> layout_;
   // Other names of values, while an instruction becomes a function.
   std::map<ValueId, std::string> aliases_;
   IdMap<ValueId, bool> is_used_;

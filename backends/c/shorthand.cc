@@ -14,13 +14,10 @@ namespace {
 constexpr size_t kLongestExpression = 200;
 }  // namespace
 
-Shorthand::Shorthand(const Module& module, FuncId function)
-    : fn_(module[function]),
-      originals_(fn_.num_values()),
-      uses_(fn_.num_values()),
-      ways_in_(fn_.num_blocks()),
-      bare_(fn_.num_blocks()) {
-  ways_in_[Function::kEntry] = 1;
+Shorthand::Shorthand(const Module& module, const Function& fn)
+    : fn_(fn), originals_(fn_.num_values()), uses_(fn_.num_values()), bare_(fn_.num_blocks()) {
+  IdMap<BlockId, bool> is_reached(fn.num_blocks());
+  is_reached[Function::kEntry] = true;
   FunctionAnalyses analyses(fn_);
   for (uint32_t node : analyses.flow().reverse_postorder()) {
     for (InstId id : fn_[BlockId(node)].insts) {
@@ -30,20 +27,20 @@ Shorthand::Shorthand(const Module& module, FuncId function)
         Uses& uses = uses_[Original(use)];
         uses = {uses.count + 1, inst.block};
       });
-      if (inst.op == Opcode::kTailCall && inst.function() == function) ++ways_in_[Function::kEntry];
       for (const Edge& edge : inst.edges) {
-        ++ways_in_[edge.target];
-        if (inst.op == Opcode::kMatch && edge.key != Edge::kElse &&
-            module[CtorId(edge.key)].fields.empty())
-          bare_[edge.target] = inst.operands[0];
+        const bool is_bare = inst.op == Opcode::kMatch && edge.key != Edge::kElse &&
+                             module[CtorId(edge.key)].fields.empty();
+        const bool agrees =
+            !is_reached[edge.target] || (is_bare && bare_[edge.target] == inst.operands[0]);
+        bare_[edge.target] = is_bare && agrees ? inst.operands[0] : ValueId();
+        is_reached[edge.target] = true;
       }
     }
   }
 }
 
 bool Shorthand::IsIdle(const Inst& inst) const {
-  return inst.op == Opcode::kRelease && ways_in_[inst.block] == 1 &&
-         bare_[inst.block] == inst.operands[0];
+  return inst.op == Opcode::kRelease && bare_[inst.block] == inst.operands[0];
 }
 
 const std::string* Shorthand::ExpressionOf(ValueId value) const {

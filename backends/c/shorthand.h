@@ -9,14 +9,14 @@
 
 namespace reclaim::c {
 
-// A C compiler that does not optimise takes time for each variable, label and jump. This finds
+// A C compiler that does not optimise takes time for each variable. This finds
 // those that a function can do without.
 //
 //   v2 = v0 + 1; v3 = v1; retain(v3);         retain(v1);
 //   v4 = f(v2, v3); return v4;          =>    return f(v0 + 1, v1);
 class Shorthand {
  public:
-  Shorthand(const Module& module, FuncId function);
+  Shorthand(const Module& module, const Function& fn);
 
   // The value whose variable `value` can share: itself, or what it is a retained copy of.
   ValueId Original(ValueId value) const {
@@ -28,8 +28,6 @@ class Shorthand {
   // that. `next` follows `inst`.
   bool Absorb(const Inst& inst, InstId next, std::string_view variable, std::string_view c_type,
               std::string_view statement);
-  // For a block that the code above it runs into.
-  bool NeedsLabel(BlockId block) const { return ways_in_[block] > 1; }
   // Whether `inst` releases what the `match` before it has found to be no cell.
   bool IsIdle(const Inst& inst) const;
 
@@ -42,8 +40,7 @@ class Shorthand {
   const Function& fn_;
   IdMap<ValueId, ValueId> originals_;
   IdMap<ValueId, Uses> uses_;
-  IdMap<BlockId, uint32_t> ways_in_;
-  // What one way into the block knows to be a constructor without fields.
+  // What every way into the block knows to be a constructor without fields.
   IdMap<BlockId, ValueId> bare_;
   absl::flat_hash_map<ValueId, std::string> expressions_;
 };
