@@ -34,9 +34,14 @@ struct Summary {
   bool has_dead_end = false, has_loop = false;
   // Where its results would meet, a recursion under a constructor could not become a loop.
   bool only_at_tail = false;
+  // For each parameter, whether anything is done with it but to keep it in a cell, to return it, or
+  // to pass it round a recursion.
+  std::vector<bool> looks_at;
 };
 
-Summary Summarize(const Module& module, const Function& fn, FuncId id, bool is_recursive) {
+Summary Summarize(const Module& module, const Function& fn, FuncId id, const CallGraph& calls) {
+  const bool is_recursive = calls.IsRecursive(id);
+  IdMap<ValueId, bool> is_looked_at(fn.num_values());
   Summary summary{.may_inline = !fn.is_foreign() && fn.inlining != Inlining::kNever &&
                                 !fn.no_alloc && !fn.no_copy};
   fn.ForEachInst([&](const Inst& inst) {
@@ -45,6 +50,9 @@ Summary Summarize(const Module& module, const Function& fn, FuncId id, bool is_r
     if (IsCall(inst.op) && inst.function() == id) summary.may_inline = false;
     summary.only_at_tail |= is_recursive && !inst.edges.empty();
     summary.has_dead_end |= IsDeadEnd(inst.op);
+    if (inst.op != Opcode::kConstruct && inst.op != Opcode::kReturn &&
+        !(IsCall(inst.op) && calls.InSameComponent(id, inst.function())))
+      ForEachUse(inst, [&](ValueId use) { is_looked_at[use] = true; });
     summary.cost += inst.op == Opcode::kConst || inst.op == Opcode::kJump
                         ? 0
                         : 1 + (inst.operands.size() + inst.edges.size()) / 8;
@@ -56,6 +64,7 @@ Summary Summarize(const Module& module, const Function& fn, FuncId id, bool is_r
       HasAny(fn, {Opcode::kBlank}) && std::ranges::any_of(fn.results, [&](const Result& result) {
         return module.Is(result.type, TypeKind::kArray);
       });
+  for (ValueId param : fn.params()) summary.looks_at.push_back(is_looked_at[param]);
   summary.reads_arrays = HasAny(fn, {Opcode::kIndex});
   summary.cost += fn.num_blocks() / 4 + fn.params().size() / 8;
   summary.has_loop = summary.may_inline && !FunctionAnalyses(fn).loops().empty();
@@ -81,10 +90,11 @@ size_t Limit(const Module& module, const Function& caller, const Inst& call, con
   if (module[call.function()].inlining == Inlining::kAlways) return kForced;
   if (IsOnlyCall(calls, call.function())) return kOnlyCall;
   bool gains = callee.builds_result, may_fuse = callee.builds_array;
-  for (ValueId argument : call.operands) {
+  for (size_t i = 0; i < call.operands.size(); ++i) {
+    const ValueId argument = call.operands[i];
     const Inst* construct = caller.DefinedBy(argument, Opcode::kConstruct);
     gains |= caller.DefinedBy(argument, Opcode::kClosure) != nullptr ||
-             (construct != nullptr && !construct->operands.empty());
+             (construct != nullptr && !construct->operands.empty() && callee.looks_at[i]);
     may_fuse |= callee.reads_arrays && module.Is(caller.TypeOf(argument), TypeKind::kArray) &&
                 caller[argument].block != Function::kEntry;
   }
@@ -191,8 +201,7 @@ absl::StatusOr<InlineCallsStats> RunWithRemarks(Module& module, Remarks* remarks
     if (std::ranges::any_of(calls.callees()[id.index], may_inline))
       stats.calls_inlined +=
           InlineInto(module, id, summaries, calls, frequencies, holders, remarks);
-    if (!calls.CallSites(id).empty())
-      summaries[id] = Summarize(module, module[id], id, calls.IsRecursive(id));
+    if (!calls.CallSites(id).empty()) summaries[id] = Summarize(module, module[id], id, calls);
   }
   return stats;
 }

@@ -14,8 +14,8 @@ struct InlineCallsStats {
 };
 
 // Replaces calls by the bodies of their callees, callees first: small ones, those called only once,
-// and those marked `inline`. Known closures and constructors among the arguments, and fresh objects
-// among the results, raise the limit.
+// and those marked `inline`. Known closures among the arguments, constructors that the callee looks
+// at, and fresh objects among the results, raise the limit.
 //
 //   fn double(%x): return add %x, %x
 //   %y = call @double %a                 =>     jump ^double(%a) ...

@@ -48,6 +48,18 @@ TEST(InlineCalls, CopiesLittleIntoCodeThatDoesNotRepeat) {
   EXPECT_EQ(inlined("for i in 0..n { print(i); print(n) }", ""), 400);
 }
 
+TEST(InlineCalls, AFreshCellRaisesTheLimitOnlyIfTheCalleeLooksAtIt) {
+  const auto inlined = [](std::string_view result) {
+    return Try(
+        Closed() + Straighten(), {InlineCallsPass()},
+        absl::StrCat("fn g(xs: List, n: i64) -> List { ", Repeated(30, "print(n);"), result,
+                     " }\nfn main() { let _ = g(Cons(1, Nil), 1); let _ = g(Cons(2, Nil), 2) }"))
+        ["calls_inlined"];
+  };
+  EXPECT_EQ(inlined("match xs { Nil => xs, Cons(_, more) => more }"), 2);
+  EXPECT_EQ(inlined("Cons(n, xs)"), 0);
+}
+
 TEST(InlineCalls, InlinesARecursiveGroupIntoItsEntryButOnlyAtTailCalls) {
   const auto inlined = [](std::string_view call) {
     return Try(Closed() + Straighten(), {InlineCallsPass()},

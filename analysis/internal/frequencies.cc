@@ -24,6 +24,13 @@ std::vector<double> Entries(const Module& module, const CallGraph& calls) {
   return entries;
 }
 
+// Whether the function waits for itself at several places, as on a tree.
+bool Branches(const CallGraph& calls, const Module& module, FuncId id) {
+  return std::ranges::count_if(calls.CallSites(id), [&](const CallGraph::Site& site) {
+           return site.caller == id && module[id][site.inst].op == Opcode::kCall;
+         }) > 1;
+}
+
 }  // namespace
 
 Frequencies::Frequencies(const Module& module, const CallGraph& calls)
@@ -37,9 +44,10 @@ Frequencies::Frequencies(const Module& module, const CallGraph& calls)
     const Function& fn = module[id];
     if (fn.is_foreign()) continue;
     const uint32_t component = components.Of(id.index);
-    const double recursion = components.Members(component).size() > 1 ? kOften
-                             : calls.IsRecursive(id)                  ? kRounds
-                                                                      : 1;
+    const double recursion = components.Members(component).size() > 1 || Branches(calls, module, id)
+                                 ? kOften
+                             : calls.IsRecursive(id) ? kRounds
+                                                     : 1;
     const double entered = std::max(entries[component], 1.0) * recursion;
     FunctionAnalyses analyses(fn);
     const uint32_t outside = depths[component] + (calls.IsRecursive(id) ? 1 : 0);

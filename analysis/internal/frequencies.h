@@ -7,8 +7,9 @@
 namespace reclaim {
 
 // A guess at how often each block runs in one run of the program. A loop or a recursion makes
-// `kRounds` rounds, and every branch is taken. What closures or C may call, and a recursion through
-// several functions, count as two loops deep. So a guess below `kRounds` is also a bound.
+// `kRounds` rounds, and every branch is taken. What closures or C may call, and a recursion that
+// branches or goes through several functions, count as two loops deep. So a guess below `kRounds`
+// is also a bound.
 //
 // Costs: near linear.
 class Frequencies {

@@ -88,11 +88,14 @@ std::string FunctionEmitter::Arithmetic(const Inst& inst) {
                                   a, b, BitWidth(type) - 1));
     case kDiv:
     case kRem: {
+      const Inst* divisor = fn_.DefinedBy(inst.operands[1], kConst);
+      if (divisor != nullptr && static_cast<int64_t>(AsConst(*divisor).bits) > 0)
+        return Set(inst, plain);
       const std::string quotient =
           IsSigned(type) ? Substitute("$0 == -1 ? ($1)$2 : $3", b, CType(inst.result()),
                                       inst.op == kDiv ? "-" + wrapping : "0", plain)
                          : plain;
-      const Inst* divisor = fn_.DefinedBy(inst.operands[1], kConst);
+
       if (divisor != nullptr && AsConst(*divisor).bits != 0) return Set(inst, quotient);
       // Many processors divide 32 bits three times as fast.
       const std::string narrow = Substitute(
