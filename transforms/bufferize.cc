@@ -35,8 +35,9 @@ void RemarkOnLargeGroups(const Module& module, const TailGroups& tails, Remarks*
   for (FuncId id : module.functions()) {
     if (!is_large[id.index] || !named.insert(tails.GroupOf(id)).second) continue;
     SayLimit(remarks, module[id].location, "this is on a cycle of tail calls with more than ",
-             TailGroups::kMaxMerged, " functions or ", TailGroups::kMaxMergedParams,
-             " parameters, so each goes through a trampoline");
+             TailGroups::kMaxMerged, " functions, ", TailGroups::kMaxMergedParams,
+             " parameters or ", TailGroups::kMaxMergedInstructions,
+             " instructions, so each goes through a trampoline");
   }
 }
 

@@ -41,14 +41,16 @@ TEST(Bufferize, AParameterIsCopiedOnlyIfItIsShared) {
 }
 
 TEST(Bufferize, SaysWhenACycleOfTailCallsNeedsATrampoline) {
-  const auto limits = [](int count) {
+  const auto limits = [](int count, int length = 0) {
     return Try(Closed(), {BufferizePass()},
-               absl::StrCat("fn first() { ", Repeated(count - 1, "f#() }\nfn f#() { "),
-                            "first() }"))
+               absl::StrCat("fn first() { ", Repeated(length, "print(1);"),
+                            Repeated(count - 1, "f#() }\nfn f#() { "), "first() }"))
         .Limits();
   };
   EXPECT_EQ(limits(8), "");
   EXPECT_THAT(limits(9), testing::HasSubstr("trampoline"));
+  EXPECT_EQ(limits(2, 7000), "");
+  EXPECT_THAT(limits(2, 16000), testing::HasSubstr("trampoline"));
 }
 
 TEST(Bufferize, ARecursionHandsOverTheArraysThatItMakesAndLendsTheOthers) {

@@ -1,5 +1,7 @@
 #include "reclaim/analysis/internal/tail_groups.h"
 
+#include "reclaim/ir/edit.h"
+
 namespace reclaim {
 TailGroups::TailGroups(const Module& module)
     : module_(module), num_functions_(module.num_functions()) {
@@ -28,11 +30,15 @@ std::vector<bool> TailGroups::FindLargeGroups() const {
   for (uint32_t group = 0; group < components_->size(); ++group) {
     if (components_->Members(group).size() == 1) continue;
     const std::vector<FuncId> members = Members(group);
-    size_t params = 0;
-    for (FuncId id : members) params += module_[id].params().size();
+    size_t params = 0, instructions = 0;
+    for (FuncId id : members) {
+      params += module_[id].params().size();
+      instructions += CountInstructions(module_[id]);
+    }
     for (FuncId id : members)
-      is_large[id.index] =
-          members.size() > kMaxMerged || (members.size() > 1 && params > kMaxMergedParams);
+      is_large[id.index] = members.size() > kMaxMerged ||
+                           (members.size() > 1 &&
+                            (params > kMaxMergedParams || instructions > kMaxMergedInstructions));
   }
   return is_large;
 }

@@ -18,8 +18,9 @@ namespace reclaim {
 // Costs: linear.
 class TailGroups {
  public:
-  // A back end makes one C function of a group up to this size, counting the parameters of all.
-  static constexpr size_t kMaxMerged = 8, kMaxMergedParams = 64;
+  // A back end makes one C function of a group up to this size, counting the parameters and the
+  // instructions of all. It cannot cut that into pieces.
+  static constexpr size_t kMaxMerged = 8, kMaxMergedParams = 64, kMaxMergedInstructions = 16'000;
 
   explicit TailGroups(const Module& module);
 

@@ -44,19 +44,12 @@ Unit::Unit(const Module& ir, const EmitCOptions& chosen, const Limits& sizes)
       member_numbers_(ir.num_functions()),
       group_sizes_(ir.num_functions() + ir.num_types()) {
   const std::vector<bool> is_large = tails.FindLargeGroups();
-
-  // What is merged cannot be cut into pieces.
-  std::vector<size_t> instructions(group_sizes_.size());
-  for (FuncId id : module.functions()) {
-    member_numbers_[id] = group_sizes_[tails.GroupOf(id)]++;
-    instructions[tails.GroupOf(id)] += CountInstructions(module[id]);
-  }
+  for (FuncId id : module.functions()) member_numbers_[id] = group_sizes_[tails.GroupOf(id)]++;
   for (FuncId id : module.functions()) {
     const uint32_t group = tails.GroupOf(id);
-    const bool is_long = group_sizes_[group] > 1 && instructions[group] > 2 * limits.repeated;
-    tails_of_.Grow(id) = tails.IsIndirect(group) || is_large[id.index] || is_long ? Tails::kBounces
-                         : group_sizes_[group] > 1                                ? Tails::kMerged
-                                                                                  : Tails::kLoop;
+    tails_of_.Grow(id) = tails.IsIndirect(group) || is_large[id.index] ? Tails::kBounces
+                         : group_sizes_[group] > 1                     ? Tails::kMerged
+                                                                       : Tails::kLoop;
     if (tails_of_[id] != Tails::kMerged) member_numbers_[id] = 0;
   }
   pieces = PlanPieces(ir, frequencies, limits, options.optimize, [&](FuncId id) {

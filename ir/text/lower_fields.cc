@@ -12,14 +12,16 @@ std::optional<Lowerer::Member> Lowerer::MemberNamed(const Node& node, TypeId typ
   const NameId name = in_.NameOf(*node.token);
   const std::string quoted = Quote(node.token->Text(), '`');
   Member member{&node};
-  for (CtorId ctor : module_.DataOf(type).ctors) {
-    const std::vector<Field>& fields = module_[ctor].fields;
-    const auto [positions, is_new] = field_positions_.try_emplace(ctor);
-    for (size_t i = 0; is_new && i < fields.size(); ++i)
-      positions->second.emplace(fields[i].name, i);
-    const auto position = positions->second.find(name);
-    if (position == positions->second.end()) continue;
-    const Field* field = &fields[position->second];
+  const auto [by_name, is_new] = carriers_.try_emplace(type);
+  if (is_new) {
+    for (CtorId ctor : module_.DataOf(type).ctors) {
+      for (size_t i = 0; i < module_[ctor].fields.size(); ++i)
+        by_name->second[module_[ctor].fields[i].name].emplace_back(ctor, i);
+    }
+  }
+  member.carriers = by_name->second[name];
+  for (const auto& [ctor, position] : member.carriers) {
+    const Field* field = &module_[ctor].fields[position];
     if (member.type.valid() && member.type != field->type) {
       Fail(node, absl::StrCat("the constructors of ", module_.TypeName(type), " give ", quoted,
                               " different types"));
@@ -27,7 +29,6 @@ std::optional<Lowerer::Member> Lowerer::MemberNamed(const Node& node, TypeId typ
     }
     member.type = field->type;
     member.is_mutable &= field->is_mutable;
-    member.carriers.emplace_back(ctor, position->second);
   }
   if (!member.carriers.empty()) return member;
   Fail(node, absl::StrCat(module_.TypeName(type), " has no field ", quoted));

@@ -160,11 +160,13 @@ class Lowerer {
 
   // In lower_fields.cc.
   // A field by its name, in each constructor that has it.
+  // The constructors that have a field of some name, with its position.
+  using Carriers = std::vector<std::pair<CtorId, size_t>>;
   struct Member {
     const Node* node;
     TypeId type;
     bool is_mutable = true;
-    std::vector<std::pair<CtorId, size_t>> carriers;
+    Carriers carriers;
   };
   std::optional<Member> MemberNamed(const Node& node, TypeId type);
   ValueId ReadField(ValueId object, CtorId ctor, size_t position);
@@ -250,7 +252,7 @@ class Lowerer {
   std::deque<Frame> frames_;
   absl::flat_hash_map<std::string, std::vector<Binding>> bindings_;
   std::vector<std::string> bound_names_;
-  absl::flat_hash_map<CtorId, absl::flat_hash_map<NameId, size_t>> field_positions_;
+  absl::flat_hash_map<TypeId, absl::flat_hash_map<NameId, Carriers>> carriers_;
 };
 
 }  // namespace reclaim
