@@ -19,6 +19,7 @@
 #include "reclaim/transforms/count_references.h"
 #include "reclaim/transforms/erase_wrappers.h"
 #include "reclaim/transforms/flatten_arrays.h"
+#include "reclaim/transforms/follow_rows.h"
 #include "reclaim/transforms/free_statically.h"
 #include "reclaim/transforms/fuse_arrays.h"
 #include "reclaim/transforms/hoist_allocations.h"
@@ -192,6 +193,8 @@ Pipeline ClosedStage(FuseArraysOptions fusion) {
         MergeReadsPass(),
         // Asking for the size of an array must not keep it alive, or an update would copy.
         RemoveBoundsChecksPass(), After({RemoveBoundsChecksPass()}, SimplifyPass()),
+        // Only loops without checks can be swapped.
+        FollowRowsPass(), After({FollowRowsPass()}, SimplifyPass()),
         // Its loops are no longer counted one by one, so no later pass would prove their checks.
         InterleaveSumsPass(),
         // A loop that reads what it writes is neither fused nor interleaved.

@@ -4,7 +4,7 @@
 
 #include "reclaim/analysis/bounds.h"
 #include "reclaim/analysis/internal/array_producers.h"
-#include "reclaim/base/disjoint_sets.h"
+#include "reclaim/analysis/internal/own_arrays.h"
 #include "reclaim/base/status.h"
 #include "reclaim/ir/edit.h"
 #include "reclaim/transforms/internal/loop_edits.h"
@@ -15,42 +15,11 @@ namespace {
 // An array has a name for each loop that it passes.
 constexpr size_t kMaxNames = 64;
 
-// Arrays whose every name the function has in sight.
-class OwnArrays {
- public:
-  OwnArrays(const Module& module, const Function& fn, const Effects& effects)
-      : sets_(fn.num_values()), names_(fn.num_values()) {
-    ValueList lost = fn.params();
-    fn.ForEachInst([&](const Inst& inst) {
-      for (const Edge& edge : inst.edges) {
-        for (size_t i = 0; i < edge.args.size(); ++i)
-          sets_.MergeInto(edge.args[i].index, fn[edge.target].params[i].index);
-      }
-      const bool is_update = inst.op == Opcode::kUpdate;
-      if (is_update) sets_.MergeInto(inst.result().index, inst.operands[0].index);
-      if (!is_update && inst.op != Opcode::kBlank)
-        lost.insert(lost.end(), inst.results.begin(), inst.results.end());
-      const bool only_looks =
-          inst.op == Opcode::kIndex || inst.op == Opcode::kDim || inst.op == Opcode::kReturn ||
-          (inst.op == Opcode::kCall && (effects.Of(fn, inst) & (kWritesMemory | kUnwinds)) == 0 &&
-           std::ranges::all_of(fn.TypesOf(inst.results), IsScalar));
-      if (!only_looks)
-        lost.insert(lost.end(), inst.operands.begin() + (is_update ? 1 : 0), inst.operands.end());
-    });
-    for (ValueId value : fn.values()) {
-      if (module.Is(fn.TypeOf(value), TypeKind::kArray))
-        names_[sets_.Find(value.index)].push_back(value);
-    }
-    for (ValueId value : lost) names_[sets_.Find(value.index)].clear();
-  }
-
-  // All that may be the same array, or none if that is not known.
-  const ValueList& NamesOf(ValueId array) { return names_[sets_.Find(array.index)]; }
-
- private:
-  DisjointSets sets_;
-  std::vector<ValueList> names_;
-};
+bool OnlyLooks(const Function& fn, const Inst& inst, const Effects& effects) {
+  return inst.op == Opcode::kReturn ||
+         (inst.op == Opcode::kCall && (effects.Of(fn, inst) & (kWritesMemory | kUnwinds)) == 0 &&
+          std::ranges::all_of(fn.TypesOf(inst.results), IsScalar));
+}
 
 class Mapper {
  public:
@@ -62,7 +31,7 @@ class Mapper {
         loops_(fn, analyses_),
         bounds_(module, fn, analyses_),
         liveness_(analyses_.ComputeLiveness()),
-        own_(module, fn, effects) {}
+        own_(module, fn, [&](const Inst& inst) { return OnlyLooks(fn, inst, effects); }) {}
 
   int64_t Run(Remarks* remarks) {
     std::vector<std::pair<Producer, ValueId>> plans;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_set.h"
 #include "reclaim/ir/views.h"
 
 namespace reclaim {
@@ -27,6 +28,7 @@ bool IsInteger(const Function& function, ValueId value, int64_t constant) {
 
 CountedLoops::CountedLoops(const Function& function, FunctionAnalyses& analyses)
     : fn_(function),
+      flow_(analyses.flow()),
       loops_(analyses.loops()),
       dominance_(analyses.dominance()),
       tree_(LoopTree(analyses), analyses.flow().size()),
@@ -38,16 +40,16 @@ CountedLoops::CountedLoops(const Function& function, FunctionAnalyses& analyses)
     return;
   for (BlockId block : order_) {
     const std::optional<CountedLoop> loop =
-        loops_.IsHeader(block.index) ? Recognize(block, analyses.flow()) : std::nullopt;
+        loops_.IsHeader(block.index) ? Recognize(block) : std::nullopt;
     if (!loop) continue;
     all_.push_back(*loop);
     index_[block] = all_.size();
   }
 }
 
-std::optional<CountedLoop> CountedLoops::Recognize(BlockId header, const ControlFlow& flow) const {
+std::optional<CountedLoop> CountedLoops::Recognize(BlockId header) const {
   const Inst &test = fn_[fn_[header].insts[0]], &branch = fn_.Terminator(header);
-  const auto from = flow.predecessors()[header.index];
+  const auto from = flow_.predecessors()[header.index];
   if (fn_[header].insts.size() != 2 || test.op != Opcode::kLt || branch.op != Opcode::kBranch ||
       branch.operands[0] != test.result() || from.size() != 2)
     return std::nullopt;
@@ -60,7 +62,7 @@ std::optional<CountedLoop> CountedLoops::Recognize(BlockId header, const Control
                    .counter = test.operands[0],
                    .limit = test.operands[1]};
   for (BlockId next : {loop.body, loop.exit}) {
-    if (flow.predecessors()[next.index].size() != 1 || !fn_[next].params.empty())
+    if (flow_.predecessors()[next.index].size() != 1 || !fn_[next].params.empty())
       return std::nullopt;
   }
   if (fn_[loop.counter].block != header || fn_.TypeOf(loop.counter) != kI64Type ||
@@ -121,6 +123,52 @@ std::optional<CountedLoops::Stride> CountedLoops::StrideOf(const CountedLoop& lo
       std::abs(*moving) > kMaxConstantStride)
     return Stride{};
   return Stride{*moving * AsConst(*factor).as_signed()};
+}
+
+bool CountedLoops::Follow(ValueId carried,
+                          absl::FunctionRef<Step(const Inst&, size_t)> judge) const {
+  const BlockId header = fn_[carried].block;
+  absl::flat_hash_set<ValueId> versions = {carried};
+  const auto is_version = [&](ValueId value) { return versions.contains(value); };
+  for (BlockId block : Blocks(header)) {
+    for (InstId id : fn_[block].insts) {
+      const Inst& inst = fn_[id];
+      for (const Edge& edge : inst.edges) {
+        for (size_t i = 0;
+             !flow_.IsBackEdge(block.index, edge.target.index) && i < edge.args.size(); ++i) {
+          if (is_version(edge.args[i])) versions.insert(fn_[edge.target].params[i]);
+        }
+      }
+      const auto count = std::ranges::count_if(inst.operands, is_version);
+      if (count == 0) continue;
+      const Step step =
+          judge(inst, std::ranges::find_if(inst.operands, is_version) - inst.operands.begin());
+      if (count > 1 || step == Step::kRefused) return false;
+      if (step == Step::kGivesNext) versions.insert(inst.result());
+    }
+  }
+  for (BlockId block : Blocks(header)) {
+    for (const Edge& edge : fn_.Edges(block)) {
+      for (size_t i = 0; Contains(header, edge.target) && i < edge.args.size(); ++i) {
+        if (is_version(edge.args[i]) != is_version(fn_[edge.target].params[i])) return false;
+      }
+    }
+  }
+  return true;
+}
+
+std::optional<Opcode> CountedLoops::FoldInto(ValueId total) const {
+  using enum Opcode;
+  if (!IsInteger(fn_.TypeOf(total)) && fn_.TypeOf(total) != kBoolType) return std::nullopt;
+  std::optional<Opcode> fold;
+  const bool folds = Follow(total, [&](const Inst& inst, size_t position) {
+    const Opcode op = inst.op == kSub && position == 0 ? kAdd : inst.op;
+    constexpr Opcode kInAnyOrder[] = {kAdd, kMul, kMin, kMax, kAnd, kOr, kXor};
+    if (std::ranges::count(kInAnyOrder, op) == 0 || fold.value_or(op) != op) return Step::kRefused;
+    fold = op;
+    return Step::kGivesNext;
+  });
+  return folds ? fold : std::nullopt;
 }
 
 bool LeadsToTrap(const Function& function, const Edge& edge) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
 #include "reclaim/analysis/function_analyses.h"
 #include "reclaim/base/digraph.h"
@@ -63,10 +64,20 @@ class CountedLoops {
   // before the loop too.
   std::optional<Stride> StrideOf(const CountedLoop& loop, ValueId value, int depth = 0) const;
 
+  enum class Step : uint8_t { kRefused, kLooks, kGivesNext };
+  // Follows a parameter of a header through one round. `judge` sees each instruction that takes a
+  // version of it, with the position of that. False if one is refused or takes two, or if a version
+  // and another value meet.
+  bool Follow(ValueId carried, absl::FunctionRef<Step(const Inst&, size_t)> judge) const;
+  // The one operation that takes such a parameter to its next value, if rounds can do that in any
+  // order, and nothing else looks at it.
+  std::optional<Opcode> FoldInto(ValueId total) const;
+
  private:
-  std::optional<CountedLoop> Recognize(BlockId header, const ControlFlow& flow) const;
+  std::optional<CountedLoop> Recognize(BlockId header) const;
 
   const Function& fn_;
+  const ControlFlow& flow_;
   const Loops& loops_;
   const Dominance& dominance_;
   DepthFirstSearch tree_;

@@ -145,7 +145,7 @@ class Judge {
     for (ValueId param : fn_[header].params) {
       if (param == loop.counter) continue;
       const std::optional<Opcode> op =
-          loop.totals.size() < kMaxTotals ? FoldInto(param) : std::nullopt;
+          loop.totals.size() < kMaxTotals ? loops_.FoldInto(param) : std::nullopt;
       if (!op) return Note{branch.location, "each round needs a value from the one before"};
       loop.totals.emplace_back(param, *op);
     }
@@ -169,47 +169,6 @@ class Judge {
       }
     }
     return Conflict(header, loop.counter);
-  }
-
-  // The one operation that takes this parameter of a header to its next value, if nothing else in
-  // the loop looks at it on the way.
-  std::optional<Opcode> FoldInto(ValueId total) {
-    using enum Opcode;
-    if (!IsInteger(fn_.TypeOf(total)) && fn_.TypeOf(total) != kBoolType) return std::nullopt;
-    const BlockId header = fn_[total].block;
-    absl::flat_hash_set<ValueId> partial = {total};
-    const auto is_partial = [&](ValueId value) { return partial.contains(value); };
-    std::optional<Opcode> fold;
-    for (BlockId block : loops_.Blocks(header)) {
-      for (InstId id : fn_[block].insts) {
-        const Inst& inst = fn_[id];
-        for (const Edge& edge : inst.edges) {
-          for (size_t i = 0; i < edge.args.size(); ++i) {
-            const ValueId param = fn_[edge.target].params[i];
-            const bool goes_back = analyses_.flow().IsBackEdge(block.index, edge.target.index);
-            if (is_partial(edge.args[i]) && !goes_back) partial.insert(param);
-          }
-        }
-        const auto count = std::ranges::count_if(inst.operands, is_partial);
-        if (count == 0) continue;
-        const Opcode op = inst.op == kSub && is_partial(inst.operands[0]) ? kAdd : inst.op;
-        constexpr Opcode kInAnyOrder[] = {kAdd, kMul, kMin, kMax, kAnd, kOr, kXor};
-        if (count > 1 || std::ranges::count(kInAnyOrder, op) == 0 || fold.value_or(op) != op)
-          return std::nullopt;
-        fold = op;
-        partial.insert(inst.result());
-      }
-    }
-    // A parameter gets a partial total by all its edges, or by none.
-    for (BlockId block : loops_.Blocks(header)) {
-      for (const Edge& edge : fn_.Edges(block)) {
-        for (size_t i = 0; loops_.Contains(header, edge.target) && i < edge.args.size(); ++i) {
-          if (is_partial(edge.args[i]) != is_partial(fn_[edge.target].params[i]))
-            return std::nullopt;
-        }
-      }
-    }
-    return fold;
   }
 
   bool Counts(BlockId header) {

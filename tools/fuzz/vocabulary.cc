@@ -222,6 +222,10 @@ std::string_view StatementForms() {
          "e_unless($i) > 3 { raise(Oops($i, $l)) }|{ let m = $M\n m.balance = $i }|{ let _ = "
          "k_link($N, $N, #5) }"
          "|{ let old = $a\n var r = old\n r[#4] = $i\n print(1)\n println(old[$i % 5], r[0]) }"
+         "|println(down_columns($g, $i))"
+         "|{ let g = $g\n var t = 0\n var m = g\n for j in 0..dim(g, 1) { for it in 0..len(g) { "
+         "match #4 { 0 => m[it, j] = g[it, j] - j, 1 => t = t + g[it, j] * it, 2 => t = t * 3 + "
+         "g[it, j], _ => if g[it, j] > 1 { t = t + 1 } } } }\n println(t, m) }"
          "|println(digest_squares($a), digest_squares(iota(#4)))|println(poke_and_measure($a, "
          "$i))|{ let old = $a\n let at = $i\n let next = poke(old, "
          "at)\n let size = if at > 1 { width(old) } else { 0 }\n println(size + total(next)) }";
@@ -403,6 +407,11 @@ noinline fn scaled(a: array<i64>, by: i64) -> array<i64> = map(fn(x: i64) -> i64
 noinline fn digest_squares(a: array<i64>) -> i64 { var b = copy(a) ++ [1]; b[0] = len(a); var r = fill(len(b), 2)
   for k in 1..len(b) { r[k] = r[k - 1] + b[k] }
   var squares = map(fn(x: i64) -> i64 { x * x }, r); squares[0] = 3; total(squares) }
+noinline fn down_columns(g: array<i64, 2>, n: i64) -> i64 { var t = 0
+  let m = tabulate(len(g), dim(g, 1) + (n & 1), fn(i: i64, j: i64) -> i64 { (i * 7 + j * j + n) % 5 * (j - n) / 3 })
+  for j in 1..dim(m, 1) { for i in 0..len(m) { if m[i, j] > m[i, j - 1] { t = t + i * j } } }
+  for j in 0..dim(m, 1) { for i in 0..len(m) { t = t * 3 + m[i, j] } }
+  t }
 fn mix(x: i64, y: i64) -> i64 = x * 3 - y
 fn dot(a: array<i64>, b: array<i64>) -> i64 = total(tabulate(min(len(a), len(b) + len(a) / 7), fn(k: i64) -> i64 { a[k] * b[k] }))
 noinline fn stride_sum(a: array<i64>, from: i64, by: i64, n: i64) -> i64 { var t = 0

@@ -5,6 +5,7 @@
 
 #include "reclaim/analysis/bounds.h"
 #include "reclaim/analysis/function_analyses.h"
+#include "reclaim/analysis/internal/counted_loops.h"
 #include "reclaim/analysis/internal/flat_records.h"
 #include "reclaim/analysis/internal/holdings.h"
 #include "reclaim/analysis/internal/local_flow.h"
@@ -32,6 +33,48 @@ void SeparateEdges(Function& fn) {
           (loops.IsHeader(node) &&
            (!edge.args.empty() || predecessors[edge.target.index].size() > 1)))
         SplitEdge(fn, block, slot);
+    }
+  }
+}
+
+// Sends the jumps back to a header through one block. Only what they pass differently becomes its
+// parameter, so a counter stays in sight.
+void JoinBackEdges(Module& module, Function& fn) {
+  FunctionAnalyses analyses(fn);
+  const ControlFlow& flow = analyses.flow();
+  Builder build(module, fn);
+  for (uint32_t node : flow.reverse_postorder()) {
+    if (!analyses.loops().IsHeader(node) || analyses.loops().IsIrreducible(node)) continue;
+    std::vector<InstId> jumps;
+    for (uint32_t from : flow.predecessors()[node]) {
+      if (flow.IsBackEdge(from, node)) jumps.push_back(fn[BlockId(from)].insts.back());
+    }
+    if (jumps.size() < 2) continue;
+    const BlockId header(node), latch = build.block = fn.AddBlock();
+    build.location = fn[jumps[0]].location;
+    ValueList passed = fn[jumps[0]].edges[0].args;
+    std::vector<size_t> differing;
+    for (size_t i = 0; i < passed.size(); ++i) {
+      const ValueId param = fn[header].params[i];
+      const auto all_pass = [&](auto holds) {
+        return std::ranges::all_of(jumps,
+                                   [&](InstId jump) { return holds(fn[jump].edges[0].args[i]); });
+      };
+      if (all_pass([&](ValueId value) { return value == passed[i]; })) continue;
+      const bool counts = fn.TypeOf(param) == kI64Type && all_pass([&](ValueId value) {
+                            const Inst* next = fn.DefinedBy(value, Opcode::kAdd);
+                            return next != nullptr && next->operands[0] == param &&
+                                   IsInteger(fn, next->operands[1], 1);
+                          });
+      passed[i] = counts ? build.Binary(Opcode::kAdd, param, build.Int(1))
+                         : fn.AddParam(latch, fn.TypeOf(param), fn[param].name);
+      if (!counts) differing.push_back(i);
+    }
+    build.Jump(header, passed);
+    for (InstId jump : jumps) {
+      Edge edge{latch};
+      for (size_t i : differing) edge.args.push_back(fn[jump].edges[0].args[i]);
+      fn[jump].edges[0] = std::move(edge);
     }
   }
 }
@@ -145,6 +188,7 @@ void StraightenLoops(Module& module, Function& function, const Effects& effects)
   RemoveUnreachableBlocks(function);
   JoinBlocks(module, function);
   SeparateEdges(function);
+  JoinBackEdges(module, function);
   HoistInvariants(module, function);
   MergeRepeats(module, function);
   RemoveDeadCode(function, effects);
