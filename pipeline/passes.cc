@@ -60,6 +60,7 @@
 #include "reclaim/transforms/strip_frees.h"
 #include "reclaim/transforms/thread_jumps.h"
 #include "reclaim/transforms/unbox_values.h"
+#include "reclaim/transforms/unbranch_totals.h"
 #include "reclaim/transforms/vacate_places.h"
 
 namespace reclaim {
@@ -92,7 +93,8 @@ absl::Span<const Pass> AllPasses() {
       SinkUpdatesPass(),        SpecializeCallsPass(),
       SpecializeDropsPass(),    StripFreesPass(),
       ThreadJumpsPass(),        UnboxParamsPass(),
-      UnboxResultsPass(),       VacatePlacesPass(),
+      UnboxResultsPass(),       UnbranchTotalsPass(),
+      VacatePlacesPass(),
   };
   return passes;
 }

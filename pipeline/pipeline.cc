@@ -58,6 +58,7 @@
 #include "reclaim/transforms/strip_frees.h"
 #include "reclaim/transforms/thread_jumps.h"
 #include "reclaim/transforms/unbox_values.h"
+#include "reclaim/transforms/unbranch_totals.h"
 #include "reclaim/transforms/vacate_places.h"
 
 namespace reclaim {
@@ -194,7 +195,8 @@ Pipeline ClosedStage(FuseArraysOptions fusion) {
         // Asking for the size of an array must not keep it alive, or an update would copy.
         RemoveBoundsChecksPass(), After({RemoveBoundsChecksPass()}, SimplifyPass()),
         // Only loops without checks can be swapped.
-        FollowRowsPass(), After({FollowRowsPass()}, SimplifyPass()),
+        FollowRowsPass(), UnbranchTotalsPass(),
+        After({FollowRowsPass(), UnbranchTotalsPass()}, SimplifyPass()),
         // Its loops are no longer counted one by one, so no later pass would prove their checks.
         InterleaveSumsPass(),
         // A loop that reads what it writes is neither fused nor interleaved.
