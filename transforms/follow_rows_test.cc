@@ -8,18 +8,9 @@
 namespace reclaim {
 namespace {
 
-// All that these programs touch is in bounds, unless it is in `checked`.
-Pass TrustIndices() {
-  return {"trust-indices", "", [](Module& module, Remarks*) {
-            module[module.FindFunction("f")].ForEachInst(
-                [](Inst& inst) { inst.flags |= Info(inst.op).allowed_flags & kInBounds; });
-            return Statistics();
-          }};
-}
-
 // `a` has 3 rows and 4 columns. `Try` compares what the program prints before and after.
 Trial Followed(std::string_view body, std::string_view sizes = "3, 4") {
-  return Try(Closed() + PromoteSlots() + Straighten() + TrustIndices(), {FollowRowsPass()},
+  return Try(Closed() + PromoteSlots() + Straighten() + TrustIndices("f"), {FollowRowsPass()},
              absl::StrCat(R"(
     fn f(a: array<i64, 2>, rows: i64, columns: i64) { )",
                           body, R"( }

@@ -8,17 +8,8 @@
 namespace reclaim {
 namespace {
 
-// All that these programs read is in bounds.
-Pass TrustIndices() {
-  return {"trust-indices", "", [](Module& module, Remarks*) {
-            module[module.FindFunction("f")].ForEachInst(
-                [](Inst& inst) { inst.flags |= Info(inst.op).allowed_flags & kInBounds; });
-            return Statistics();
-          }};
-}
-
 Trial Interleaved(std::string_view step, int rounds, std::string_view range = "0..3") {
-  return Try(Closed() + PromoteSlots() + Straighten() + TrustIndices(), {InterleaveSumsPass()},
+  return Try(Closed() + PromoteSlots() + Straighten() + TrustIndices("f"), {InterleaveSumsPass()},
              absl::StrCat(R"(
     fn f(rows: array<f64, 2>, columns: array<f64, 2>, n: i64) -> f64 { var all = 0.0
       for j in 1..n { var s = j as f64

@@ -125,4 +125,12 @@ Pass Straighten() {
   });
 }
 
+Pass TrustIndices(std::string function) {
+  return {"trust-indices", "", [function = std::move(function)](Module& module, Remarks*) {
+            module[module.FindFunction(function)].ForEachInst(
+                [](Inst& inst) { inst.flags |= Info(inst.op).allowed_flags & kInBounds; });
+            return Statistics();
+          }};
+}
+
 }  // namespace reclaim

@@ -1,6 +1,8 @@
 #ifndef RECLAIM_TOOLS_TESTING_LOWERING_H_
 #define RECLAIM_TOOLS_TESTING_LOWERING_H_
 
+#include <string>
+
 #include "reclaim/ir/pass.h"
 
 namespace reclaim {
@@ -17,6 +19,9 @@ Pass PromoteSlots();
 //
 // Needs: the closed stage.
 Pass Straighten();
+
+// Marks each array access of one function as in bounds, on the test's word.
+Pass TrustIndices(std::string function);
 
 }  // namespace reclaim
 
