@@ -193,6 +193,19 @@ TEST(EmitC, CallsCWithEachKindOfOwnershipAndIsCalledBack) {
               "kept free2 free1 done7\n");
 }
 
+TEST(EmitC, BlocksThatAreKeptForReuseFitTheirNextOwner) {
+  // Strings and arrays of neighbouring sizes, on both sides of each of the runtime's limits.
+  ExpectClean(RunNatively(R"(
+    fn holds(n: i64, depth: i64) -> bool {
+      let bytes = tabulate(n, fn(i: i64) -> u8 { (65 + (i + depth) % 26) as u8 })
+      let text = from_bytes(bytes) ++ "!"
+      var ok = depth == 0 || holds(n + 1, depth - 1) && holds(n - 1, depth - 1)
+      for i in 0..n { ok = ok && bytes[i] as i64 == 65 + (i + depth) % 26 }
+      ok && text == from_bytes(bytes) ++ "!" }
+    fn main() { for k in 0..24 { if holds(228 + k, 6) && holds(2084 + k, 6) && holds(131040 + k, 1) { print(".") } } })"),
+              std::string(24, '.'));
+}
+
 TEST(EmitC, ALargeProgramIsSpreadOverFilesThatShareItsState) {
   std::string text = R"(
     lazy global mark: str = to_string(7)

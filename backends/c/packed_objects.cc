@@ -77,6 +77,10 @@ std::string PackedObjects::Destroyer(TypeId type) {
 }
 
 std::string PackedObjects::Release(TypeId type, const std::string& value) {
+  // A small array of scalars is freed in fewer steps than a call takes.
+  if (module_.Is(type, TypeKind::kArray) && !module_.IsReference(module_[type].element))
+    return Substitute("if ($0) rc_free_block($1, $2);", Drops(type, value), Counted(type, value),
+                      unit_.layouts.SizeOf(module_[type].element));
   const std::string destroyer = Destroyer(type), finisher = "last_" + destroyer;
   if (unit_.IsNew(finisher))
     unit_.Define(

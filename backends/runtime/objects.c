@@ -21,8 +21,17 @@ RC_DEFINE void* rc_allocate_large(size_t size) {
 }
 
 #ifndef RC_MALLOC
-/* The oldest first. A new block of another size displaces as many bytes of them. */
-enum { RC_MAX_KEPT = 8, RC_MAX_KEPT_BYTES = 128 << 20 };
+/* `malloc` takes about as long as filling a block of medium size, so each such size has a short
+   free list. All of them together hold about a megabyte at most. */
+enum { RC_MAX_MEDIUM = 2112, RC_MAX_LISTED = 4 };
+static struct __attribute__((may_alias)) rc_listed {
+  struct rc_listed* next;
+  size_t count;
+}* rc_medium[RC_MAX_MEDIUM / 8 + 1];
+
+/* It would map a huge block afresh each time. The oldest comes first here. A new block of another
+   size displaces as many bytes of them. */
+enum { RC_MIN_HUGE = 128 << 10, RC_MAX_KEPT = 8, RC_MAX_KEPT_BYTES = 128 << 20 };
 static struct {
   void* memory;
   size_t size;
@@ -36,7 +45,7 @@ static void* rc_unkeep(size_t i) {
   return memory;
 }
 
-RC_DEFINE void* rc_take_kept(size_t size) {
+static RC_NOINLINE void* rc_take_huge(size_t size) {
   for (size_t i = rc_num_kept; i-- > 0;) {
     if (rc_kept[i].size == size) return rc_unkeep(i);
   }
@@ -45,17 +54,40 @@ RC_DEFINE void* rc_take_kept(size_t size) {
   return rc_allocate_large(size);
 }
 
-RC_DEFINE void rc_keep(void* memory, size_t size) {
+static RC_NOINLINE void rc_keep_huge(void* memory, size_t size) {
   if (rc_num_kept == RC_MAX_KEPT) rc_free_large(rc_unkeep(0));
   rc_kept[rc_num_kept].memory = memory;
   rc_kept_bytes += rc_kept[rc_num_kept++].size = size;
   while (rc_kept_bytes > RC_MAX_KEPT_BYTES) rc_free_large(rc_unkeep(0));
 }
 
+RC_DEFINE void* rc_take_kept(size_t size) {
+  if (size > RC_MAX_MEDIUM)
+    return size < RC_MIN_HUGE ? rc_allocate_large(size) : rc_take_huge(size);
+  struct rc_listed* block = rc_medium[RC_WORDS(size)];
+  if (!block) return rc_allocate_large(RC_WORDS(size) * 8);
+  rc_medium[RC_WORDS(size)] = block->next;
+  return block;
+}
+
+RC_DEFINE void rc_keep(void* memory, size_t size) {
+  if (size > RC_MAX_MEDIUM) {
+    size < RC_MIN_HUGE ? rc_free_large(memory) : rc_keep_huge(memory, size);
+    return;
+  }
+  struct rc_listed *next = rc_medium[RC_WORDS(size)], *block = (struct rc_listed*)memory;
+  *block = (struct rc_listed){next, next ? next->count + 1 : 1};
+  block->count > RC_MAX_LISTED ? rc_free_large(block) : (void)(rc_medium[RC_WORDS(size)] = block);
+}
+
 static _Bool rc_free_kept(void) {
-  if (rc_is_sharing || rc_num_kept == 0) return 0;
+  if (rc_is_sharing) return 0;
+  _Bool had_any = rc_num_kept > 0;
   while (rc_num_kept > 0) rc_free_large(rc_unkeep(0));
-  return 1;
+  for (size_t words = 0; words <= RC_MAX_MEDIUM / 8; ++words) {
+    for (; rc_medium[words]; had_any = 1) rc_free_large(rc_take_kept(words * 8));
+  }
+  return had_any;
 }
 #else
 static _Bool rc_free_kept(void) { return 0; }

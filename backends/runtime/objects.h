@@ -77,14 +77,13 @@ RC_DECLARE char* rc_fresh_end;
 /* Where address space is limited, takes one of so many shares of what is left. */
 RC_DECLARE void rc_reserve_memory(size_t shares);
 
-/* `malloc` would map so large a block afresh each time, so the last few are kept for reuse. */
-#define RC_MIN_KEPT (128 << 10)
-RC_DECLARE void* rc_take_kept(size_t size);
-RC_DECLARE void rc_keep(void* memory, size_t size);
+/* These keep a few freed blocks for the next of their size, in front of `malloc`. */
+RC_DECLARE RC_NOINLINE void* rc_take_kept(size_t size);
+RC_DECLARE RC_NOINLINE void rc_keep(void* memory, size_t size);
 
 RC_INLINE void* rc_take_memory(size_t size) {
   rc_count_room(-(int64_t)size);
-  if (size > RC_MAX_SMALL) return size < RC_MIN_KEPT ? rc_allocate_large(size) : rc_take_kept(size);
+  if (size > RC_MAX_SMALL) return rc_take_kept(size);
   const size_t words = RC_WORDS(size);
   void* memory = rc_free_lists[words];
   if (RC_LIKELY(memory)) {
@@ -105,7 +104,7 @@ RC_INLINE void* rc_take_memory(size_t size) {
 RC_INLINE void rc_give_memory(void* memory, size_t size) {
   rc_count_room(size);
   if (size > RC_MAX_SMALL) {
-    size < RC_MIN_KEPT ? rc_free_large(memory) : rc_keep(memory, size);
+    rc_keep(memory, size);
     return;
   }
   *(rc_link*)memory = rc_free_lists[RC_WORDS(size)];

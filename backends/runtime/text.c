@@ -33,7 +33,7 @@ RC_DEFINE rc_obj rc_new_string(const char* text, size_t length) {
 RC_DEFINE void rc_destroy_string(rc_obj o, int depth) {
   if (rc_send_home(o)) return;
   rc_count_free(RC_LENGTH(o));
-  rc_give_memory(o, 17 + RC_LENGTH(o));
+  rc_give_memory(o, rc_string_size(RC_LENGTH(o)));
 }
 
 RC_DEFINE rc_obj rc_concat(rc_obj a, rc_obj b) {
@@ -53,7 +53,7 @@ RC_DEFINE rc_obj rc_append(rc_obj a, rc_obj b) {
   const size_t had = RC_LENGTH(a), added = RC_LENGTH(b);
   if (17 + had + added > rc_string_size(had)) {
     void* larger = memcpy(rc_take_memory(rc_string_size(had + added)), a, 16 + had);
-    rc_give_memory(a, 17 + had);
+    rc_give_memory(a, rc_string_size(had));
     a = (rc_obj)larger;
   }
   memcpy(RC_CONTENTS(a) + had, RC_CONTENTS(b), added + 1);
