@@ -7,6 +7,8 @@
 #include "reclaim/transforms/count_references.h"
 #include "reclaim/transforms/hoist_allocations.h"
 #include "reclaim/transforms/infer_borrows.h"
+#include "reclaim/transforms/loop_tail_calls.h"
+#include "reclaim/transforms/peel_base_cases.h"
 #include "reclaim/transforms/remove_bounds_checks.h"
 #include "reclaim/transforms/remove_dead_functions.h"
 #include "reclaim/transforms/reuse_cells.h"
@@ -63,6 +65,18 @@ TEST(Cooperation, SinkAllocationsUndoesHoistingThatEnabledNothing) {
   };
   EXPECT_EQ(peak({HoistAllocationsPass(), CoalesceArraysPass()}), 2000 * 8);
   EXPECT_EQ(peak({HoistAllocationsPass(), CoalesceArraysPass(), SinkAllocationsPass()}), 1500 * 8);
+}
+
+TEST(Cooperation, BaseCasesArePeeledFromLoopsThatBorrow) {
+  const Trial trial = Try(Closed() + Straighten() + LoopTailCallsPass() + BufferizePass() +
+                              InferBorrowsPass() + CountReferencesPass(),
+                          {PeelBaseCasesPass()}, R"(fn f(n: i64, sum: i64, s: str) -> i64 {
+      if n < 2 { return sum + len(s) }
+      return f(n - 1, f(n - 2, sum, s), s) }
+    fn main() { println(f(5, 0, to_string(12))) })");
+  EXPECT_GT(trial.Count("borrowed", "f"), 0) << trial.ir;
+  EXPECT_EQ(trial["calls_peeled"], 1);
+  EXPECT_EQ(trial.outcome.output, "16\n");
 }
 
 }  // namespace

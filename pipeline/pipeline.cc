@@ -40,6 +40,7 @@
 #include "reclaim/transforms/merge_loops.h"
 #include "reclaim/transforms/merge_reads.h"
 #include "reclaim/transforms/narrow_pointers.h"
+#include "reclaim/transforms/peel_base_cases.h"
 #include "reclaim/transforms/prune_signatures.h"
 #include "reclaim/transforms/recover_types.h"
 #include "reclaim/transforms/remove_bounds_checks.h"
@@ -241,6 +242,7 @@ Pipeline BufferedStage(bool for_threads) {
         SpecializeDropsPass(), ReuseCellsPass(),
         // Every retain that the others cancel is one less reason for doubt.
         InferUniquenessPass()}},
+      {"calls", {PeelBaseCasesPass()}},
   };
 }
 

@@ -16,7 +16,7 @@ constexpr KindInfo kKinds[] = {
      "dot($a, $a)|"
      "reduce(mix, $i, $v)|"
      "abs($i)|"
-     "weigh_dots($D)|"
+     "weigh_dots($D)|ways(#4, $s)|weigh(graft(#4, $t, $l))|total(riffle($v, $s))|"
      "stride_sum($v, #3, $i & 3, #4)|"
      "sum_of_products($g, $g, #3)|"
      "{ let t = $a\n total(map(negate, t)) - dot(t, scan(mix, 1, t)) }|"
@@ -411,6 +411,11 @@ noinline fn down_columns(g: array<i64, 2>, n: i64) -> i64 { var t = 0
   let m = tabulate(len(g), dim(g, 1) + (n & 1), fn(i: i64, j: i64) -> i64 { (i * 7 + j * j + n) % 5 * (j - n) / 3 })
   for j in 1..dim(m, 1) { for i in 0..len(m) { if m[i, j] > m[i, j - 1] { t = t + i * j } } }
   for j in 0..dim(m, 1) { for i in 0..len(m) { t = t * 3 + m[i, j] } }
+  t }
+fn riffle(a: array<i64>, s: str) -> array<i64> = if len(a) < 2 { a } else { riffle(a[len(a) / 2..len(a)], s) ++ riffle(a[0..len(a) / 2], clip(s ++ "r")) }
+fn graft(n: i64, t: Tree, xs: List) -> Tree = if n <= 0 { t } else { Node(graft(n - 2, Wide(xs, t, Red), Nil), sum(xs), graft(n - 1, t, Cons(n, xs))) }
+fn ways(n: i64, s: str) -> i64 { if n < 1 { return len(s) }
+  var t = n; for k in 0..n { t = t * 3 + ways(k, if k == 1 { s } else { to_string(t) }) }
   t }
 fn mix(x: i64, y: i64) -> i64 = x * 3 - y
 fn dot(a: array<i64>, b: array<i64>) -> i64 = total(tabulate(min(len(a), len(b) + len(a) / 7), fn(k: i64) -> i64 { a[k] * b[k] }))
