@@ -116,7 +116,7 @@ std::string FunctionEmitter::Table(absl::Span<const Inst* const> rows) {
       continue;
     }
     std::vector<std::string> values;
-    for (const Inst* row : rows) values.push_back(Operand(*row, column));
+    for (const Inst* row : rows) values.push_back(Initializer(row->operands[column]));
     operands.push_back(DefineColumn(column, CType(first.operands[column]), values) + "[row]");
   }
   ++num_tables_;

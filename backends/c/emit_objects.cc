@@ -147,9 +147,17 @@ std::string FunctionEmitter::ConstantValue(ValueId value) {
                     module_[inst.ctor()].tag);
 }
 
+// The place gives a literal its type, and casts would slow the C compiler down in a large table.
+std::string FunctionEmitter::Initializer(ValueId constant) {
+  const Opcode op = fn_[fn_[constant].inst].op;
+  return op == Opcode::kConst || op == Opcode::kString ? ConstantValue(constant) : Name(constant);
+}
+
 void FunctionEmitter::DefineConstant(const Inst& inst) {
-  if (inst.op == Opcode::kConstruct && !inst.operands.empty())
-    model_.DefineCell(CellName(inst.result()), inst.ctor(), Names(inst.operands));
+  if (inst.op != Opcode::kConstruct || inst.operands.empty()) return;
+  std::vector<std::string> fields;
+  for (ValueId field : inst.operands) fields.push_back(Initializer(field));
+  model_.DefineCell(CellName(inst.result()), inst.ctor(), fields);
 }
 
 std::string FunctionEmitter::Construct(const Inst& inst) {

@@ -97,6 +97,7 @@ class FunctionEmitter {
   std::string Access(const Inst& inst, const std::string& place, TypeId type);
   std::string FieldOf(const std::string& cell, CtorId ctor, size_t position);
   std::string ConstantValue(ValueId value);
+  std::string Initializer(ValueId constant);
   std::string CellName(ValueId constant) const {
     return absl::StrCat("constant", constant.index, "_", unit_.Name(id_));
   }
