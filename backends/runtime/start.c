@@ -15,8 +15,9 @@ static const struct rc_suspect* rc_suspects(void);
 static int rc_argc;
 static char** rc_argv;
 
-/* GCC compiles an RC_PLAIN function even if nothing calls it. */
-static RC_COLD __attribute__((unused)) void rc_expect_arguments(int count, _Bool or_more) {
+/* GCC would compile these even if unused, were they RC_PLAIN. Were they RC_COLD, so would be all of
+   `main`, which follows their calls. */
+static RC_NOINLINE __attribute__((unused)) void rc_expect_arguments(int count, _Bool or_more) {
   if (or_more ? rc_argc - 1 >= count : rc_argc - 1 == count) return;
   fprintf(stderr, "error: the program takes %s%d argument%s, not %d\n", or_more ? "at least " : "",
           count, count == 1 ? "" : "s", rc_argc - 1);
@@ -29,13 +30,13 @@ static RC_PLAIN void rc_check_argument(_Bool good, int position, const char* typ
   _Exit(1);
 }
 
-static RC_COLD __attribute__((unused)) _Bool rc_bool_argument(int position) {
+static RC_NOINLINE __attribute__((unused)) _Bool rc_bool_argument(int position) {
   const _Bool value = strcmp(rc_argv[position], "true") == 0;
   rc_check_argument(value || strcmp(rc_argv[position], "false") == 0, position, "bool");
   return value;
 }
 
-static RC_COLD __attribute__((unused)) uint32_t rc_char_argument(int position) {
+static RC_NOINLINE __attribute__((unused)) uint32_t rc_char_argument(int position) {
   const char* text = rc_argv[position];
   const size_t length = strlen(text);
   rc_check_argument(length >= 1 && length <= 4, position, "char");
@@ -48,16 +49,17 @@ static RC_COLD __attribute__((unused)) uint32_t rc_char_argument(int position) {
   return code;
 }
 
-static RC_COLD __attribute__((unused)) uint64_t rc_integer_argument(int position, const char* type,
-                                                                    uint64_t most_negative,
-                                                                    uint64_t greatest) {
+static RC_NOINLINE __attribute__((unused)) uint64_t rc_integer_argument(int position,
+                                                                        const char* type,
+                                                                        uint64_t most_negative,
+                                                                        uint64_t greatest) {
   uint64_t value;
   rc_check_argument(rc_read_integer(rc_argv[position], most_negative, greatest, &value), position,
                     type);
   return value;
 }
 
-static RC_COLD __attribute__((unused)) double rc_float_argument(int position, _Bool single) {
+static RC_NOINLINE __attribute__((unused)) double rc_float_argument(int position, _Bool single) {
   double value;
   rc_check_argument(rc_read_float(rc_argv[position], single, &value), position,
                     single ? "f32" : "f64");
