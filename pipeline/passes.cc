@@ -14,6 +14,7 @@
 #include "reclaim/transforms/borrow_reads.h"
 #include "reclaim/transforms/bufferize.h"
 #include "reclaim/transforms/build_in_caller.h"
+#include "reclaim/transforms/carry_reads.h"
 #include "reclaim/transforms/check_first.h"
 #include "reclaim/transforms/coalesce_arrays.h"
 #include "reclaim/transforms/construct_ssa.h"
@@ -73,6 +74,7 @@ absl::Span<const Pass> AllPasses() {
       BorrowReadsPass(),
       BufferizePass(),
       BuildInCallerPass(),
+      CarryReadsPass(),
       CheckFirstPass(),
       CoalesceArraysPass(),
       ConstructSsaPass(),

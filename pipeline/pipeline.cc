@@ -12,6 +12,7 @@
 #include "reclaim/transforms/borrow_reads.h"
 #include "reclaim/transforms/bufferize.h"
 #include "reclaim/transforms/build_in_caller.h"
+#include "reclaim/transforms/carry_reads.h"
 #include "reclaim/transforms/check_first.h"
 #include "reclaim/transforms/coalesce_arrays.h"
 #include "reclaim/transforms/construct_ssa.h"
@@ -196,8 +197,8 @@ Pipeline ClosedStage(FuseArraysOptions fusion) {
         // Asking for the size of an array must not keep it alive, or an update would copy.
         RemoveBoundsChecksPass(), After({RemoveBoundsChecksPass()}, SimplifyPass()),
         // Only loops without checks can be swapped.
-        FollowRowsPass(), UnbranchTotalsPass(),
-        After({FollowRowsPass(), UnbranchTotalsPass()}, SimplifyPass()),
+        FollowRowsPass(), UnbranchTotalsPass(), CarryReadsPass(),
+        After({FollowRowsPass(), UnbranchTotalsPass(), CarryReadsPass()}, SimplifyPass()),
         // Its loops are no longer counted one by one, so no later pass would prove their checks.
         InterleaveSumsPass(),
         // A loop that reads what it writes is neither fused nor interleaved.

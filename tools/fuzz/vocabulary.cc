@@ -16,7 +16,8 @@ constexpr KindInfo kKinds[] = {
      "dot($a, $a)|"
      "reduce(mix, $i, $v)|"
      "abs($i)|"
-     "weigh_dots($D)|ways(#4, $s)|weigh(graft(#4, $t, $l))|total(riffle($v, $s))|"
+     "extremes($v, $g, #2)|weigh_dots($D)|ways(#4, $s)|weigh(graft(#4, $t, $l))|total(riffle($v, "
+     "$s))|"
      "stride_sum($v, #3, $i & 3, #4)|"
      "sum_of_products($g, $g, #3)|"
      "{ let t = $a\n total(map(negate, t)) - dot(t, scan(mix, 1, t)) }|"
@@ -417,6 +418,10 @@ fn graft(n: i64, t: Tree, xs: List) -> Tree = if n <= 0 { t } else { Node(graft(
 fn ways(n: i64, s: str) -> i64 { if n < 1 { return len(s) }
   var t = n; for k in 0..n { t = t * 3 + ways(k, if k == 1 { s } else { to_string(t) }) }
   t }
+noinline fn extremes(a: array<i64>, g: array<i64, 2>, from: i64) -> i64 { var low = from; var high = 0; var row = 0
+  for k in 1..len(a) { let x = a[k]; let least = a[low]; if a[high] < x { high = k } else if k == 3 { high = low }; if x <= least { low = k } }
+  for k in 0..len(g) { if g[k, from] > g[row, from] { row = k } }
+  low * 100 + high * 10 + row }
 fn mix(x: i64, y: i64) -> i64 = x * 3 - y
 fn dot(a: array<i64>, b: array<i64>) -> i64 = total(tabulate(min(len(a), len(b) + len(a) / 7), fn(k: i64) -> i64 { a[k] * b[k] }))
 noinline fn stride_sum(a: array<i64>, from: i64, by: i64, n: i64) -> i64 { var t = 0
