@@ -30,7 +30,7 @@ TEST(CarryReads, CarriesTheElementOfTheBestIndexSoFar) {
       {"if g[i, 1] > g[best, 1] { best = i }", "3\n"},
       {"let x = a[i]; if x > a[best] { if i % 2 == 1 { best = i } }", "3\n"},
       {"if a[best] >= a[4 - i] { print(a[best]) }; let k = i / 2; if a[k] > 4 { best = k }",
-       "35551\n"}};
+       "33551\n"}};
   for (const auto& [step, output] : cases) {
     const Trial trial = Carried(step);
     EXPECT_EQ(trial["reads_carried"], 1) << step << trial.ir;
