@@ -43,8 +43,7 @@ TEST(PeelBaseCases, ReleasesAndHandsBackWhatTheCalleeWould) {
 
 TEST(PeelBaseCases, LeavesAChainAndABaseCaseThatDoesWork) {
   for (const char* f :
-       {"fn f(n: i64) -> i64 = if n < 2 { n } else if n % 2 == 0 { f(n - 1) + 1 } else { f(n - 2) "
-        "* 2 }",
+       {"fn f(n: i64) -> i64 = if n < 2 { n } else if n < 4 { f(1) + 1 } else { f(3) * 2 }",
         "fn f(n: i64) -> i64 { print(n); if n < 2 { n } else { f(n - 1) + f(n - 2) } }",
         "fn f(n: i64) -> i64 = if n < 2 { print(n); n } else { f(n - 1) + f(n - 2) }",
         "fn f(n: i64) -> i64 = if n < 2 { 9 / (n + 1) } else { f(n - 1) + f(n - 2) }",
