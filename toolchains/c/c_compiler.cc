@@ -6,6 +6,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "re2/re2.h"
 #include "reclaim/base/status.h"
 #include "reclaim/system/files.h"
 #include "reclaim/system/process.h"
@@ -59,6 +60,14 @@ std::vector<fs::path> LinkedFiles(std::string_view list, const fs::path& folder)
   return files;
 }
 
+// The lines for the preprocessor. They decide what a source includes, and are few in a large one.
+std::string DirectivesOf(std::string_view source) {
+  static const LazyRE2 kDirective = {R"((?m)(^#(?:/\*(?s:.*?)\*/|\\\n|.)*\n))", RE2::Latin1};
+  std::string directives;
+  for (std::string_view line; RE2::FindAndConsume(&source, *kDirective, &line);) directives += line;
+  return directives;
+}
+
 }  // namespace
 
 CCompiler CCompiler::FromEnvironment(std::string otherwise) {
@@ -85,19 +94,25 @@ absl::StatusOr<NativeProgram> CompileC(CCompiler compiler, const NativeJob& job,
   Append(compile.words, compiler.flags);
 
   std::vector<Compilation> compilations;
-  const auto add = [&](Process command, std::string& file, bool is_part) {
+  const auto add = [&](Process command, std::string& file, fs::path headers = {}) {
     command.folder = recipe.folder;
     const fs::path object = folder / absl::StrCat("unit", compilations.size(), ".o");
-    compilations.push_back({std::move(command), std::exchange(file, object), object,
-                            is_part ? folder / CProgram::kSharedName : fs::path()});
+    compilations.push_back(
+        {std::move(command), std::exchange(file, object), object, std::move(headers)});
   };
+  const fs::path directives = folder / "reclaim_directives.h";
+  RECLAIM_RETURN_IF_ERROR(WriteFile(directives, DirectivesOf(job.program.source)));
   for (size_t i = 0; i < files.size(); ++i) {
-    if (files[i].ends_with(".c")) add(compile, files[i], i > 0 && i <= job.program.parts.size());
+    if (!files[i].ends_with(".c")) continue;
+    add(compile, files[i],
+        i == 0                          ? directives
+        : i <= job.program.parts.size() ? folder / CProgram::kSharedName
+                                        : fs::path());
   }
   for (size_t i = 0; i < recipe.units.size(); ++i) {
     RECLAIM_RETURN_IF_ERROR(WriteFile(files.emplace_back(folder / absl::StrCat("externs", i, ".c")),
                                       recipe.units[i].source));
-    add(recipe.units[i].compiler, files.back(), false);
+    add(recipe.units[i].compiler, files.back());
   }
   RECLAIM_ASSIGN_OR_RETURN(CompilerReport report,
                            MakeObjects(compilations, {folder, job.jobs, job.cache, job.console}));

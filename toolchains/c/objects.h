@@ -18,7 +18,7 @@ struct Compilation {
   // Without the file, and without `-c`.
   Process compiler;
   std::filesystem::path source, object;
-  // If the source includes nothing but this, which others include too.
+  // If the source includes nothing but this, or what this includes. It is preprocessed instead.
   std::filesystem::path only_header;
 };
 

@@ -6,6 +6,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "reclaim/system/files.h"
+#include "reclaim/toolchains/c/c_compiler.h"
 
 namespace reclaim {
 namespace {
@@ -72,6 +73,35 @@ TEST_F(Objects, AChangedOrShadowedHeaderAndAnotherCompilerAreNoticed) {
   EXPECT_EQ(Compiled(), 2);
   Write("cc", ReadFile(home_.path() / "cc").value() + "# newer\n");
   EXPECT_EQ(Compiled(), 2);
+}
+
+TEST_F(Objects, AProgramIsKeyedByItsTextAndByWhatItsDirectivesInclude) {
+  const auto compiled = [&](std::string_view result) {
+    const CProgram program{.source = absl::StrCat(R"(#define WANTED 1 /* A comment
+      of two lines. */
+int first;
+#if defined(WANTED) && \
+    WANTED
+#include <number.h>
+#include "absl/strings/str_cat.h"
+#endif
+int main(void) { return )",
+                                                  result, "; }\n")};
+    const TemporaryFolder work = TemporaryFolder::Create().value();
+    Cache cache({home_.path() / "cache", 1 << 20});
+    Write("cc.log", "");
+    EXPECT_EQ(CompileC({{home_.path() / "cc"}, {"-I", home_.path()}},
+                       {.program = program, .cache = &cache}, work.path())
+                  .status()
+                  .message(),
+              "");
+    return ReadFile(home_.path() / "cc.log").value().size();
+  };
+  EXPECT_EQ(compiled("NUMBER"), 1);
+  EXPECT_EQ(compiled("NUMBER"), 0);
+  EXPECT_EQ(compiled("-NUMBER"), 1);
+  Write("number.h", "#define NUMBER 2\n");
+  EXPECT_EQ(compiled("NUMBER"), 1);
 }
 
 TEST_F(Objects, ADamagedEntryIsMadeAgain) {
