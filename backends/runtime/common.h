@@ -100,6 +100,15 @@
 
 /* At -O2, GCC vectorises only loops whose length it knows. */
 #if defined(RC_ARRAYS) && defined(__OPTIMIZE__) && !defined(__clang__)
+/* It then reads each declaration more slowly, so the runtime's longest headers come first. */
+#if defined(RC_PACKED) && !defined(RC_SPLIT)
+#include <math.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+#endif
 #pragma GCC optimize("tree-vectorize", "vect-cost-model=dynamic", "version-loops-for-strides", \
                      "no-math-errno", "no-trapping-math")
 #endif
