@@ -24,6 +24,14 @@ std::string FunctionEmitter::Release(TypeId type, const std::string& value) {
                 ");");
 }
 
+// Without `specialize-drops`, most arms of a `match` begin so. One call compiles sooner than two.
+std::string FunctionEmitter::RetainThenRelease(ValueId kept, ValueId dropped) {
+  const TypeId first = fn_.TypeOf(kept), second = fn_.TypeOf(dropped);
+  return StrCat(unit_.Apart("void", unit_.Params({first, second}),
+                            StrCat(model_.Retain(first, "a0"), " ", model_.Release(second, "a1"))),
+                "(", Name(kept), ", ", Name(dropped), ");");
+}
+
 // Unoptimised, a member of a struct is read by one instruction, and `FieldOf` by two.
 std::string FunctionEmitter::MemberOf(const std::string& cell, CtorId ctor, size_t position) {
   const uint32_t offset = unit_.layouts.Of(ctor).offsets[position];

@@ -143,7 +143,10 @@ void FunctionEmitter::EmitStretch(const Stretch& stretch, std::string& statement
     const Inst& inst = fn_[insts[i]];
     std::string statement;
     if (shorthand_ && shorthand_->IsIdle(inst)) continue;
-    if (shorthand_ && inst.op == Opcode::kRetain) {
+    if (shorthand_ && inst.op == Opcode::kRetain && i + 1 < stretch.to &&
+        fn_[insts[i + 1]].op == Opcode::kRelease) {
+      statement = RetainThenRelease(inst.operands[0], fn_[insts[++i]].operands[0]);
+    } else if (shorthand_ && inst.op == Opcode::kRetain) {
       statement = Retain(fn_.TypeOf(inst.result()), Operand(inst, 0));
     } else if (inst.results.size() == 1 && !HasVariable(inst.result())) {
       DefineConstant(inst);

@@ -120,6 +120,7 @@ class FunctionEmitter {
   // In emit_compact.cc.
   std::string Retain(TypeId type, const std::string& value);
   std::string Release(TypeId type, const std::string& value);
+  std::string RetainThenRelease(ValueId kept, ValueId dropped);
   std::string MemberOf(const std::string& cell, CtorId ctor, size_t position);
   bool IsWorthCalling(const Inst& inst) const;
   std::string CompactStatement(const Inst& inst);

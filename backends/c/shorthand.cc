@@ -60,7 +60,9 @@ bool Shorthand::Absorb(const Inst& inst, InstId next, std::string_view variable,
                                return IsScalar(fn_.TypeOf(operand));
                              });
   if (!is_arithmetic && fn_[next].op != Opcode::kReturn) return false;
-  expressions_[inst.result()] = absl::StrCat("((", c_type, ")(", statement, "))");
+  expressions_[inst.result()] = inst.op == Opcode::kCall
+                                    ? std::string(statement)
+                                    : absl::StrCat("((", c_type, ")(", statement, "))");
   return true;
 }
 
