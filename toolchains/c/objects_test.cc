@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "reclaim/system/files.h"
@@ -83,7 +84,6 @@ int first;
 #if defined(WANTED) && \
     WANTED
 #include <number.h>
-#include "absl/strings/str_cat.h"
 #endif
 int main(void) { return )",
                                                   result, "; }\n")};
