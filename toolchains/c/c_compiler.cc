@@ -62,9 +62,9 @@ std::vector<fs::path> LinkedFiles(std::string_view list, const fs::path& folder)
 
 // The lines for the preprocessor. They decide what a source includes, and are few in a large one.
 std::string DirectivesOf(std::string_view source) {
-  static const LazyRE2 kDirective = {R"((?m)(^#(?:/\*(?s:.*?)\*/|\\\n|.)*\n))", RE2::Latin1};
+  static const LazyRE2 directive = {R"((?m)(^#(?:/\*(?s:.*?)\*/|\\\n|.)*\n))", RE2::Latin1};
   std::string directives;
-  for (std::string_view line; RE2::FindAndConsume(&source, *kDirective, &line);) directives += line;
+  for (std::string_view line; RE2::FindAndConsume(&source, *directive, &line);) directives += line;
   return directives;
 }
 
