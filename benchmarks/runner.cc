@@ -217,7 +217,11 @@ class Runner {
         source.ok() && HasPeer("lean", "lean")) {
       RECLAIM_RETURN_IF_ERROR(WriteFile(folder_ / "Peer.lean", *source));
       RECLAIM_RETURN_IF_ERROR(Tool({"lean", "Peer.lean", "-c", "peer.c"}, folder_));
-      RECLAIM_RETURN_IF_ERROR(Tool({"leanc", "-O3", "-DNDEBUG", "peer.c", "-o", "lean"}, folder_));
+      const Process build{{"leanc", "-O3", "-DNDEBUG", "peer.c", "-o", "lean"},
+                          {"LEAN_CC=" + EnvironmentVariable("CC", "cc")},
+                          folder_};
+      RECLAIM_RETURN_IF_ERROR(RunTool(build).status());
+
       const std::string preload = PreloadMimalloc();
       contest.entrants.push_back(
           {preload.empty() ? "Lean without mimalloc" : "Lean",
