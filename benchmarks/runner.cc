@@ -221,7 +221,6 @@ class Runner {
                           {"LEAN_CC=" + EnvironmentVariable("CC", "cc")},
                           folder_};
       RECLAIM_RETURN_IF_ERROR(RunTool(build).status());
-
       const std::string preload = PreloadMimalloc();
       contest.entrants.push_back(
           {preload.empty() ? "Lean without mimalloc" : "Lean",
